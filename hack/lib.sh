@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# What the scripts in this directory share. Source it; it runs nothing.
+
+HACK=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+CACHE=${SHARDWARDEN_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/shardwarden}
+[[ $CACHE == /* ]] || CACHE=$PWD/$CACHE
+KUBERNETES_VERSION=1.34.3
+export HACK CACHE KUBERNETES_VERSION
+
+say() { echo "${0##*/}: $*" >&2; }
+
+die() {
+  say "$@"
+  exit 1
+}
+
+have() { command -v "$1" >/dev/null; }
+
+need_go() { have go || die "Go is missing; install Go 1.26 or later from https://go.dev/dl"; }
+
+# hold_lock NAME waits for other scripts that hold NAME, then holds it until this
+# shell exits. A daemon must close descriptor 9, or it would hold the lock for good.
+hold_lock() {
+  mkdir -p "$CACHE/locks"
+  exec 9>"$CACHE/locks/$1"
+  if have flock; then flock 9; fi
+}
