@@ -4,8 +4,8 @@
 HACK=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 CACHE=${SHARDWARDEN_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/shardwarden}
 [[ $CACHE == /* ]] || CACHE=$PWD/$CACHE
+# shellcheck disable=SC2034 # used by the scripts that source this
 KUBERNETES_VERSION=1.34.3
-export HACK CACHE KUBERNETES_VERSION
 
 say() { echo "${0##*/}: $*" >&2; }
 
@@ -25,3 +25,12 @@ hold_lock() {
   exec 9>"$CACHE/locks/$1"
   if have flock; then flock 9; fi
 }
+
+# fingerprint PATH... prints a short hash of the files at or below the paths, which
+# are relative to this directory. Tests do not count.
+fingerprint() (
+  local hash=(sha256sum)
+  have sha256sum || hash=(shasum -a 256)
+  cd "$HACK" || exit
+  find "$@" -type f ! -name '*_test.go' -exec "${hash[@]}" {} + | LC_ALL=C sort | "${hash[@]}" | cut -c1-12
+)

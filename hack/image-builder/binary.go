@@ -1,0 +1,28 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+)
+
+// binaryImage holds one static binary and nothing else.
+func binaryImage(_ context.Context, binary string) (*image, error) {
+	inspected, err := inspect(binary)
+	if err != nil {
+		return nil, err
+	}
+	if !inspected.static {
+		return nil, fmt.Errorf("%s needs shared libraries; build it with CGO_ENABLED=0", binary)
+	}
+	entryPoint := "/" + filepath.Base(binary)
+	files := fileTree{}
+	files.copyFile(entryPoint, 0o755, binary)
+	return &image{
+		architecture: inspected.architecture,
+		config:       v1.Config{User: "65532:65532", Entrypoint: []string{entryPoint}},
+		files:        files,
+	}, nil
+}

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+const fileLimitShim = "/usr/lib/nofile.so"
+
+//go:embed files/nofile.c
+var fileLimitShimSource []byte
+
+// engineCommands are what an engine's start scripts, init containers and probes may call.
+var engineCommands = strings.Fields(`awk base64 basename bash cat chmod chown cp curl cut date dirname env false
+	find grep head hostname id ln ls mkdir mktemp mv readlink rm sed sh sleep sort tail test timeout touch tr true
+	uname wc xargs`)
+
+// newJVMUserland returns what every engine image has beside the engine: a shell,
+// the JDK of a conda environment at javaHome, and the library at fileLimitShim.
+func newJVMUserland(ctx context.Context, conda, javaHome string) (fileTree, error) {
+	files := newUserland()
+	for _, name := range engineCommands {
+		source, err := exec.LookPath(name)
+		if err != nil {
+			return nil, err
+		}
+		if err := files.addCommand(ctx, name, source); err != nil {
+			return nil, err
+		}
+	}
+	if err := files.addJDK(ctx, conda, javaHome); err != nil {
+		return nil, err
+	}
+	shim, err := compileLibrary(ctx, fileLimitShimSource)
+	if err != nil {
+		return nil, err
+	}
+	files.addFile(fileLimitShim, 0o755, shim)
+	return files, nil
+}
+
+func (t fileTree) addJDK(ctx context.Context, conda, javaHome string) error {
+	jdk := filepath.Join(conda, "lib/jvm")
+	if err := t.copyAll(javaHome, jdk, "jmods", "man", "src.zip"); err != nil {
+		return err
+	}
+	for _, native := range []string{"bin/java", "lib/server/libjvm.so", "lib/libzip.so", "lib/libnio.so"} {
+		libraries, err := sharedLibraries(ctx, filepath.Join(jdk, native))
+		if err != nil {
+			return err
+		}
+		for _, library := range libraries {
+			t.copyFile(placeJDKLibrary(library, conda, javaHome), 0o755, library)
+		}
+	}
+	return nil
+}
+
+// placeJDKLibrary says where the JDK will find a library once it has left its conda environment.
+func placeJDKLibrary(library, conda, javaHome string) string {
+	if inJDK, found := strings.CutPrefix(library, conda+"/lib/jvm/"); found {
+		return path.Join(javaHome, inJDK)
+	}
+	if within(conda, library) {
+		return path.Join(javaHome, "lib", filepath.Base(library))
+	}
+	return library
+}
+
+func compileLibrary(ctx context.Context, source []byte) (library []byte, err error) {
+	scratch, err := os.MkdirTemp("", "library-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
+	compiled := filepath.Join(scratch, "library.so")
+	gcc := exec.CommandContext(ctx, "gcc", "-shared", "-fPIC", "-o", compiled, "-x", "c", "-")
+	gcc.Stdin = bytes.NewReader(source)
+	if output, err := gcc.CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("gcc: %w: %s", err, output)
+	}
+	return os.ReadFile(compiled)
+}

@@ -1,0 +1,42 @@
+// Command image-builder writes container images as `docker save` archives, from
+// files on this machine and without a Docker daemon or a registry.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+)
+
+const usage = `usage: image-builder binary     NAME:TAG OUT.tar STATIC_BINARY
+       image-builder busybox    NAME:TAG OUT.tar BUSYBOX_BINARY
+       image-builder opensearch NAME:TAG OUT.tar CONDA_PREFIX`
+
+// A recipe describes an image that is made from the file or directory at source.
+type recipe func(ctx context.Context, source string) (*image, error)
+
+var recipes = map[string]recipe{
+	"binary":     binaryImage,
+	"busybox":    busyboxImage,
+	"opensearch": openSearchImage,
+}
+
+func main() {
+	if err := run(context.Background(), os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, "image-builder:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, args []string) error {
+	if len(args) != 4 || recipes[args[0]] == nil {
+		return errors.New(usage)
+	}
+	describe, tag, archive, source := recipes[args[0]], args[1], args[2], args[3]
+	described, err := describe(ctx, source)
+	if err != nil {
+		return err
+	}
+	return described.save(tag, archive)
+}
