@@ -1,0 +1,72 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+func TestProvisionerCreatesOneVolumeReservedForTheClaim(t *testing.T) {
+	claim, class := pendingClaim(), standardClass()
+	class.ReclaimPolicy = new(corev1.PersistentVolumeReclaimRetain)
+	cluster := clusterWith(claim, class)
+	subject := provisioner{client: cluster, disks: &fakeDisks{}, node: "worker"}
+
+	require.NoError(t, pass(t, subject, claim))
+	require.NoError(t, pass(t, subject, claim))
+
+	volumes := volumesIn(t, cluster)
+	require.Len(t, volumes, 1)
+	spec := volumes[0].Spec
+	assert.Equal(t, &corev1.ObjectReference{Namespace: "default", Name: "data", UID: "1"}, spec.ClaimRef)
+	assert.Equal(t, gibibyte, spec.Capacity.Storage().Value())
+	assert.Equal(t, "standard", spec.StorageClassName)
+	assert.Equal(t, corev1.PersistentVolumeReclaimRetain, spec.PersistentVolumeReclaimPolicy)
+	assert.Equal(t, "/disks/pvc-1", spec.Local.Path)
+	assert.Equal(t, []string{"worker"}, spec.NodeAffinity.Required.NodeSelectorTerms[0].MatchExpressions[0].Values)
+}
+
+func TestProvisionerCreatesNoVolume(t *testing.T) {
+	type claim = corev1.PersistentVolumeClaim
+	tests := map[string]struct {
+		change    func(*claim)
+		wantError string
+	}{
+		"for another driver's claim": {change: func(c *claim) { c.Annotations[wantedProvisionerAnnotation] = "other" }},
+		"for a claim that has one":   {change: func(c *claim) { c.Spec.VolumeName = "existing" }},
+		"for a deleted claim": {change: func(c *claim) {
+			c.DeletionTimestamp, c.Finalizers = new(metav1.Now()), []string{"kubernetes.io/pvc-protection"}
+		}},
+		"for a block device": {
+			change:    func(c *claim) { c.Spec.VolumeMode = new(corev1.PersistentVolumeBlock) },
+			wantError: "only empty file system volumes",
+		},
+		"for a clone": {
+			change:    func(c *claim) { c.Spec.DataSourceRef = &corev1.TypedObjectReference{Name: "original"} },
+			wantError: "only empty file system volumes",
+		},
+		"without its class": {
+			change:    func(c *claim) { c.Spec.StorageClassName = new("missing") },
+			wantError: "read the storage class",
+		},
+	}
+	for name, test := range tests {
+		t.Run(name, func(t *testing.T) {
+			claim := pendingClaim()
+			test.change(claim)
+			cluster := clusterWith(claim, standardClass())
+
+			err := pass(t, provisioner{client: cluster, disks: &fakeDisks{}}, claim)
+
+			if test.wantError == "" {
+				require.NoError(t, err)
+			} else {
+				require.ErrorContains(t, err, test.wantError)
+			}
+			assert.Empty(t, volumesIn(t, cluster))
+		})
+	}
+}
