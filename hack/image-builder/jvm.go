@@ -19,7 +19,7 @@ const fileLimitShim = "/usr/lib/nofile.so"
 var fileLimitShimSource []byte
 
 // engineCommands are what an engine's start scripts, init containers and probes may call.
-var engineCommands = strings.Fields(`awk base64 basename bash cat chmod chown cp curl cut date dirname env false
+var engineCommands = strings.Fields(`awk base64 basename bash cat chmod chown cp curl cut date df dirname env false
 	find grep head hostname id ln ls mkdir mktemp mv readlink rm sed sh sleep sort tail test timeout touch tr true
 	uname wc xargs`)
 
