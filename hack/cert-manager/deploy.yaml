@@ -13,6 +13,7 @@ rules:
   - {apiGroups: [cert-manager.io], resources: ["*"], verbs: ["*"]}
   - {apiGroups: [""], resources: [secrets], verbs: [get, list, watch, create, update, patch, delete]}
   - {apiGroups: [""], resources: [events], verbs: [create, patch]}
+  - {nonResourceURLs: [/livez/ping], verbs: [head]} # without this probe it throttles itself
   - apiGroups: [admissionregistration.k8s.io, apiextensions.k8s.io, apiregistration.k8s.io]
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations, customresourcedefinitions, apiservices]
     verbs: [get, list, watch, update, patch]
