@@ -1,0 +1,70 @@
+# One setting for every build, so that they share the build cache. It also makes the binaries static.
+export CGO_ENABLED := 0
+
+SHELL := bash
+.SHELLFLAGS := -euo pipefail -c
+.DELETE_ON_ERROR:
+
+REGISTRY ?= ghcr.io/shardwarden
+TAG ?= dev
+# RUN selects end-to-end tests by name; LONG=1 adds the long scenarios.
+RUN ?=
+LONG ?=
+
+MODULES := . $(patsubst %/go.mod,%,$(wildcard hack/*/go.mod))
+SCRIPTS = $(shell grep -rlE '^\#!/usr/bin/env bash|^\# shellcheck shell=' .ci hack pkg)
+GENERATED := api/v1/zz_generated.deepcopy.go config/crd/shardwarden.dev_searchclusters.yaml
+tool = "$$(hack/tools $(1))/$(or $(2),$(1))"
+
+.PHONY: help build images manifests generate check-generated lint test cluster e2e demo down
+
+help: ## List the targets
+	@sed -n 's/^\([a-z0-9-]*\):.*\#\# /\1\t/p' Makefile | expand -t 18
+
+build: ## Build the static binaries into bin/
+	go build -ldflags '-s -w' -o bin/ ./cmd/...
+
+images: build ## Build the two images into dist/, without Docker
+	mkdir -p dist
+	for server in webhook controller; do hack/image "$(REGISTRY)/$$server:$(TAG)" "bin/$$server" "dist/$$server.tar"; done
+
+manifests: ## Write dist/install.yaml and dist/install-self-signed.yaml
+	mkdir -p dist
+	for pair in cert-manager:install self-signed:install-self-signed; do \
+	  $(call tool,control-plane,kubectl) kustomize "config/install/$${pair%:*}" | \
+	    sed -E 's|ghcr.io/shardwarden/([a-z]+):dev|$(REGISTRY)/\1:$(TAG)|' >"dist/$${pair#*:}.yaml"; \
+	done
+
+generate: ## Regenerate the generated files
+	$(call tool,controller-gen) object crd paths=./api/... output:crd:dir=config/crd
+
+check-generated: ## Fail if a generated file, go.mod or go.sum is out of date
+	before=$$(cksum $(GENERATED)); $(MAKE) --no-print-directory generate; \
+	  diff <(echo "$$before") <(cksum $(GENERATED)) || { echo "generated files were out of date; commit the new ones"; exit 1; }
+	for module in $(MODULES); do go -C "$$module" mod tidy -diff; done
+
+lint: check-generated ## Run go vet, golangci-lint and shellcheck
+	$(call tool,shellcheck) -x $(SCRIPTS)
+	linter=$(call tool,golangci-lint); for module in $(MODULES); do \
+	  (cd "$$module" && go vet -tags e2e ./... && "$$linter" run ./...); \
+	done
+
+test: ## Run the unit tests and those against a real API server
+	for module in $(filter-out hack/cert-manager,$(MODULES)); do go -C "$$module" test -timeout 20m ./...; done
+
+cluster: images manifests ## Start the test cluster and load the images into it
+	hack/cluster up
+	hack/cluster load dist/webhook.tar dist/controller.tar
+
+e2e: cluster ## Run the end-to-end tests on the test cluster
+	go build -ldflags '-s -w' -o bin/e2e-helper ./test/e2e/helper
+	hack/image shardwarden.test/e2e-helper:dev bin/e2e-helper dist/e2e-helper.tar
+	hack/cluster load dist/e2e-helper.tar
+	go test -tags e2e -c -o bin/e2e.test ./test/e2e
+	hack/cluster run bin/e2e.test -test.v -test.timeout 2h -test.run '$(value RUN)' $(if $(or $(LONG),$(value RUN)),-long)
+
+demo: cluster ## Show the main job on the test cluster, and leave it running
+	@hack/cluster run hack/demo.sh
+
+down: ## Stop the test cluster
+	hack/cluster down

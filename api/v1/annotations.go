@@ -1,0 +1,19 @@
+package v1
+
+// ClusterLabel holds the cluster's name on everything that a SearchCluster owns.
+const ClusterLabel = "shardwarden.dev/cluster"
+
+// Annotations on a SearchCluster.
+const (
+	// PodOrderAnnotation is the ordering record, which the webhook writes.
+	PodOrderAnnotation = "shardwarden.dev/pod-order"
+	// AcceptUUIDAnnotation accepts a changed cluster UUID. Its value is the new UUID.
+	AcceptUUIDAnnotation = "shardwarden.dev/accept-cluster-uuid"
+	// RestartAnnotation restarts every node, safely, whenever it gets a new value.
+	RestartAnnotation = "shardwarden.dev/restart"
+	// SkipGateAnnotation overrides one named gate: "Gate" for every pod, or "Gate/pod" for one.
+	SkipGateAnnotation = "shardwarden.dev/skip-gate"
+	// BootstrapAgainAnnotation gives up a cluster whose masters have lost their data, and forms
+	// a new one. Its value is the UUID of the lost cluster.
+	BootstrapAgainAnnotation = "shardwarden.dev/bootstrap-again"
+)

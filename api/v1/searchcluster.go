@@ -1,0 +1,209 @@
+package v1
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// SearchCluster is an Elasticsearch or OpenSearch cluster. An edit that would harm it is refused;
+// an admitted edit finishes by itself, or the status says what it waits for.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:shortName=search
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Health",type=string,JSONPath=`.status.health`
+// +kubebuilder:printcolumn:name="Nodes",type=string,JSONPath=`.status.availableNodes`
+// +kubebuilder:printcolumn:name="Version",type=string,JSONPath=`.status.version`
+// +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=`.status.phase`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Waiting for",type=string,JSONPath=`.status.waitingFor`,priority=1
+type SearchCluster struct {
+	metav1.TypeMeta `json:",inline"`
+	// +optional
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	// The cluster that you want. The operator never writes it.
+	// +required
+	Spec SearchClusterSpec `json:"spec"`
+
+	// What runs now, and what is left to do.
+	// +optional
+	// +kubebuilder:default={}
+	Status SearchClusterStatus `json:"status,omitzero"`
+}
+
+// SearchClusterList is a list of SearchClusters.
+//
+// +kubebuilder:object:root=true
+type SearchClusterList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitzero"`
+	Items           []SearchCluster `json:"items"`
+}
+
+// Engine names a search engine.
+//
+// +kubebuilder:validation:Enum=OpenSearch;Elasticsearch
+type Engine string
+
+// The supported engines.
+const (
+	OpenSearch    Engine = "OpenSearch"
+	Elasticsearch Engine = "Elasticsearch"
+)
+
+// SearchClusterSpec describes a cluster.
+type SearchClusterSpec struct {
+	// The engine to run. It cannot be changed later.
+	// +required
+	Engine Engine `json:"engine"`
+
+	// The engine's version, such as 2.19.1. Raising it starts a rolling upgrade, which cannot be
+	// undone once a node has started on the new version.
+	// +required
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^(0|[1-9][0-9]{0,3})([.](0|[1-9][0-9]{0,3})){2}$')`,message="must be a release's three numbers, such as 2.19.1; a tag such as latest belongs in spec.image"
+	Version string `json:"version"`
+
+	// The container image, which must hold the engine at spec.version in the vendor's layout.
+	// The default is the vendor's image of that version.
+	// +optional
+	// +kubebuilder:validation:MaxLength=512
+	Image string `json:"image,omitempty"`
+
+	// Engine settings for every node, dotted or nested. A node set's own settings win.
+	// +optional
+	// +kubebuilder:pruning:PreserveUnknownFields
+	Config *runtime.RawExtension `json:"config,omitempty"`
+
+	// TLS and authentication.
+	// +optional
+	// +kubebuilder:default={}
+	Security Security `json:"security,omitzero"`
+
+	// How many pods a change may take down or add at one time, across all node sets.
+	// +optional
+	// +kubebuilder:default={}
+	ChangeBudget ChangeBudget `json:"changeBudget,omitzero"`
+
+	// While true, no pod is restarted, drained or removed, and pods keep their template.
+	// Nodes are still added, and the status stays current.
+	// +optional
+	// +kubebuilder:default=false
+	Paused bool `json:"paused,omitempty"`
+
+	// Groups of identical nodes. Each becomes the StatefulSet <cluster>-<name>.
+	// +required
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=100
+	NodeSets []NodeSet `json:"nodeSets"`
+}
+
+// Security configures TLS and authentication.
+type Security struct {
+	// Whether nodes require TLS and authentication. This operator cannot run a secured cluster yet:
+	// unless this is false, the cluster starts nothing and shows as Stalled.
+	// +optional
+	// +kubebuilder:default=true
+	Enabled *bool `json:"enabled,omitempty"`
+}
+
+// ChangeBudget limits how much of a cluster a change touches at once.
+type ChangeBudget struct {
+	// How many nodes may be down at once. Master-eligible nodes always go one at a time.
+	// +optional
+	// +kubebuilder:default=1
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=1000
+	MaxUnavailable *int32 `json:"maxUnavailable,omitempty"`
+
+	// How many pods may exist above the desired total while node sets are replaced.
+	// Unlimited by default.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=100000
+	MaxSurge *int32 `json:"maxSurge,omitempty"`
+}
+
+// NodeSet is a group of identical nodes.
+type NodeSet struct {
+	// The set's name. Its pods are called <cluster>-<name>-<n>.
+	// +required
+	// +kubebuilder:validation:MaxLength=50
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')`,message="must be lower-case letters, digits and '-', with no '-' at either end, because it becomes part of pod names"
+	Name string `json:"name"`
+
+	// The number of nodes.
+	// +optional
+	// +kubebuilder:default=1
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=1000
+	Count int32 `json:"count"`
+
+	// The nodes' roles. An empty list makes coordinating-only nodes. On OpenSearch, master and
+	// cluster_manager are the same role, and each version is given the name that it wants.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:default={master,data,ingest}
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MaxLength=64
+	Roles []string `json:"roles,omitzero"`
+
+	// CPU and memory of the engine container. With no memory request or limit, the limit is 2Gi.
+	// +optional
+	// +kubebuilder:default={limits: {memory: "2Gi"}}
+	Resources corev1.ResourceRequirements `json:"resources,omitzero"`
+
+	// The size of the Java heap, such as 1Gi. The default is half the memory limit, at most 31Gi.
+	// +optional
+	Heap *resource.Quantity `json:"heap,omitempty"`
+
+	// Where each node keeps its data.
+	// +optional
+	// +kubebuilder:default={size: "10Gi"}
+	Storage Storage `json:"storage,omitzero"`
+
+	// Engine settings for this set, dotted or nested. They win over spec.config, and null unsets one.
+	// +optional
+	// +kubebuilder:pruning:PreserveUnknownFields
+	Config *runtime.RawExtension `json:"config,omitempty"`
+
+	// A partial pod template (metadata and spec), merged by name over the operator's, whose
+	// container is `engine` and whose init container is `prepare`.
+	// +optional
+	// +kubebuilder:pruning:PreserveUnknownFields
+	PodTemplate *runtime.RawExtension `json:"podTemplate,omitempty"`
+
+	// Init containers in the order in which they must run, including any that an injector adds.
+	// It reorders nothing, and changing it restarts nothing.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=64
+	// +kubebuilder:validation:items:MaxLength=63
+	InitOrder []string `json:"initOrder,omitempty"`
+}
+
+// Storage describes the data volume of each node in a set.
+//
+// +kubebuilder:validation:XValidation:rule="!(has(self.ephemeral) && self.ephemeral && has(self.storageClassName))",message="ephemeral storage has no storage class; remove storageClassName or ephemeral"
+type Storage struct {
+	// The size of each volume, 10Gi by default. For ephemeral storage it is a limit past which the
+	// pod is evicted, and there is none by default.
+	// +optional
+	Size *resource.Quantity `json:"size,omitempty"`
+
+	// The volumes' storage class. The default is the Kubernetes cluster's default class.
+	// +optional
+	// +kubebuilder:validation:MaxLength=253
+	StorageClassName *string `json:"storageClassName,omitempty"`
+
+	// Keeps the data in the pod, where it is lost with the pod. Such a node is drained before
+	// every restart.
+	// +optional
+	Ephemeral bool `json:"ephemeral,omitempty"`
+}

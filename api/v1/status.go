@@ -1,0 +1,147 @@
+package v1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// The types of a SearchCluster's conditions.
+const (
+	// ConditionReady is true when the current generation fully runs and the cluster is not red.
+	ConditionReady = "Ready"
+	// ConditionReconciling is true while the operator works towards the spec.
+	ConditionReconciling = "Reconciling"
+	// ConditionStalled is true when the work cannot go on until somebody acts.
+	ConditionStalled = "Stalled"
+)
+
+// Phase sums up what a cluster is doing.
+type Phase string
+
+// The phases.
+const (
+	PhaseCreating   Phase = "Creating"
+	PhaseRunning    Phase = "Running"
+	PhaseScaling    Phase = "Scaling"
+	PhaseRestarting Phase = "Restarting"
+	PhaseUpgrading  Phase = "Upgrading"
+	PhaseResizing   Phase = "Resizing"
+	PhaseRecovering Phase = "Recovering"
+	PhasePaused     Phase = "Paused"
+	PhaseStalled    Phase = "Stalled"
+)
+
+// Health is the engine's own verdict on its shards.
+type Health string
+
+// The health values.
+const (
+	HealthGreen   Health = "green"
+	HealthYellow  Health = "yellow"
+	HealthRed     Health = "red"
+	HealthUnknown Health = "unknown"
+)
+
+// Step is what has to happen to a node next.
+type Step string
+
+// The steps.
+const (
+	StepCreate  Step = "Create"
+	StepJoin    Step = "Join"
+	StepRestart Step = "Restart"
+	StepUpgrade Step = "Upgrade"
+	StepResize  Step = "Resize"
+	StepRemove  Step = "Remove"
+)
+
+// SearchClusterStatus reports on a cluster.
+type SearchClusterStatus struct {
+	// The generation of the spec that this status describes; -1 until the controller has seen it.
+	// +optional
+	// +kubebuilder:default=-1
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// Ready: the current generation fully runs and the cluster is not red. Reconciling: the operator
+	// is working towards the spec. Stalled: it cannot go on until somebody acts.
+	// +optional
+	// +listType=map
+	// +listMapKey=type
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+
+	// One of Creating, Running, Scaling, Restarting, Upgrading, Resizing, Recovering, Paused and Stalled.
+	// +optional
+	Phase Phase `json:"phase,omitempty"`
+
+	// The engine's health: green, yellow or red, or unknown when it does not answer.
+	// +optional
+	Health Health `json:"health,omitempty"`
+
+	// The lowest version that a node runs.
+	// +optional
+	Version string `json:"version,omitempty"`
+
+	// Nodes that are ready and in the cluster, out of the desired total, such as 4/5.
+	// +optional
+	AvailableNodes string `json:"availableNodes,omitempty"`
+
+	// What the cluster waits for, in plain words. Empty when it waits for nothing.
+	// +optional
+	WaitingFor string `json:"waitingFor,omitempty"`
+
+	// The identity of the cluster's data.
+	// +optional
+	ClusterUUID string `json:"clusterUUID,omitempty"`
+
+	// Progress by node set, including sets that are being removed.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	NodeSets []NodeSetStatus `json:"nodeSets,omitempty"`
+
+	// Nodes with a pending step, the next first; at most 100.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	PendingNodes []PendingNode `json:"pendingNodes,omitempty"`
+
+	// Things worth knowing that hold nothing up.
+	// +optional
+	// +listType=map
+	// +listMapKey=reason
+	Notices []Notice `json:"notices,omitempty"`
+}
+
+// NodeSetStatus counts the nodes of one set.
+type NodeSetStatus struct {
+	// The set's name.
+	Name string `json:"name"`
+	// The number of nodes that the spec asks for.
+	Desired int32 `json:"desired"`
+	// The number of nodes that are ready and in the cluster.
+	Available int32 `json:"available"`
+	// The number of pods that were made from the current spec.
+	Updated int32 `json:"updated"`
+}
+
+// PendingNode is a node that something has yet to happen to.
+type PendingNode struct {
+	// The name of the node, and of its pod.
+	Name string `json:"name"`
+	// The version that the node says it runs. Empty while it is out of the cluster.
+	// +optional
+	Version string `json:"version,omitempty"`
+	// The next step: Create, Join, Restart, Upgrade, Resize or Remove.
+	Step Step `json:"step"`
+	// The name of the gate or wait that holds the step back.
+	// +optional
+	BlockedBy string `json:"blockedBy,omitempty"`
+	// The pod, shard or object that the step waits for, in plain words.
+	// +optional
+	Message string `json:"message,omitempty"`
+}
+
+// Notice is something worth knowing about a cluster.
+type Notice struct {
+	// The notice's stable name.
+	Reason string `json:"reason"`
+	// What was noticed and what to do about it.
+	Message string `json:"message"`
+}

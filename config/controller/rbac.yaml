@@ -1,0 +1,68 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: shardwarden-controller
+  namespace: shardwarden-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: shardwarden-controller
+rules:
+  - apiGroups: [shardwarden.dev]
+    resources: [searchclusters]
+    verbs: [get, list, watch]
+  - apiGroups: [shardwarden.dev]
+    resources: [searchclusters/status]
+    verbs: [patch]
+  - apiGroups: [apps]
+    resources: [statefulsets]
+    verbs: [get, list, watch, create, patch, delete]
+  # Setting an owner reference on an existing object takes the right to delete it.
+  - apiGroups: [""]
+    resources: [configmaps, services]
+    verbs: [get, list, watch, create, patch, delete]
+  # The only pod that it creates tries an image before planned downtime.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get, list, watch, create, delete]
+  - apiGroups: [""]
+    resources: [persistentvolumeclaims]
+    verbs: [get, list, watch, patch, delete]
+  - apiGroups: [events.k8s.io]
+    resources: [events]
+    verbs: [create, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: shardwarden-controller
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: shardwarden-controller}
+subjects:
+  - {kind: ServiceAccount, name: shardwarden-controller, namespace: shardwarden-system}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: shardwarden-leader-election
+  namespace: shardwarden-system
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [shardwarden-controller]
+    verbs: [get, update]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: shardwarden-leader-election
+  namespace: shardwarden-system
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: shardwarden-leader-election}
+subjects:
+  - {kind: ServiceAccount, name: shardwarden-controller, namespace: shardwarden-system}

@@ -1,0 +1,2 @@
+resources:
+  - shardwarden.dev_searchclusters.yaml

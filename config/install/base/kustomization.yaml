@@ -1,0 +1,7 @@
+resources:
+  - namespace.yaml
+  - ../../crd
+  - ../../controller
+  - ../../webhook
+labels:
+  - pairs: {app.kubernetes.io/name: shardwarden}

@@ -1,0 +1,40 @@
+# Neither has a caBundle: whoever issues the certificate owns that field.
+# The match conditions keep deletes, status writes and other metadata edits from ever needing the webhook.
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: shardwarden
+webhooks:
+  - name: order.shardwarden.dev
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    timeoutSeconds: 5
+    reinvocationPolicy: IfNeeded
+    clientConfig:
+      service: {name: shardwarden-webhook, namespace: shardwarden-system, path: /mutate}
+    rules:
+      - {apiGroups: [shardwarden.dev], apiVersions: ["*"], resources: [searchclusters], operations: [CREATE, UPDATE]}
+    matchConditions:
+      - name: spec-or-record-changes
+        expression: >-
+          oldObject == null || object.?spec != oldObject.?spec ||
+          object.metadata.?annotations[?'shardwarden.dev/pod-order'] != oldObject.metadata.?annotations[?'shardwarden.dev/pod-order']
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: shardwarden
+webhooks:
+  - name: rules.shardwarden.dev
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    timeoutSeconds: 5
+    clientConfig:
+      service: {name: shardwarden-webhook, namespace: shardwarden-system, path: /validate}
+    rules:
+      - {apiGroups: [shardwarden.dev], apiVersions: ["*"], resources: [searchclusters], operations: [CREATE, UPDATE]}
+    matchConditions:
+      - name: spec-changes
+        expression: oldObject == null || object.?spec != oldObject.?spec

@@ -1,0 +1,36 @@
+// Package admit serves the two admission webhooks.
+package admit
+
+import (
+	"encoding/json"
+	"fmt"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/webhook"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+)
+
+// Register adds both webhooks to a server. api must not be cached: a verdict on a stale pod
+// could admit a downgrade after the new version has started.
+func Register(server webhook.Server, api client.Client) {
+	server.Register("/mutate", &admission.Webhook{Handler: admission.HandlerFunc(recordOrder)})
+	server.Register("/validate", &admission.Webhook{Handler: validator{api}})
+}
+
+// decode reads a request's objects. stored is nil for a create.
+func decode(request admission.Request) (stored, proposed *v1.SearchCluster, err error) {
+	proposed = &v1.SearchCluster{}
+	if err := json.Unmarshal(request.Object.Raw, proposed); err != nil {
+		return nil, nil, fmt.Errorf("the SearchCluster cannot be read: %w", err)
+	}
+	if request.Operation == admissionv1.Update {
+		stored = &v1.SearchCluster{}
+		if err := json.Unmarshal(request.OldObject.Raw, stored); err != nil {
+			return nil, nil, fmt.Errorf("the stored SearchCluster cannot be read: %w", err)
+		}
+	}
+	return stored, proposed, nil
+}

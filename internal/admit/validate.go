@@ -1,0 +1,75 @@
+package admit
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/observe"
+	"github.com/shardwarden/shardwarden/pkg/validate"
+)
+
+// liveTimeout leaves time to answer within the webhook's own timeout of 5 s.
+const liveTimeout = 3 * time.Second
+
+type validator struct{ api client.Client }
+
+func (v validator) Handle(ctx context.Context, request admission.Request) admission.Response {
+	if request.Operation == admissionv1.Delete {
+		return admission.Allowed("")
+	}
+	stored, proposed, err := decode(request)
+	if err != nil {
+		return admission.Errored(http.StatusBadRequest, err)
+	}
+	if stored != nil && equality.Semantic.DeepEqual(stored.Spec, proposed.Spec) {
+		return admission.Allowed("")
+	}
+
+	var warnings []string
+	facts, err := v.facts(ctx, proposed)
+	if err != nil {
+		warnings = append(warnings, fmt.Sprintf("the running cluster was not checked (%v); the controller checks it before it acts", err))
+	}
+	verdict := validate.Check(stored, proposed, facts)
+	for _, finding := range verdict.Warnings {
+		warnings = append(warnings, finding.String())
+	}
+	if len(verdict.Errors) > 0 {
+		return refusal(proposed, verdict).WithWarnings(warnings...)
+	}
+	return admission.Allowed("").WithWarnings(warnings...)
+}
+
+func (v validator) facts(ctx context.Context, cluster *v1.SearchCluster) (validate.Facts, error) {
+	ctx, cancel := context.WithTimeout(ctx, liveTimeout)
+	defer cancel()
+	source := observe.Live(v.api, cluster)
+	objects, err := source.Nodes(ctx)
+	if err != nil {
+		return validate.Facts{}, err
+	}
+	kept, err := source.Record(ctx)
+	return validate.Facts{Objects: objects, LastGoodSpec: kept.LastGoodSpec}, err
+}
+
+// refusal has the shape of a schema error, which kubectl prints as one line for each field.
+func refusal(cluster *v1.SearchCluster, verdict validate.Verdict) admission.Response {
+	details := &metav1.StatusDetails{Group: v1.GroupVersion.Group, Kind: v1.Kind, Name: cluster.Name}
+	for _, finding := range verdict.Errors {
+		details.Causes = append(details.Causes, metav1.StatusCause{
+			Type: metav1.CauseTypeFieldValueInvalid, Field: finding.Field, Message: finding.Message + " [" + finding.Rule + "]",
+		})
+	}
+	return admission.Response{AdmissionResponse: admissionv1.AdmissionResponse{Result: &metav1.Status{
+		Code: http.StatusUnprocessableEntity, Reason: metav1.StatusReasonInvalid, Message: verdict.Refusal(), Details: details,
+	}}}
+}

@@ -1,0 +1,77 @@
+// Package names derives the names and labels of what a SearchCluster owns.
+// Stored objects carry them, so none may ever change.
+package names
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Prefix starts every label and annotation of ours.
+const Prefix = "shardwarden.dev/"
+
+// Labels, beside v1.ClusterLabel.
+const (
+	NodeSetLabel  = Prefix + "node-set"
+	RevisionLabel = Prefix + "revision"
+	VersionLabel  = Prefix + "version"
+	MasterLabel   = Prefix + "master"
+	DataLabel     = Prefix + "data"
+	HTTPLabel     = Prefix + "http"
+)
+
+// RolesAnnotation lists a pod's roles, with commas between them.
+const RolesAnnotation = Prefix + "roles"
+
+// Our containers, and the volume that holds the data.
+const (
+	EngineContainer  = "engine"
+	PrepareContainer = "prepare"
+	DataVolume       = "data"
+)
+
+// The engine's ports.
+const (
+	HTTPPort      = 9200
+	TransportPort = 9300
+)
+
+// StatefulSet names a node set's StatefulSet.
+func StatefulSet(cluster, set string) string { return cluster + "-" + set }
+
+// Pod names a pod, and the engine node in it.
+func Pod(cluster, set string, ordinal int) string {
+	return StatefulSet(cluster, set) + "-" + strconv.Itoa(ordinal)
+}
+
+// Ordinal is the number that ends the name of a pod or claim.
+func Ordinal(name string) (int, bool) {
+	ordinal, err := strconv.ParseUint(name[strings.LastIndexByte(name, '-')+1:], 10, 16)
+	return int(ordinal), err == nil
+}
+
+// Claim names a pod's data claim.
+func Claim(pod string) string { return DataVolume + "-" + pod }
+
+// HTTPService names the Service for clients.
+func HTTPService(cluster string) string { return cluster + "-http" }
+
+// NodesService names the headless Service that gives each pod a DNS name.
+func NodesService(cluster string) string { return cluster + "-nodes" }
+
+// DiscoveryService names the headless Service through which nodes find the masters.
+func DiscoveryService(cluster string) string { return cluster + "-discovery" }
+
+// RecordConfigMap names the ConfigMap that holds the controller's record.
+func RecordConfigMap(cluster string) string { return cluster + "-record" }
+
+// BootstrapConfigMap names the ConfigMap that exists only until the cluster has formed.
+func BootstrapConfigMap(cluster string) string { return cluster + "-bootstrap" }
+
+// RevisionConfigMap names the immutable ConfigMap of one pod revision.
+func RevisionConfigMap(cluster, set, revision string) string {
+	return StatefulSet(cluster, set) + "-" + revision
+}
+
+// ImageCheckPod names the pod that proves an image before planned downtime.
+func ImageCheckPod(cluster string) string { return cluster + "-image-check" }

@@ -1,0 +1,45 @@
+// Package podstate reads what a pod's status says about the engine in it.
+package podstate
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/shardwarden/shardwarden/internal/names"
+)
+
+// Engine is the engine container's status, which is empty until the kubelet reports one.
+func Engine(pod *corev1.Pod) *corev1.ContainerStatus {
+	if pod != nil {
+		for i := range pod.Status.ContainerStatuses {
+			if pod.Status.ContainerStatuses[i].Name == names.EngineContainer {
+				return &pod.Status.ContainerStatuses[i]
+			}
+		}
+	}
+	return &corev1.ContainerStatus{}
+}
+
+// Running reports whether the engine container runs now.
+func Running(pod *corev1.Pod) bool { return Engine(pod).State.Running != nil }
+
+// HasRun reports whether the engine container has ever run, and so may have touched its volume.
+func HasRun(pod *corev1.Pod) bool {
+	status := Engine(pod)
+	return Running(pod) || ran(status.State.Terminated) || ran(status.LastTerminationState.Terminated)
+}
+
+// ran is false where the runtime could not start the process, or the kubelet made the state up
+// for a deleted pod's container that never started.
+func ran(ended *corev1.ContainerStateTerminated) bool {
+	return ended != nil && ended.Reason != "StartError" && ended.Reason != "ContainerCannotRun" &&
+		(ended.Reason != "ContainerStatusUnknown" || ended.ContainerID != "")
+}
+
+// Ready reports whether the pod is in its Services.
+func Ready(pod *corev1.Pod) bool {
+	return pod != nil && pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
+	})
+}

@@ -1,0 +1,72 @@
+// Package record holds what cannot be observed again. Status can vanish, so these live on the
+// claims and in a ConfigMap. Every later release has to read them.
+package record
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+)
+
+const (
+	recordKey = "record.json"
+	format    = 1
+)
+
+// Record is what the controller keeps for one cluster.
+type Record struct {
+	// LastGoodSpec is the latest spec that passed the rules. It is what the controller maintains.
+	LastGoodSpec *v1.SearchClusterSpec `json:"lastGoodSpec,omitempty"`
+	// ClusterUUID is set once the cluster has formed. Claims have it too, but not every node has a claim.
+	ClusterUUID string `json:"clusterUUID,omitempty"`
+	// Restart is the latest restart request, kept so that removing the annotation restarts nothing.
+	Restart string `json:"restart,omitempty"`
+	// Settings is the transient engine settings that we change, each written before its change.
+	Settings map[string]SettingChange `json:"settings,omitempty"`
+}
+
+// SettingChange is our hold on one engine setting.
+type SettingChange struct {
+	// Earlier is the value to put back; nil means unset.
+	Earlier *string     `json:"earlier"`
+	Since   metav1.Time `json:"since"`
+}
+
+type document struct {
+	Format int `json:"format"`
+	Record
+}
+
+// Read decodes a record. No ConfigMap is an empty record.
+func Read(configMap *corev1.ConfigMap) (Record, error) {
+	if configMap == nil {
+		return Record{}, nil
+	}
+	var stored document
+	if err := json.Unmarshal([]byte(configMap.Data[recordKey]), &stored); err != nil {
+		return Record{}, fmt.Errorf("the record in ConfigMap %s is damaged (%w); delete the ConfigMap, and it is rebuilt from the spec and the claims", configMap.Name, err)
+	}
+	if stored.Format > format {
+		return Record{}, fmt.Errorf("the record in ConfigMap %s was written by a newer operator; upgrade the operator", configMap.Name)
+	}
+	return stored.Record, nil
+}
+
+// Data encodes the record as a ConfigMap's data.
+func (r Record) Data() (map[string]string, error) {
+	data, err := json.Marshal(document{Format: format, Record: r})
+	return map[string]string{recordKey: string(data)}, err
+}
+
+// Clone returns a record whose settings can be changed without changing r's.
+func (r Record) Clone() Record {
+	settings := map[string]SettingChange{}
+	maps.Copy(settings, r.Settings)
+	r.Settings = settings
+	return r
+}

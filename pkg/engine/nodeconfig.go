@@ -1,0 +1,62 @@
+package engine
+
+import (
+	"maps"
+	"strconv"
+)
+
+// Node attributes of our own.
+const (
+	// NameAttribute repeats the node's name, so that draining never touches a user's _name filter.
+	NameAttribute = "shardwarden_node"
+	// PodAttribute holds the pod's UID, which tells a node from its predecessor of the same name.
+	PodAttribute = "shardwarden_pod"
+)
+
+// Settings that the controller reads or changes.
+const (
+	AllocationSetting = "cluster.routing.allocation.enable"
+	ExcludePrefix     = "cluster.routing.allocation.exclude."
+	DrainSetting      = ExcludePrefix + NameAttribute
+	MmapSetting       = "node.store.allow_mmap"
+)
+
+// MinMapCount is the vm.max_map_count below which a node refuses to start with mmap.
+const MinMapCount = 262144
+
+// Identity is what makes a node part of one cluster. A value may be a ${VARIABLE} for the engine to fill in.
+type Identity struct {
+	Cluster, Name, PodUID, Address, SeedHost string
+	Roles                                    Roles
+}
+
+// NodeSettings is the settings that the operator gives a node.
+func (r Release) NodeSettings(node Identity) map[string]any {
+	settings := r.roleSettings(node.Roles)
+	settings["cluster.name"] = node.Cluster
+	settings["node.name"] = node.Name
+	settings["node.attr."+NameAttribute] = node.Name
+	settings["node.attr."+PodAttribute] = node.PodUID
+	settings["network.host"] = "0.0.0.0"
+	settings["network.publish_host"] = node.Address
+	if r.Has(Voting) {
+		settings["discovery.seed_hosts"] = node.SeedHost
+	} else {
+		settings["discovery.zen.ping.unicast.hosts"] = node.SeedHost
+	}
+	return settings
+}
+
+// BootstrapSetting names the setting that lists a new cluster's first masters.
+func (r Release) BootstrapSetting() string { return "cluster.initial_" + r.MasterWord() + "_nodes" }
+
+// SecurityOffSettings turns security off. They are fatal on an image without the security module.
+func (r Release) SecurityOffSettings() map[string]any { return maps.Clone(r.product.securityOff) }
+
+// JVMOptions is the options that the operator gives a node's JVM.
+func (r Release) JVMOptions(heapBytes int64) []string {
+	heap := strconv.FormatInt(heapBytes>>20, 10) + "m"
+	dnsCache := "-D" + r.product.propertyPrefix + ".networkaddress.cache."
+	// Masters get new addresses when they restart, and the engine would cache the old ones for a minute.
+	return []string{"-Xms" + heap, "-Xmx" + heap, dnsCache + "ttl=3", dnsCache + "negative.ttl=1"}
+}

@@ -1,0 +1,63 @@
+package engine
+
+import "slices"
+
+// Explanation says why a copy of a shard is not placed, or does not move.
+type Explanation struct {
+	// Refused is false if the engine will place or move the copy by itself.
+	Refused bool
+	// Refusals lists, for each node that could take the copy, the allocation deciders that say no.
+	Refusals [][]string
+}
+
+// Outlook is what will become of a copy that has no place yet.
+type Outlook int
+
+// The outlooks, from the best to the worst.
+const (
+	// Soon means that the engine is about to place it.
+	Soon Outlook = iota
+	// AfterRepair means that there is a place for it, once somebody mends a fault such as a full disk.
+	AfterRepair
+	// OnNewerNode means that its only places are on nodes older than the primary's.
+	OnNewerNode
+	// Never means that the cluster's shape has no place for it.
+	Never
+)
+
+// deciderOutlooks lists the deciders that reflect the cluster's shape. Any other reflects a fault.
+var deciderOutlooks = map[string]Outlook{
+	"same_shard":                Never,
+	"filter":                    Never,
+	"awareness":                 Never,
+	"shards_limit":              Never,
+	"data_tier":                 Never,
+	"target_pool":               Never,
+	"search_replica_allocation": Never,
+	"node_version":              OnNewerNode,
+}
+
+// Outlook judges a copy by its most promising node, and names the decider that rules there.
+func (e Explanation) Outlook() (Outlook, string) {
+	if !e.Refused {
+		return Soon, ""
+	}
+	best, bestDecider := Never, "same_shard"
+	for _, deciders := range e.Refusals {
+		// A node that holds a copy already says nothing about where another could go.
+		if slices.Contains(deciders, "same_shard") {
+			continue
+		}
+		worst, worstDecider := Soon, ""
+		for _, decider := range deciders {
+			if outlook := max(deciderOutlooks[decider], AfterRepair); outlook > worst {
+				worst, worstDecider = outlook, decider
+			}
+		}
+		// The draining node itself, and nodes like it, refuse by filter; any other reason says more.
+		if worst < best || worst == best && (bestDecider == "same_shard" || bestDecider == "filter") {
+			best, bestDecider = worst, worstDecider
+		}
+	}
+	return best, bestDecider
+}

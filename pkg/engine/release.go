@@ -1,0 +1,157 @@
+// Package engine holds, as tables, all that differs between products and versions. It does no I/O.
+package engine
+
+import (
+	"fmt"
+	"maps"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+)
+
+// Feature is something that only some releases have.
+type Feature int
+
+// The features.
+const (
+	// Voting means that masters form a quorum by themselves, with bootstrapping and voting exclusions.
+	Voting Feature = iota
+	// ExclusionsByQuery means that voting exclusions are named in the query, not in the path.
+	ExclusionsByQuery
+	// ClusterManagerNames means that settings and parameters say cluster_manager for master.
+	ClusterManagerNames
+	// IndependentFilters means that setting one allocation filter leaves the others in force.
+	IndependentFilters
+	roleList
+)
+
+type product struct {
+	name       v1.Engine
+	repository string
+	// program names the home directory, the launcher and the config file.
+	program   string
+	group     int64
+	supported span
+	features  map[Feature]span
+	// javaOptions is the environment variable that the launcher adds to the JVM's options.
+	javaOptions string
+	// propertyPrefix starts the engine's own Java system properties.
+	propertyPrefix string
+	environment    map[string]string
+	securityModule string
+	securityOff    map[string]any
+	upgrades       []majorUpgrade
+}
+
+var products = map[v1.Engine]*product{
+	v1.OpenSearch: {
+		name:       v1.OpenSearch,
+		repository: "opensearchproject/opensearch",
+		program:    "opensearch",
+		group:      1000,
+		supported:  span{Version{1, 0, 0}, Version{4, 0, 0}},
+		features: map[Feature]span{
+			Voting: {}, ExclusionsByQuery: {}, IndependentFilters: {}, roleList: {},
+			ClusterManagerNames: since(2, 0),
+		},
+		javaOptions:    "OPENSEARCH_JAVA_OPTS",
+		propertyPrefix: "opensearch",
+		environment:    map[string]string{"DISABLE_INSTALL_DEMO_CONFIG": "true", "DISABLE_SECURITY_PLUGIN": "true"},
+		securityModule: "plugins/opensearch-security",
+		securityOff:    map[string]any{"plugins.security.disabled": "true"},
+		upgrades: []majorUpgrade{
+			{to: Version{2, 0, 0}, from: since(1, 0)},
+			{to: Version{3, 0, 0}, from: since(2, 19)},
+		},
+	},
+	v1.Elasticsearch: {
+		name:       v1.Elasticsearch,
+		repository: "docker.elastic.co/elasticsearch/elasticsearch",
+		program:    "elasticsearch",
+		group:      0,
+		supported:  span{Version{6, 2, 0}, Version{10, 0, 0}},
+		features: map[Feature]span{
+			Voting: since(7, 0), ExclusionsByQuery: since(7, 8), roleList: since(7, 9),
+		},
+		javaOptions:    "ES_JAVA_OPTS",
+		propertyPrefix: "es",
+		securityModule: "modules/x-pack-security",
+		securityOff:    map[string]any{"xpack.security.enabled": "false"},
+		upgrades: []majorUpgrade{
+			{to: Version{7, 0, 0}, from: since(6, 8)},
+			{to: Version{8, 0, 0}, from: since(7, 17)},
+			{to: Version{9, 0, 0}, from: span{Version{8, 18, 0}, Version{8, 19, 0}}},
+			{to: Version{9, 1, 0}, from: since(8, 19)},
+		},
+	},
+}
+
+// Release is one version of one product.
+type Release struct {
+	product *product
+	version Version
+}
+
+// Lookup finds a supported release. A minor version newer than the tables is supported; a major is not.
+func Lookup(name v1.Engine, version string) (Release, error) {
+	found, ok := products[name]
+	if !ok {
+		return Release{}, fmt.Errorf("%.40q is not an engine; use %s or %s", name, v1.OpenSearch, v1.Elasticsearch)
+	}
+	parsed, err := ParseVersion(version)
+	if err != nil {
+		return Release{}, err
+	}
+	if !found.supported.holds(parsed) {
+		return Release{}, fmt.Errorf("this operator does not know %s %s; use a version from %s to %d.x",
+			name, version, found.supported.from.series(), found.supported.until.major-1)
+	}
+	return Release{found, parsed}, nil
+}
+
+// Version is the release's version.
+func (r Release) Version() Version { return r.version }
+
+// At is the same product at another version.
+func (r Release) At(version Version) Release { return Release{r.product, version} }
+
+// String is the product and its version.
+func (r Release) String() string { return string(r.product.name) + " " + r.version.String() }
+
+// Has reports whether the release has a feature.
+func (r Release) Has(feature Feature) bool {
+	versions, ok := r.product.features[feature]
+	return ok && versions.holds(r.version)
+}
+
+// Layout is how the vendor's image is laid out.
+type Layout struct {
+	// Image is the vendor's image.
+	Image string
+	// Home holds bin, config, data and logs.
+	Home string
+	// Launcher and ConfigFile are file names in bin and config.
+	Launcher, ConfigFile string
+	User, Group          int64
+	// JavaOptions is the environment variable that holds extra JVM options.
+	JavaOptions string
+	// Environment makes the entry point start without security.
+	Environment map[string]string
+	// SecurityModule is the directory below Home that only an image with security has.
+	SecurityModule string
+}
+
+// Layout describes the release's image.
+func (r Release) Layout() Layout {
+	p := r.product
+	return Layout{
+		Image:          p.repository + ":" + r.version.String(),
+		Home:           "/usr/share/" + p.program,
+		Launcher:       p.program,
+		ConfigFile:     p.program + ".yml",
+		User:           1000,
+		Group:          p.group,
+		JavaOptions:    p.javaOptions,
+		Environment:    maps.Clone(p.environment),
+		SecurityModule: p.securityModule,
+	}
+}

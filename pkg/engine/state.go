@@ -1,0 +1,80 @@
+package engine
+
+import (
+	"fmt"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+)
+
+// State is what a running cluster with an elected master says about itself.
+type State struct {
+	ClusterUUID string
+	Health      v1.Health
+	// MasterID is the ID of the elected master.
+	MasterID string
+	Nodes    []Node
+	// Voters is the IDs of the nodes whose votes count. During a change it has the old and the new.
+	Voters []string
+	// VotingExclusions is the names of the nodes that are barred from voting.
+	VotingExclusions []string
+	Shards           []Shard
+	// Transient and Persistent are the stored cluster settings, by dotted name.
+	Transient, Persistent map[string]string
+}
+
+// Node is a member of the cluster.
+type Node struct {
+	ID, Name string
+	// PodUID is the UID of the pod that the node runs in.
+	PodUID string
+	// Version is unknown if the node did not answer.
+	Version Version
+}
+
+// ShardID names a shard.
+type ShardID struct {
+	Index  string
+	Number int
+}
+
+func (s ShardID) String() string { return fmt.Sprintf("[%s][%d]", s.Index, s.Number) }
+
+// Shard is a shard with its primary and replicas.
+type Shard struct {
+	ShardID
+	Copies []Copy
+}
+
+// CopyState is how far a copy of a shard is from serving.
+type CopyState string
+
+// The states of a copy.
+const (
+	Unassigned   CopyState = "UNASSIGNED"
+	Initializing CopyState = "INITIALIZING"
+	Started      CopyState = "STARTED"
+	Relocating   CopyState = "RELOCATING"
+)
+
+// Copy is the primary or one replica of a shard.
+type Copy struct {
+	Primary bool
+	State   CopyState
+	// NodeID is where the copy is, and RelocatingTo where it is moving.
+	NodeID, RelocatingTo string
+	// SearchOnly copies serve searches but can never become the primary.
+	SearchOnly bool
+	// Failed means that attempts to place the copy have failed.
+	Failed bool
+}
+
+// Active reports whether the copy serves requests.
+func (c Copy) Active() bool { return c.State == Started || c.State == Relocating }
+
+// CopyRef names a copy to explain: an unassigned replica, or the copy on a node.
+type CopyRef struct {
+	ShardID
+	Primary bool
+	// NodeID is empty for an unassigned copy.
+	NodeID string
+}

@@ -1,0 +1,91 @@
+package plan
+
+import (
+	"fmt"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// Action is one write, to Kubernetes or to the engine.
+type Action interface{ isAction() }
+
+// Create creates an object.
+type Create struct{ Object client.Object }
+
+// Patch changes From into To, unless From has changed since it was seen.
+type Patch struct{ From, To client.Object }
+
+// Delete deletes an object, unless it has been replaced since it was seen.
+type Delete struct {
+	Object client.Object
+	// Orphan leaves the object's pods running.
+	Orphan bool
+}
+
+// SetSetting sets a transient cluster setting, or resets it if Value is nil.
+type SetSetting struct {
+	Key   string
+	Value *string
+}
+
+// ExcludeVoter takes a node's vote away.
+type ExcludeVoter struct{ Node string }
+
+// ClearVotingExclusions gives every master-eligible node its vote back.
+type ClearVotingExclusions struct{}
+
+func (Create) isAction()                {}
+func (Patch) isAction()                 {}
+func (Delete) isAction()                {}
+func (SetSetting) isAction()            {}
+func (ExcludeVoter) isAction()          {}
+func (ClearVotingExclusions) isAction() {}
+
+// Step is a sequence of actions that ends at the first failure.
+type Step struct {
+	Actions []Action
+	// Required means that no later step may run unless this one has succeeded.
+	Required bool
+	// Disruptive steps stop pods or delete data. They come last, and run only if all before them
+	// has succeeded and the snapshot still holds.
+	Disruptive bool
+	// Reason and Note make an event, if Reason is set.
+	Reason, Note string
+}
+
+func do(actions ...Action) Step { return Step{Actions: actions} }
+
+func (s Step) disruptive() Step {
+	s.Disruptive = true
+	return s
+}
+
+func (s Step) announced(reason, format string, arguments ...any) Step {
+	s.Reason, s.Note = reason, fmt.Sprintf(format, arguments...)
+	return s
+}
+
+// Wait is a named reason why work does not go on.
+type Wait struct {
+	Reason, Message string
+	// Stalled means that somebody has to act.
+	Stalled bool
+	// inTurn means that the wait is only for other work, whose own wait says more.
+	inTurn bool
+}
+
+func waiting(reason, format string, arguments ...any) *Wait {
+	return &Wait{Reason: reason, Message: fmt.Sprintf(format, arguments...)}
+}
+
+func (w *Wait) stalledIf(stalled bool) *Wait {
+	w.Stalled = stalled
+	return w
+}
+
+func (w *Wait) stalled() *Wait { return w.stalledIf(true) }
+
+func (w *Wait) queued() *Wait {
+	w.inTurn = true
+	return w
+}

@@ -1,0 +1,125 @@
+package plan
+
+import (
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/shardwarden/shardwarden/internal/names"
+	"github.com/shardwarden/shardwarden/internal/podstate"
+	"github.com/shardwarden/shardwarden/internal/record"
+	"github.com/shardwarden/shardwarden/pkg/engine"
+)
+
+// offlineResizeGrace outlasts the kubelet's sync period, within which a driver that can grow a
+// mounted file system has done so.
+const offlineResizeGrace = 3 * time.Minute
+
+func claimTemplate(set *nodeSet) corev1.PersistentVolumeClaim {
+	template := corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: names.DataVolume}}
+	template.Spec.AccessModes = []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce}
+	if set.spec != nil {
+		template.Spec.StorageClassName = set.spec.Storage.DeepCopy().StorageClassName
+		template.Spec.Resources.Requests = corev1.ResourceList{corev1.ResourceStorage: set.spec.Storage.ClaimSize()}
+	} else if model := set.nodes[0].claim; model != nil {
+		template.Spec.StorageClassName, template.Spec.Resources = model.Spec.StorageClassName, *model.Spec.Resources.DeepCopy()
+	}
+	return template
+}
+
+// claimTemplateOutdated looks only at what the user chose, so that new defaults re-create nothing.
+func (p *planner) claimTemplateOutdated(set *nodeSet) bool {
+	if set.spec == nil || set.ephemeral() || set.spec.Storage.Ephemeral || p.uuidChanged() != nil {
+		return false
+	}
+	live, desired := set.statefulSet.Spec.VolumeClaimTemplates[0].Spec, claimTemplate(set).Spec
+	return !live.Resources.Requests.Storage().Equal(*desired.Resources.Requests.Storage()) ||
+		!equality.Semantic.DeepEqual(live.StorageClassName, desired.StorageClassName)
+}
+
+func (p *planner) keepClaims() {
+	for _, n := range p.nodes {
+		switch {
+		case n.claim == nil || n.claim.DeletionTimestamp != nil:
+		case n.volume.Drained && !n.wanted() && !n.scheduled() && n.pod == nil:
+			if p.pass(safeguards, n) == nil {
+				p.add(do(Delete{Object: n.claim}).disruptive().announced("ClaimDeleted", "Deleted claim %s, which was drained", n.claim.Name))
+				p.block(waiting(reasonCleaningUp, "claim %s is being deleted", n.claim.Name))
+			}
+		default:
+			p.growClaim(n, p.recordClaim(n))
+		}
+	}
+}
+
+// recordClaim writes down what has run on a volume. It reports whether it patched the claim.
+func (p *planner) recordClaim(n *node) bool {
+	switch {
+	case n.member != nil && n.member.Version.Known():
+		// A node cannot open newer data, so this is exact, even if the image is older than declared.
+		n.volume.HighestVersion = n.member.Version
+	case podstate.HasRun(n.pod):
+		n.volume.HighestVersion = engine.Newest(n.volume.HighestVersion, n.version())
+	}
+	if n.volume.HighestVersion.Known() && n.volume.Engine == "" {
+		n.volume.Engine = p.spec.Engine
+	}
+	if n.member != nil && p.uuidChanged() == nil {
+		n.volume.ClusterUUID = p.uuid
+	}
+	// The mark holds only for a node that is going; one that stays may be given shards again.
+	if !n.stopping && (n.scheduled() || n.ordinal < n.set.nextReplicas) {
+		n.volume.Drained = false
+	}
+	if n.volume == record.OfClaim(n.claim) {
+		return false
+	}
+	recorded := n.claim.DeepCopy()
+	n.volume.WriteTo(recorded)
+	step := do(Patch{From: n.claim, To: recorded})
+	// Until the mark is gone, nothing may let shards back onto the node.
+	step.Required = record.OfClaim(n.claim).Drained && !n.volume.Drained
+	p.add(step)
+	return true
+}
+
+// growClaim raises a claim's request, whatever the cluster's health: a full disk is often why it is sick.
+func (p *planner) growClaim(n *node, patched bool) {
+	if patched || !p.undersized(n) || n.claim.Status.Phase != corev1.ClaimBound {
+		return
+	}
+	size := n.set.spec.Storage.ClaimSize()
+	if n.claim.Spec.Resources.Requests.Storage().Cmp(size) < 0 {
+		grown := n.claim.DeepCopy()
+		grown.Spec.Resources.Requests[corev1.ResourceStorage] = size
+		p.add(do(Patch{From: n.claim, To: grown}).announced("GrowingVolume", "Growing claim %s to %s", n.claim.Name, &size))
+	}
+}
+
+// undersized reports whether a wanted node's volume is smaller than the spec says.
+func (p *planner) undersized(n *node) bool {
+	return n.wanted() && n.claim != nil && !n.set.spec.Storage.Ephemeral && n.claim.Status.Phase == corev1.ClaimBound &&
+		n.claim.Status.Capacity.Storage().Cmp(n.set.spec.Storage.ClaimSize()) < 0
+}
+
+// needsRemount reports whether the driver grows the file system only when a new pod mounts it.
+func (p *planner) needsRemount(n *node) bool {
+	return p.undersized(n) && n.pod != nil && slices.ContainsFunc(n.claim.Status.Conditions, func(c corev1.PersistentVolumeClaimCondition) bool {
+		return c.Type == corev1.PersistentVolumeClaimFileSystemResizePending && c.Status == corev1.ConditionTrue &&
+			n.pod.CreationTimestamp.Before(&c.LastTransitionTime) && p.Now.Sub(c.LastTransitionTime.Time) > offlineResizeGrace
+	})
+}
+
+func (p *planner) resizeWait(n *node) *Wait {
+	size := n.set.spec.Storage.ClaimSize()
+	for _, condition := range n.claim.Status.Conditions {
+		if condition.Type == corev1.PersistentVolumeClaimControllerResizeError || condition.Type == corev1.PersistentVolumeClaimNodeResizeError {
+			return waiting(reasonVolumeGrowing, "the storage driver cannot grow claim %s to %s: %.300s; set the size back, or move to a new node set",
+				n.claim.Name, &size, condition.Message).stalled()
+		}
+	}
+	return waiting(reasonVolumeGrowing, "claim %s is growing from %s to %s", n.claim.Name, n.claim.Status.Capacity.Storage(), &size)
+}

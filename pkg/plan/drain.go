@@ -1,0 +1,100 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/shardwarden/shardwarden/pkg/engine"
+)
+
+// maxDrainQuestions bounds the search for the shard that holds a drain up.
+const maxDrainQuestions = 10
+
+// drained starts a drain, and opens only on fresh proof that the node is present, barred from new
+// shards, and empty.
+func drained(p *planner, n *node) *Wait {
+	if n.member == nil {
+		wait := p.joinWait(n)
+		wait.Reason, wait.Message = "", n.name+" has to be in the cluster to prove that it holds no shard: "+wait.Message
+		return wait
+	}
+	held := p.shards.on(n)
+	if !n.roles.Data() && len(held) == 0 {
+		return nil
+	}
+	if filter := p.rivalFilter(); filter != "" {
+		return waiting("", "draining %s would cancel your setting %s on this engine; reset that setting", n.name, filter).stalled()
+	}
+	n.drain = true
+	switch {
+	case !p.excluded(n):
+		return waiting("", "%s is being barred from new shards", n.name)
+	case len(held) > 0:
+		return p.drainProgress(n, held)
+	case p.shards.lostPrimary != nil:
+		return waiting("", "shard %s has no active primary, and its data may be on %s", p.shards.lostPrimary.ShardID, n.name)
+	}
+	return nil
+}
+
+// ephemeralDrained treats a restart that loses the node's data as the removal that it is.
+func ephemeralDrained(p *planner, n *node) *Wait {
+	if n.set.ephemeral() {
+		return drained(p, n)
+	}
+	return nil
+}
+
+// ephemeralExpendable keeps a broken pod whose own storage may hold the only copy of something.
+func ephemeralExpendable(p *planner, n *node) *Wait {
+	if !n.set.ephemeral() || !n.everRan() || !p.formed() || !n.roles.Data() && !n.roles.Master() {
+		return nil
+	}
+	if p.Engine == nil || n.roles.Data() && p.shards.lostPrimary != nil {
+		return waiting("", "%s has ephemeral storage, which may hold the only copy of a shard or of the cluster state", n.name).stalled()
+	}
+	return nil
+}
+
+func (p *planner) drainProgress(n *node, held []*engine.Shard) *Wait {
+	var resting []engine.CopyRef
+	for _, shard := range held {
+		for _, c := range shard.Copies {
+			if c.NodeID == n.member.ID && c.State == engine.Started {
+				resting = append(resting, engine.CopyRef{ShardID: shard.ShardID, Primary: c.Primary, NodeID: c.NodeID})
+			}
+		}
+	}
+	progress := waiting("", "%s is being drained; shards left: %d, among them %s", n.name, len(held), held[0].ShardID)
+	if len(resting) < len(held) {
+		return progress
+	}
+	for _, ref := range resting[:min(len(resting), maxDrainQuestions)] {
+		if outlook, decider := p.explain(ref); outlook != engine.Soon && !progress.Stalled {
+			// Other work of ours may yet make room: a node that is away, or one that is to be upgraded.
+			hopeless := outlook != engine.OnNewerNode && p.first(dataNodeAway) == nil
+			progress = waiting("", "shard %s cannot leave %s: the allocation decider %s says no; make room for it, or revert the edit",
+				ref.ShardID, n.name, decider).stalledIf(hopeless)
+		}
+	}
+	return progress
+}
+
+func (p *planner) excluded(n *node) bool {
+	return p.Engine != nil && slices.Contains(strings.Split(p.Engine.Transient[engine.DrainSetting], ","), n.name)
+}
+
+// rivalFilter names a user's exclude filter, on an engine where it and ours cancel each other.
+func (p *planner) rivalFilter() string {
+	rival := ""
+	if !p.release.Has(engine.IndependentFilters) {
+		for _, settings := range []map[string]string{p.Engine.Transient, p.Engine.Persistent} {
+			for key, value := range settings {
+				if strings.HasPrefix(key, engine.ExcludePrefix) && key != engine.DrainSetting && value != "" {
+					rival = max(rival, key)
+				}
+			}
+		}
+	}
+	return rival
+}

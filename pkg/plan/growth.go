@@ -1,0 +1,73 @@
+package plan
+
+import (
+	"math"
+	"slices"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+)
+
+// chooseGrowth adds pods, within maxSurge.
+func (p *planner) chooseGrowth() {
+	room := math.MaxInt
+	if surge := p.spec.ChangeBudget.MaxSurge; surge != nil {
+		room = p.count((*node).wanted) + int(*surge) - p.count(func(n *node) bool { return n.scheduled() || n.pod != nil })
+	}
+	for _, set := range p.mastersFirst() {
+		var wait *Wait
+		for ordinal := set.replicas; ordinal < set.desired(); ordinal++ {
+			n := set.nodes[ordinal]
+			if wait == nil && room <= 0 && n.pod == nil {
+				wait = waiting(reasonMaxSurge, "%s would exceed spec.changeBudget.maxSurge until another pod has left", n.name).queued()
+			}
+			if wait == nil {
+				wait = p.pass(growthGates, n)
+			}
+			if n.step, n.wait = v1.StepCreate, wait; wait == nil {
+				set.nextReplicas++
+				if n.pod == nil {
+					room--
+				}
+			}
+		}
+	}
+}
+
+func (p *planner) mastersFirst() []*nodeSet {
+	masters := slices.DeleteFunc(slices.Clone(p.sets), func(set *nodeSet) bool { return !set.wantsMasters() })
+	return append(masters, slices.DeleteFunc(slices.Clone(p.sets), (*nodeSet).wantsMasters)...)
+}
+
+var growthGates = []gate{
+	{gateOneMaster, oneNewMaster},
+	{gateClaimGone, oldClaimGone},
+}
+
+// oneNewMaster adds masters to a formed cluster one at a time, so that the voting configuration
+// never has to change by more than one node.
+func oneNewMaster(p *planner, n *node) *Wait {
+	// A master with a volume from before may be one that the quorum is waiting for.
+	if !n.set.wantsMasters() || !p.formed() || n.volume.ClusterUUID != "" && !n.volume.Drained {
+		return nil
+	}
+	if p.Engine == nil && p.first(func(other *node) bool { return other.roles.Master() && other.scheduled() }) == nil {
+		return nil
+	}
+	if wait := engineAnswers(p, n); wait != nil {
+		return wait
+	}
+	if other := p.first(func(other *node) bool {
+		return other.wanted() && other.set.wantsMasters() && other.ordinal < other.set.nextReplicas && other.newcomer()
+	}); other != nil {
+		return waiting("", "masters are added one at a time, and %s has not joined yet", other.name).queued()
+	}
+	return nil
+}
+
+// oldClaimGone keeps a new pod off a claim that is being deleted, which the pod would hold for ever.
+func oldClaimGone(_ *planner, n *node) *Wait {
+	if n.claim != nil && n.claim.DeletionTimestamp != nil {
+		return waiting("", "the earlier claim %s is still being deleted", n.claim.Name)
+	}
+	return nil
+}

@@ -1,0 +1,111 @@
+package plan
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/names"
+	"github.com/shardwarden/shardwarden/pkg/podtemplate"
+)
+
+const (
+	// maxFirstMasters keeps the list within a termination message. The other masters join later.
+	maxFirstMasters = 7
+	// bootstrapGrace is how long masters may look for each other before their lists are suspected.
+	bootstrapGrace = 30 * time.Second
+)
+
+// identify settles the cluster's UUID. Any one of its records is enough to rule out a second bootstrap.
+func (p *planner) identify() {
+	p.uuid = cmp.Or(p.Record.ClusterUUID, p.uuidOnVolumes(), p.Cluster.Status.ClusterUUID)
+	if p.Engine != nil && (p.uuid == "" || p.givenUp() || p.Cluster.Annotations[v1.AcceptUUIDAnnotation] == p.Engine.ClusterUUID) {
+		p.uuid = p.Engine.ClusterUUID
+	}
+	p.kept.ClusterUUID = p.uuid
+}
+
+func (p *planner) uuidOnVolumes() string {
+	counts, commonest := map[string]int{}, ""
+	for _, n := range p.nodes {
+		if uuid := n.volume.ClusterUUID; uuid != "" {
+			if counts[uuid]++; counts[uuid] > counts[commonest] {
+				commonest = uuid
+			}
+		}
+	}
+	return commonest
+}
+
+func (p *planner) givenUp() bool {
+	return p.uuid != "" && p.Cluster.Annotations[v1.BootstrapAgainAnnotation] == p.uuid
+}
+
+func (p *planner) formed() bool { return p.Engine != nil || p.uuid != "" && !p.givenUp() }
+
+// uuidChanged is a wait if the nodes form another cluster than the one that holds the data.
+func (p *planner) uuidChanged() *Wait {
+	if p.Engine == nil || p.Engine.ClusterUUID == p.uuid {
+		return nil
+	}
+	return waiting(reasonUUIDChanged, "the nodes form cluster %.40s, but the data belongs to cluster %s, so nothing is restarted or removed; "+
+		"if the change is intended, set the annotation %s to the new UUID", p.Engine.ClusterUUID, p.uuid, v1.AcceptUUIDAnnotation).stalled()
+}
+
+// keepBootstrap publishes the list of first masters until the cluster has formed.
+func (p *planner) keepBootstrap() {
+	name := names.BootstrapConfigMap(p.Cluster.Name)
+	live := p.ConfigMap(name)
+	if p.formed() {
+		if live != nil {
+			p.add(do(Delete{Object: live}).announced("Formed", "Cluster %s has formed", p.uuid))
+		}
+		return
+	}
+	list := p.firstMasters()
+	if actions := ensure(p, live, name, func(c *corev1.ConfigMap) { c.Data = map[string]string{podtemplate.BootstrapKey: list} }); actions != nil {
+		p.add(Step{Actions: actions, Required: true})
+	}
+}
+
+// firstMasters follows the spec only while the published list cannot have formed a cluster,
+// since two lists could form two clusters.
+func (p *planner) firstMasters() string {
+	if live := p.ConfigMap(names.BootstrapConfigMap(p.Cluster.Name)); live != nil {
+		published := live.Data[podtemplate.BootstrapKey]
+		var listed []string
+		if json.Unmarshal([]byte(published), &listed) == nil && len(listed) < 2*p.count(func(n *node) bool {
+			return n.scheduled() && n.roles.Master() && slices.Contains(listed, n.name) &&
+				(n.everRan() || n.pod != nil && podtemplate.ReportOf(n.pod).Finished)
+		}) {
+			return published
+		}
+	}
+	var electable, votingOnly []string
+	for _, n := range p.nodes {
+		switch {
+		case !n.wanted() || !n.set.wantsMasters():
+		case n.set.target.Roles().Electable():
+			electable = append(electable, n.name)
+		default:
+			votingOnly = append(votingOnly, n.name)
+		}
+	}
+	masters := slices.Concat(electable, votingOnly)
+	list, _ := json.Marshal(masters[:min(len(masters), maxFirstMasters)]) // strings always encode
+	return string(list)
+}
+
+// missedBootstrap reports whether a master of an unformed cluster started without the current list.
+func (p *planner) missedBootstrap(n *node) bool {
+	published := p.ConfigMap(names.BootstrapConfigMap(p.Cluster.Name))
+	if p.formed() || published == nil || !n.roles.Master() || min(p.Masterless, n.runningFor(p.Now)) < bootstrapGrace {
+		return false
+	}
+	list := published.Data[podtemplate.BootstrapKey]
+	return list == p.firstMasters() && podtemplate.ReportOf(n.pod).Bootstrap != list
+}

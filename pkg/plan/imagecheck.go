@@ -1,0 +1,75 @@
+package plan
+
+import (
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/shardwarden/shardwarden/internal/names"
+	"github.com/shardwarden/shardwarden/internal/podstate"
+)
+
+// imageRetry is how long a failed image check stays, to be looked at, before it is tried again.
+const imageRetry = 5 * time.Minute
+
+// imageProven allows planned downtime only for an image that is known to pull and run.
+func imageProven(p *planner, n *node) *Wait {
+	losesQuorum := n.roles.Master() && p.votes(n) && !p.quorumWithout(n)
+	if !losesQuorum && len(p.shards.soleCopies(n)) == 0 {
+		return nil
+	}
+	image := n.set.next.Image()
+	if p.first(func(other *node) bool {
+		return other.live() && other.set.stored[other.revisionID()].Exists() && other.set.stored[other.revisionID()].Image() == image
+	}) != nil {
+		return nil
+	}
+	n.checkImage = true
+	const message = "restarting %s means downtime, so image %s is tried first"
+	check := p.imageCheck()
+	if check == nil || check.Annotations[checkedImageAnnotation] != image {
+		return waiting("", message, n.name, image)
+	}
+	if ended := podstate.Engine(check).State.Terminated; ended != nil && ended.ExitCode == 0 {
+		return nil
+	}
+	if trouble := podstate.TroubleOf(check); trouble != nil {
+		return waiting("", message+", and pod %s %s", n.name, image, check.Name, trouble.Message).stalledIf(trouble.Reason != podstate.Unschedulable)
+	}
+	return waiting("", message, n.name, image)
+}
+
+const checkedImageAnnotation = names.Prefix + "checked-image"
+
+func (p *planner) imageCheck() *corev1.Pod { return named(p.Pods, names.ImageCheckPod(p.Cluster.Name)) }
+
+// keepImageCheck runs the check that a gate has asked for, and deletes one that is of no more use.
+func (p *planner) keepImageCheck() {
+	check := p.imageCheck()
+	if check == nil {
+		if n := p.first(func(n *node) bool { return n.checkImage }); n != nil {
+			p.startImageCheck(n.set)
+		}
+		return
+	}
+	useful := p.first(func(n *node) bool {
+		return n.wanted() && n.outdated() && n.set.next.Image() == check.Annotations[checkedImageAnnotation]
+	}) != nil
+	stale := podstate.TroubleOf(check) != nil && p.Now.Sub(check.CreationTimestamp.Time) > imageRetry
+	if check.DeletionTimestamp == nil && (!useful || stale) {
+		p.add(do(Delete{Object: check}))
+	}
+}
+
+func (p *planner) startImageCheck(set *nodeSet) {
+	template, err := set.next.Template()
+	if err != nil {
+		p.block(waiting(reasonDamagedRevision, "%v", err).stalled())
+		return
+	}
+	pod := template.ImageCheck(p.release.Layout())
+	pod.Name = names.ImageCheckPod(p.Cluster.Name)
+	pod.Annotations = with(pod.Annotations, map[string]string{checkedImageAnnotation: set.next.Image()})
+	p.own(pod)
+	p.add(do(Create{pod}).announced("CheckingImage", "Trying image %s before planned downtime", set.next.Image()))
+}

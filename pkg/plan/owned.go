@@ -1,0 +1,116 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/names"
+)
+
+// own marks an object as the cluster's. It also adopts one that a deletion orphaned.
+func (p *planner) own(object client.Object) {
+	object.SetNamespace(p.Cluster.Namespace)
+	object.SetLabels(with(object.GetLabels(), map[string]string{
+		v1.ClusterLabel: p.Cluster.Name, "app.kubernetes.io/managed-by": "shardwarden",
+	}))
+	if metav1.GetControllerOfNoCopy(object) == nil {
+		object.SetOwnerReferences(append(object.GetOwnerReferences(), metav1.OwnerReference{
+			APIVersion: v1.GroupVersion.String(), Kind: v1.Kind, Name: p.Cluster.Name, UID: p.Cluster.UID, Controller: new(true),
+		}))
+	}
+}
+
+// with adds entries to a map, which may be nil.
+func with(base, entries map[string]string) map[string]string {
+	if base == nil {
+		base = make(map[string]string, len(entries))
+	}
+	maps.Copy(base, entries)
+	return base
+}
+
+// ensure returns the action, if any, that makes an owned object exist as shape leaves it.
+// shape sets only our own fields, so what the API server or others have added is no difference.
+func ensure[T any, P interface {
+	*T
+	client.Object
+}](p *planner, live P, name string, shape func(P)) []Action {
+	desired := P(new(T))
+	if live != nil {
+		desired = live.DeepCopyObject().(P)
+	}
+	desired.SetName(name)
+	shape(desired)
+	p.own(desired)
+	switch {
+	case live == nil:
+		return []Action{Create{desired}}
+	case equality.Semantic.DeepEqual(live, desired):
+		return nil
+	}
+	return []Action{Patch{From: live, To: desired}}
+}
+
+func (p *planner) addAll(actions []Action) {
+	if len(actions) > 0 {
+		p.add(do(actions...))
+	}
+}
+
+// predecessor waits for what a deleted SearchCluster of the same name has left to the garbage
+// collector. Its pods would otherwise be taken for ours, and their cluster's identity with them.
+func (p *planner) predecessor() *Wait {
+	var objects []metav1.Object
+	for i := range p.StatefulSets {
+		objects = append(objects, &p.StatefulSets[i])
+	}
+	for i := range p.ConfigMaps {
+		objects = append(objects, &p.ConfigMaps[i])
+	}
+	for i := range p.Services {
+		objects = append(objects, &p.Services[i])
+	}
+	leftover := slices.IndexFunc(objects, func(object metav1.Object) bool {
+		owner := metav1.GetControllerOfNoCopy(object)
+		return owner != nil && owner.Kind == v1.Kind && owner.UID != p.Cluster.UID
+	})
+	const message = "%s belongs to a deleted SearchCluster of the same name, and has yet to go"
+	if leftover >= 0 {
+		return waiting(reasonPredecessor, message, objects[leftover].GetName())
+	}
+	if p.ConfigMap(names.RecordConfigMap(p.Cluster.Name)) == nil {
+		if i := slices.IndexFunc(p.Pods, p.abandoned); i >= 0 {
+			return waiting(reasonPredecessor, message, "pod "+p.Pods[i].Name)
+		}
+	}
+	return nil
+}
+
+func (p *planner) abandoned(pod corev1.Pod) bool {
+	owner := metav1.GetControllerOfNoCopy(&pod)
+	if owner == nil || owner.Kind != "StatefulSet" {
+		return false
+	}
+	set := named(p.StatefulSets, owner.Name)
+	return set == nil || set.UID != owner.UID
+}
+
+// keepRecord comes before every other write, because those rely on what it says.
+func (p *planner) keepRecord() {
+	data, err := p.kept.Data()
+	if err != nil {
+		p.steps = nil
+		p.block(waiting(ReasonInvalidSpec, "the spec cannot be recorded: %v", err).stalled())
+		return
+	}
+	name := names.RecordConfigMap(p.Cluster.Name)
+	if actions := ensure(p, p.ConfigMap(name), name, func(c *corev1.ConfigMap) { c.Data = data }); actions != nil {
+		p.add(Step{Actions: actions, Required: true})
+	}
+}

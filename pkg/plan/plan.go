@@ -1,0 +1,88 @@
+// Package plan is the pure planner: it turns a snapshot into actions and named waits. It decides
+// every disruption, so a drain and a restart can never contradict each other.
+package plan
+
+import (
+	"slices"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/record"
+	"github.com/shardwarden/shardwarden/pkg/engine"
+)
+
+// Plan is the outcome of one pass.
+type Plan struct {
+	Steps []Step
+	// Questions, once answered, may open gates. Ask them and plan again.
+	Questions Questions
+	// Status is complete but for its conditions and its generation.
+	Status v1.SearchClusterStatus
+	// Wait is what the cluster as a whole waits for. It is nil exactly when the cluster is Ready.
+	Wait *Wait
+}
+
+// planner holds one pass's view of the cluster, and what has been decided so far.
+type planner struct {
+	*Snapshot
+	spec    *v1.SearchClusterSpec
+	release engine.Release
+	sets    []*nodeSet
+	nodes   []*node
+	shards  shardView
+	// uuid is the cluster's recorded identity; empty until it has formed.
+	uuid string
+	// kept is the record as it will be stored.
+	kept record.Record
+
+	steps     []Step
+	questions Questions
+	// blocker is a wait that belongs to no node.
+	blocker *Wait
+}
+
+// Make plans one pass. The same snapshot always gives the same plan.
+func Make(snapshot *Snapshot) Plan {
+	p, wait := newPlanner(snapshot)
+	if wait != nil {
+		return idle(snapshot, wait)
+	}
+	p.chooseRevisions()
+	p.chooseGrowth()
+	p.chooseRemovals()
+	p.chooseRestarts()
+
+	p.keepClaims()
+	p.keepServices()
+	p.keepBootstrap()
+	p.keepAllocation()
+	p.keepVoting()
+	p.keepStatefulSets()
+	p.keepImageCheck()
+	p.collectRevisions()
+	p.keepRecord()
+
+	status, wait := p.report()
+	return Plan{Steps: p.orderedSteps(), Questions: p.questions, Status: status, Wait: wait}
+}
+
+func (p *planner) add(step Step) { p.steps = append(p.steps, step) }
+
+func (p *planner) block(wait *Wait) {
+	if p.blocker == nil || wait.Stalled && !p.blocker.Stalled {
+		p.blocker = wait
+	}
+}
+
+func (p *planner) orderedSteps() []Step {
+	rank := func(step Step) int {
+		switch {
+		case step.Required:
+			return 0
+		case step.Disruptive:
+			return 2
+		}
+		return 1
+	}
+	slices.SortStableFunc(p.steps, func(a, b Step) int { return rank(a) - rank(b) })
+	return p.steps
+}

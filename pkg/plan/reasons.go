@@ -1,0 +1,28 @@
+package plan
+
+// Names of waits that the controller also gives. Users see them in status, so none may change.
+const (
+	// ReasonInvalidSpec means that the stored spec breaks a rule.
+	ReasonInvalidSpec = "InvalidSpec"
+	// ReasonPaused means that spec.paused holds work back.
+	ReasonPaused = "Paused"
+)
+
+// Names of waits that are not gates. The gates' names stand in their lists.
+const (
+	reasonPredecessor       = "PreviousClusterLeaving"
+	reasonUUIDChanged       = "ClusterUUIDChanged"
+	reasonEngineUnreachable = "EngineUnreachable"
+	reasonNoMaster          = "NoMaster"
+	reasonClusterRed        = "ClusterRed"
+	reasonDamagedRevision   = "DamagedRevision"
+	reasonCleaningUp        = "CleaningUp"
+	reasonTemplateUpdating  = "StatefulSetUpdating"
+	reasonMaxSurge          = "MaxSurge"
+	reasonPodCreating       = "PodCreating"
+	reasonPodStarting       = "PodStarting"
+	reasonPodStopping       = "PodStopping"
+	reasonNodeJoining       = "NodeJoining"
+	reasonVersionMismatch   = "VersionMismatch"
+	reasonVolumeGrowing     = "VolumeGrowing"
+)

@@ -1,0 +1,95 @@
+package plan
+
+import (
+	"slices"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+)
+
+// drainGates say whether a leaving node may begin to give up its shards.
+var drainGates = slices.Concat(safeguards, []gate{
+	{reasonEngineUnreachable, engineAnswers},
+	{gateGrowFirst, growFirst},
+	{gateChangeBudget, drainBudget},
+})
+
+// removalGates say whether it may then go.
+var removalGates = []gate{
+	{gateDrained, drained},
+	{gateRemovalOrder, highestOrdinal},
+	{gateChangeBudget, removalBudget},
+	{gateOneMaster, oneMasterAtATime},
+	{gateMasterQuorum, votedOut},
+}
+
+// chooseRemovals drains the nodes that the spec no longer has, and lets them go from the top down.
+func (p *planner) chooseRemovals() {
+	for _, set := range p.sets {
+		for ordinal := set.replicas - 1; ordinal >= set.desired(); ordinal-- {
+			n := set.nodes[ordinal]
+			n.step = v1.StepRemove
+			if p.expendable(n) {
+				n.wait = p.pass(slices.Concat(safeguards, []gate{{gateRemovalOrder, highestOrdinal}}), n)
+			} else if n.wait = p.pass(drainGates, n); n.wait == nil {
+				n.wait = p.pass(removalGates, n)
+			}
+			if n.wait == nil {
+				// Only a claim that was seen empty, or never had a volume, may be deleted.
+				n.volume.Drained = n.member != nil && len(p.shards.on(n)) == 0 || n.claim != nil && n.claim.Spec.VolumeName == ""
+				n.stopping = true
+				set.nextReplicas--
+			}
+		}
+	}
+}
+
+// expendable reports whether a node that is out of the cluster provably holds nothing that is needed.
+func (p *planner) expendable(n *node) bool {
+	switch {
+	case n.member != nil:
+		return false
+	case !n.everRan() && (n.pod == nil || p.broken(n)):
+		// With no record of a run it could still have had one unseen, and then a shard would be missing.
+		return n.claim == nil || !p.formed() || p.Engine != nil && p.shards.lostPrimary == nil
+	case !p.broken(n):
+		return false
+	case p.Engine == nil:
+		return !p.formed()
+	}
+	// Its claim is kept, since nobody saw it empty.
+	return !n.roles.Data() || p.Engine.Health == v1.HealthGreen || n.newcomer() && p.shards.lostPrimary == nil
+}
+
+func growFirst(p *planner, _ *node) *Wait {
+	if other := p.first(func(other *node) bool {
+		return other.wanted() && other.ordinal < other.set.nextReplicas &&
+			(other.newcomer() || other.set.wantsMasters() && !other.roles.Master())
+	}); other != nil {
+		return waiting("", "%s has to join in its new role first", other.name).queued()
+	}
+	return nil
+}
+
+func drainBudget(p *planner, n *node) *Wait {
+	draining := func(other *node) bool { return other.drain }
+	if budget := p.spec.ChangeBudget.Unavailable(); n.roles.Data() && p.count(draining) >= budget {
+		return waiting("", "%s is drained first, since maxUnavailable is %d", p.first(draining).name, budget).queued()
+	}
+	return nil
+}
+
+func highestOrdinal(_ *planner, n *node) *Wait {
+	if top := n.set.nodes[n.set.nextReplicas-1]; top != n {
+		return waiting("", "%s goes first, since a StatefulSet shrinks from the top", top.name).queued()
+	}
+	return nil
+}
+
+func removalBudget(p *planner, n *node) *Wait {
+	budget := p.spec.ChangeBudget.Unavailable()
+	remaining := p.count(func(other *node) bool { return other != n && other.available() })
+	if !n.available() || remaining >= p.count((*node).wanted)-budget {
+		return nil
+	}
+	return waiting("", "without %s only %d nodes would be available, and maxUnavailable is %d", n.name, remaining, budget).queued()
+}

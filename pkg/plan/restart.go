@@ -1,0 +1,161 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/podstate"
+)
+
+// restartGates say whether a node that is part of the cluster may go next.
+var restartGates = slices.Concat(safeguards, []gate{
+	{reasonEngineUnreachable, engineAnswers},
+	{reasonTemplateUpdating, notHeld},
+	{reasonTemplateUpdating, templateInForce},
+	{gateRestartOrder, restartOrder},
+	{gateChangeBudget, restartBudget},
+	{gateOneMaster, oneMasterAtATime},
+	{gatePrimariesAssigned, primariesAssigned},
+	{gateShardsRecovered, shardsRecovered},
+	{gateLastCopy, notLastCopy},
+})
+
+// restartPreparations start what has to happen first, and close until it has.
+var restartPreparations = []gate{
+	{gateDrained, ephemeralDrained},
+	{gateMasterQuorum, quorumSurvives},
+	{gateImageProven, imageProven},
+}
+
+// replacementGates apply to a pod that is no part of the cluster. Health plays no part, or a bad
+// edit could never be mended.
+var replacementGates = slices.Concat(safeguards, []gate{
+	{reasonTemplateUpdating, templateInForce},
+	{gateDrained, ephemeralExpendable},
+})
+
+// chooseRestarts picks the pods to delete, so that they come back from the new template.
+func (p *planner) chooseRestarts() {
+	for _, n := range p.restartQueue() {
+		n.step = v1.StepRestart
+		if n.version().Before(p.release.Version()) {
+			n.step = v1.StepUpgrade
+		}
+		if p.replaceable(n) {
+			n.wait = p.pass(replacementGates, n)
+		} else if n.wait = p.pass(restartGates, n); n.wait == nil {
+			n.claimed = true
+			n.wait = p.pass(restartPreparations, n)
+		}
+		if n.wait == nil {
+			n.stopping = true
+			p.add(do(Delete{Object: n.pod}).disruptive().announced(restartReasons[n.step], "Restarting pod %s on %s", n.name, p.release.At(n.set.next.Version())))
+		}
+	}
+}
+
+var restartReasons = map[v1.Step]string{v1.StepRestart: "Restarting", v1.StepUpgrade: "Upgrading"}
+
+// restartQueue lists the pods that need a restart, in the order in which they get it.
+func (p *planner) restartQueue() []*node {
+	var queue []*node
+	for _, n := range p.nodes {
+		if n.pod == nil || n.departing() || n.set.spec == nil {
+			continue
+		}
+		// A leaving pod is not restarted, unless it is broken and cannot be drained any other way.
+		if n.wanted() && (p.needsRestart(n) || p.missedBootstrap(n)) || n.leaving() && n.outdated() && p.broken(n) {
+			queue = append(queue, n)
+		}
+	}
+	serving := func(n *node) int {
+		if p.broken(n) || p.ailing(n) {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(queue, func(a, b *node) int {
+		return cmp.Or(serving(a)-serving(b), p.stage(a)-p.stage(b),
+			a.version().Compare(b.version()), a.roles.Tier()-b.roles.Tier(), b.ordinal-a.ordinal)
+	})
+	return queue
+}
+
+func (p *planner) needsRestart(n *node) bool { return n.outdated() || p.needsRemount(n) }
+
+// replaceable reports whether deleting the pod takes nothing from the cluster, and gives it a better pod.
+func (p *planner) replaceable(n *node) bool {
+	if p.missedBootstrap(n) {
+		return true
+	}
+	if n.revisionID() == n.set.next.ID() && !p.needsRemount(n) {
+		return false
+	}
+	// Nodes that run but have long failed to elect a master serve nobody. One goes at a time, since
+	// the first may be all that the others need.
+	hopeless := p.Masterless > joinGrace && n.runningFor(p.Now) > joinGrace && p.first(func(other *node) bool {
+		return other.departing() || other.roles.Master() && podstate.Running(other.pod) && other.runningFor(p.Now) < joinGrace
+	}) == nil
+	return p.broken(n) || hopeless
+}
+
+// The stages after the data tiers.
+const (
+	stageOthers = iota + 100
+	stageMasters
+	stageElected
+)
+
+func (p *planner) stage(n *node) int {
+	switch {
+	case p.elected(n):
+		return stageElected
+	case n.roles.Master():
+		return stageMasters
+	case n.roles.Data():
+		return n.roles.Tier()
+	}
+	return stageOthers
+}
+
+func notHeld(_ *planner, n *node) *Wait { return n.set.hold }
+
+func restartOrder(p *planner, n *node) *Wait {
+	// An ailing pod uses up the budget that those before it need.
+	if p.ailing(n) {
+		return nil
+	}
+	// A held set may itself be waiting for this node.
+	if earlier := p.first(func(other *node) bool {
+		return other.wanted() && p.needsRestart(other) && other.set.hold == nil && p.stage(other) < p.stage(n)
+	}); earlier != nil {
+		return waiting("", "%s goes first: data nodes from cold to hot, other nodes, masters, then the elected master", earlier.name).queued()
+	}
+	return nil
+}
+
+func restartBudget(p *planner, n *node) *Wait {
+	if n.member == nil {
+		return p.joinWait(n)
+	}
+	ailing := p.ailing(n)
+	down := func(other *node) bool {
+		if other == n || !other.wanted() || !other.scheduled() {
+			return false
+		}
+		// A pod that is out of the Service anyway takes nothing from it, so only the engine's view counts.
+		return other.claimed || !other.live() || !ailing && !other.available()
+	}
+	// While maxSurge makes old pods leave before new ones come, the gap counts as down too.
+	gap := max(0, p.count((*node).wanted)-p.count(func(other *node) bool { return other.scheduled() && !other.stopping })-
+		p.count(func(other *node) bool { return other.stopping && other.wanted() }))
+	budget := p.spec.ChangeBudget.Unavailable()
+	if p.count(down)+gap < budget {
+		return nil
+	}
+	if other := p.first(down); other != nil {
+		return waiting("", "%s has to be back first, since maxUnavailable is %d", other.name, budget).queued()
+	}
+	return waiting("", "missing pods have to be created first, since maxUnavailable is %d", budget).queued()
+}

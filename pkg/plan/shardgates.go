@@ -1,0 +1,108 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/shardwarden/shardwarden/pkg/engine"
+)
+
+func primariesAssigned(p *planner, _ *node) *Wait {
+	if shard := p.shards.lostPrimary; shard != nil {
+		return waiting("", "shard %s has no active primary", shard.ShardID)
+	}
+	return nil
+}
+
+// shardsRecovered waits for every replica that can be placed. Waiting for green would never end
+// where a replica has no place, or has one only on a node that is yet to be upgraded.
+func shardsRecovered(p *planner, _ *node) *Wait {
+	if shard := p.shards.recovering; shard != nil {
+		return waiting("", "a copy of shard %s is recovering", shard.ShardID)
+	}
+	var closed *Wait
+	// Shards of one index with their primary on one node share their fate, so one answers for all.
+	asked := map[[2]string]bool{}
+	for _, shard := range p.shards.incomplete {
+		if away := p.first(dataNodeAway); away != nil && !away.stopping && !p.broken(away) || p.allocationLimited() {
+			return waiting("", "a replica of shard %s is waiting for its node to return", shard.ShardID).queued()
+		}
+		key := [2]string{shard.Index, primaryOf(shard).NodeID}
+		if asked[key] && !hasFailed(shard) {
+			continue
+		}
+		asked[key] = true
+		// The loop goes on, so that every question is asked at once.
+		switch outlook, decider := p.replicaOutlook(shard); {
+		case outlook == engine.AfterRepair && (closed == nil || !closed.Stalled):
+			closed = waiting("", "a replica of shard %s cannot be placed: the allocation decider %s says no", shard.ShardID, decider).stalled()
+		case outlook == engine.Soon && closed == nil:
+			closed = waiting("", "a replica of shard %s is about to be placed", shard.ShardID)
+		}
+	}
+	return closed
+}
+
+func dataNodeAway(n *node) bool { return n.wanted() && n.scheduled() && n.roles.Data() && !n.live() }
+
+func primaryOf(shard *engine.Shard) engine.Copy {
+	if i := slices.IndexFunc(shard.Copies, func(c engine.Copy) bool { return c.Primary }); i >= 0 {
+		return shard.Copies[i]
+	}
+	return engine.Copy{}
+}
+
+func hasFailed(shard *engine.Shard) bool {
+	return slices.ContainsFunc(shard.Copies, func(c engine.Copy) bool { return c.Failed && c.State == engine.Unassigned })
+}
+
+func (p *planner) replicaOutlook(shard *engine.Shard) (engine.Outlook, string) {
+	placed := 0
+	for _, shardCopy := range shard.Copies {
+		if shardCopy.NodeID != "" {
+			placed++
+		}
+	}
+	// Spares a small cluster one question for each of its indices.
+	if placed >= len(p.Engine.Nodes)-p.count(func(n *node) bool { return n.member != nil && !n.roles.Data() }) {
+		return engine.Never, "same_shard"
+	}
+	return p.explain(engine.CopyRef{ShardID: shard.ShardID})
+}
+
+// notLastCopy never lets the last active copy of a shard go while a replica could take over.
+func notLastCopy(p *planner, n *node) *Wait {
+	for _, shard := range p.shards.soleCopies(n) {
+		replicas := slices.DeleteFunc(slices.Clone(shard.Copies), func(c engine.Copy) bool { return c.Primary || c.SearchOnly })
+		if len(replicas) == 0 {
+			continue
+		}
+		const message = "%s holds the last active copy of shard %s"
+		placed := slices.ContainsFunc(replicas, func(c engine.Copy) bool { return c.NodeID != "" })
+		// With a data node away, a replica that seems to have no place may have one there.
+		if placed || p.first(dataNodeAway) != nil {
+			return waiting("", message, n.name, shard.ShardID).queued()
+		}
+		switch outlook, _ := p.replicaOutlook(shard); outlook {
+		case engine.Never:
+		case engine.OnNewerNode:
+			// If no older node can go before this one, the replica gets no place until this one has gone.
+			if older := p.first(func(other *node) bool {
+				return other.wanted() && other.outdated() && other.roles.Data() && other.set.hold == nil &&
+					p.stage(other) <= p.stage(n) && other.version().Before(n.version())
+			}); older != nil {
+				return waiting("", message+", whose replica waits for %s to be upgraded", n.name, shard.ShardID, older.name).queued()
+			}
+		default:
+			return waiting("", message, n.name, shard.ShardID)
+		}
+	}
+	// Nodes that go together share no shard, so no shard loses two copies at once.
+	for _, shard := range p.shards.on(n) {
+		for _, shardCopy := range shard.Copies {
+			if other := p.shards.owners[shardCopy.NodeID]; other != nil && other != n && (other.departing() || other.claimed) {
+				return waiting("", "%s shares shard %s with %s, which goes first", n.name, shard.ShardID, other.name).queued()
+			}
+		}
+	}
+	return nil
+}

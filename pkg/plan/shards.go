@@ -1,0 +1,96 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/shardwarden/shardwarden/pkg/engine"
+)
+
+// shardView indexes the routing table for the gates.
+type shardView struct {
+	// byNode lists the shards that have a copy on, or moving to, each node ID.
+	byNode map[string][]*engine.Shard
+	// owners maps node IDs to our nodes. A nil entry is a node whose pod is gone; a node that is
+	// not ours at all has no entry.
+	owners map[string]*node
+	// incomplete lists the shards with a replica that is not active.
+	incomplete []*engine.Shard
+	// lostPrimary is a shard without an active primary, if there is one.
+	lostPrimary *engine.Shard
+	// recovering is a shard with a copy that is being filled, if there is one.
+	recovering *engine.Shard
+}
+
+func (p *planner) viewShards() shardView {
+	view := shardView{byNode: map[string][]*engine.Shard{}, owners: map[string]*node{}}
+	if p.Engine == nil {
+		return view
+	}
+	for _, member := range p.Engine.Nodes {
+		if member.PodUID != "" {
+			view.owners[member.ID] = nil
+		}
+	}
+	for _, n := range p.nodes {
+		if n.member != nil {
+			view.owners[n.member.ID] = n
+		}
+	}
+	for i := range p.Engine.Shards {
+		view.index(&p.Engine.Shards[i])
+	}
+	return view
+}
+
+func (v *shardView) index(shard *engine.Shard) {
+	incomplete := false
+	for _, shardCopy := range shard.Copies {
+		for _, id := range []string{shardCopy.NodeID, shardCopy.RelocatingTo} {
+			if id != "" {
+				v.byNode[id] = append(v.byNode[id], shard)
+			}
+		}
+		switch {
+		case shardCopy.Active():
+		case shardCopy.Primary && v.lostPrimary == nil:
+			v.lostPrimary = shard
+		case !shardCopy.Primary:
+			incomplete = true
+		}
+		if shardCopy.State == engine.Initializing && v.recovering == nil {
+			v.recovering = shard
+		}
+	}
+	if incomplete {
+		v.incomplete = append(v.incomplete, shard)
+	}
+}
+
+func (v *shardView) on(n *node) []*engine.Shard {
+	if n.member == nil {
+		return nil
+	}
+	return v.byNode[n.member.ID]
+}
+
+// survives reports whether a shard has an active copy, able to be primary, on a node other than n that is staying.
+func (v *shardView) survives(shard *engine.Shard, n *node) bool {
+	return slices.ContainsFunc(shard.Copies, func(c engine.Copy) bool {
+		owner, ours := v.owners[c.NodeID]
+		return c.Active() && !c.SearchOnly && (!ours || owner != nil && owner != n && owner.live())
+	})
+}
+
+// soleCopies lists the shards that stop serving without n.
+func (v *shardView) soleCopies(n *node) []*engine.Shard {
+	return slices.DeleteFunc(slices.Clone(v.on(n)), func(shard *engine.Shard) bool { return v.survives(shard, n) })
+}
+
+// explain returns the answer for a copy, or asks for it.
+func (p *planner) explain(ref engine.CopyRef) (engine.Outlook, string) {
+	explanation, answered := p.Answers.Copies[ref]
+	if !answered && !slices.Contains(p.questions.Copies, ref) {
+		p.questions.Copies = append(p.questions.Copies, ref)
+	}
+	return explanation.Outlook()
+}

@@ -1,0 +1,68 @@
+package plan
+
+import (
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/record"
+	"github.com/shardwarden/shardwarden/pkg/engine"
+)
+
+// Objects is what carries a cluster's label. The planner changes none of it.
+type Objects struct {
+	StatefulSets []appsv1.StatefulSet
+	Pods         []corev1.Pod
+	Claims       []corev1.PersistentVolumeClaim
+	ConfigMaps   []corev1.ConfigMap
+	Services     []corev1.Service
+}
+
+// ConfigMap finds a ConfigMap by name, or returns nil.
+func (o *Objects) ConfigMap(name string) *corev1.ConfigMap { return named(o.ConfigMaps, name) }
+
+func named[T any, P interface {
+	*T
+	GetName() string
+}](objects []T, name string) *T {
+	for i := range objects {
+		if P(&objects[i]).GetName() == name {
+			return &objects[i]
+		}
+	}
+	return nil
+}
+
+// Snapshot is all that one pass knows.
+type Snapshot struct {
+	Now     time.Time
+	Cluster *v1.SearchCluster
+	Objects
+	Record record.Record
+	// Refusal says why the stored spec cannot be used. The last good spec is then maintained.
+	Refusal *Wait
+
+	// Engine is nil if no node gave a whole answer. EngineProblem then says why.
+	Engine        *engine.State
+	EngineProblem string
+	// Masterless is for how long nodes have kept answering that there is no master.
+	Masterless time.Duration
+
+	Answers Answers
+}
+
+// Questions is what a plan needs to know beyond its snapshot. These cost too much to ask on every pass.
+type Questions struct {
+	// Copies need an allocation explanation.
+	Copies []engine.CopyRef
+}
+
+// Any reports whether there is something to ask.
+func (q Questions) Any() bool { return len(q.Copies) > 0 }
+
+// Answers holds the replies to Questions. A question with no answer keeps its gate closed.
+type Answers struct {
+	Copies map[engine.CopyRef]engine.Explanation
+}

@@ -1,0 +1,176 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/podstate"
+	"github.com/shardwarden/shardwarden/pkg/engine"
+	"github.com/shardwarden/shardwarden/pkg/podtemplate"
+)
+
+// maxPendingNodes keeps the status small, however large the cluster.
+const maxPendingNodes = 100
+
+// idle is the plan of a pass that can do nothing.
+func idle(snapshot *Snapshot, wait *Wait) Plan {
+	previous := &snapshot.Cluster.Status
+	status := v1.SearchClusterStatus{
+		Phase: v1.PhaseCreating, Health: v1.HealthUnknown, WaitingFor: wait.Message,
+		Version: previous.Version, ClusterUUID: previous.ClusterUUID,
+	}
+	if wait.Stalled {
+		status.Phase = v1.PhaseStalled
+	}
+	return Plan{Status: status, Wait: wait}
+}
+
+func (p *planner) report() (v1.SearchClusterStatus, *Wait) {
+	pending := p.pendingNodes()
+	wait := p.clusterWait(pending)
+	status := v1.SearchClusterStatus{
+		Phase:          p.phase(pending, wait),
+		Health:         v1.HealthUnknown,
+		Version:        cmp.Or(p.lowestVersion().String(), p.Cluster.Status.Version),
+		AvailableNodes: fmt.Sprintf("%d/%d", p.count((*node).available), p.count((*node).wanted)),
+		ClusterUUID:    p.uuid,
+		NodeSets:       p.setStatuses(),
+		Notices:        p.notices(),
+	}
+	if p.Engine != nil {
+		status.Health = p.Engine.Health
+	}
+	if wait != nil {
+		status.WaitingFor = wait.Message
+	}
+	for _, n := range pending[:min(len(pending), maxPendingNodes)] {
+		entry := v1.PendingNode{Name: n.name, Step: n.step, BlockedBy: n.wait.Reason, Message: n.wait.Message}
+		if n.member != nil {
+			entry.Version = n.member.Version.String()
+		}
+		status.PendingNodes = append(status.PendingNodes, entry)
+	}
+	return status, wait
+}
+
+// pendingNodes lists the nodes with a step to take, those whose wait says most first.
+func (p *planner) pendingNodes() []*node {
+	var pending []*node
+	for _, n := range p.nodes {
+		if n.step, n.wait = p.pendingStep(n); n.wait != nil {
+			pending = append(pending, n)
+		}
+	}
+	weight := func(n *node) int {
+		switch {
+		case n.wait.Stalled:
+			return 0
+		case n.wait.inTurn:
+			return 3
+		case n.wait.Reason == reasonEngineUnreachable || n.wait.Reason == reasonNoMaster:
+			return 2 // often only the effect of another node's trouble
+		}
+		return 1
+	}
+	slices.SortStableFunc(pending, func(a, b *node) int { return cmp.Or(weight(a)-weight(b), p.stage(a)-p.stage(b), b.ordinal-a.ordinal) })
+	return pending
+}
+
+func (p *planner) clusterWait(pending []*node) *Wait {
+	if wait := cmp.Or(p.Refusal, p.uuidChanged()); wait != nil {
+		return wait
+	}
+	switch {
+	case p.blocker != nil && (p.blocker.Stalled || len(pending) == 0):
+		return p.blocker
+	case len(pending) > 0:
+		return pending[0].wait
+	case p.Engine == nil:
+		return engineAnswers(p, nil)
+	case p.Engine.Health == v1.HealthRed && p.shards.lostPrimary != nil:
+		return waiting(reasonClusterRed, "shard %s has no active primary", p.shards.lostPrimary.ShardID)
+	case p.Engine.Health == v1.HealthRed:
+		return waiting(reasonClusterRed, "the cluster is red")
+	}
+	for _, set := range p.sets {
+		if set.spec != nil && !p.templateInForce(set) {
+			return waiting(reasonTemplateUpdating, "the StatefulSet of node set %s is being brought up to date", set.name)
+		}
+	}
+	return nil
+}
+
+func (p *planner) phase(pending []*node, wait *Wait) v1.Phase {
+	has := func(steps ...v1.Step) bool {
+		return slices.ContainsFunc(pending, func(n *node) bool { return slices.Contains(steps, n.step) })
+	}
+	previous := p.Cluster.Status.Phase
+	switch {
+	case wait != nil && wait.Stalled:
+		return v1.PhaseStalled
+	case p.paused():
+		return v1.PhasePaused
+	case wait == nil:
+		return v1.PhaseRunning
+	case !p.formed() || previous == "":
+		return v1.PhaseCreating
+	case has(v1.StepUpgrade):
+		return v1.PhaseUpgrading
+	case has(v1.StepCreate, v1.StepRemove):
+		return v1.PhaseScaling
+	case has(v1.StepRestart):
+		return v1.PhaseRestarting
+	case has(v1.StepResize):
+		return v1.PhaseResizing
+	case previous == v1.PhaseRunning || previous == v1.PhaseStalled || previous == v1.PhasePaused:
+		return v1.PhaseRecovering
+	}
+	// The last pod of a change is joining.
+	return previous
+}
+
+func (p *planner) lowestVersion() engine.Version {
+	var lowest engine.Version
+	for _, n := range p.nodes {
+		if n.member != nil || podstate.Running(n.pod) {
+			lowest = engine.Oldest(lowest, n.version())
+		}
+	}
+	return lowest
+}
+
+func (p *planner) setStatuses() []v1.NodeSetStatus {
+	var statuses []v1.NodeSetStatus
+	for _, set := range p.sets {
+		if set.spec == nil && set.statefulSet == nil {
+			continue
+		}
+		status := v1.NodeSetStatus{Name: set.name, Desired: int32(set.desired())}
+		for _, n := range set.nodes {
+			if n.available() {
+				status.Available++
+			}
+			if n.wanted() && n.pod != nil && !n.outdated() {
+				status.Updated++
+			}
+		}
+		statuses = append(statuses, status)
+	}
+	return statuses
+}
+
+func (p *planner) notices() []v1.Notice {
+	var notices []v1.Notice
+	if n := p.first(func(n *node) bool { return n.pod != nil && podtemplate.ReportOf(n.pod).LowMapCount != "" }); n != nil {
+		notices = append(notices, v1.Notice{Reason: "MmapDisabled", Message: fmt.Sprintf(
+			"nodes run without mmap, which can slow searches, on hosts whose vm.max_map_count is below %d (%s has %.12s); raise it and restart them",
+			engine.MinMapCount, n.pod.Spec.NodeName, podtemplate.ReportOf(n.pod).LowMapCount)})
+	}
+	if gate := p.Cluster.Annotations[v1.SkipGateAnnotation]; gate != "" {
+		notices = append(notices, v1.Notice{Reason: "GateSkipped", Message: fmt.Sprintf(
+			"the annotation %s overrides %.100q; remove it once it has served", v1.SkipGateAnnotation, gate)})
+	}
+	return notices
+}

@@ -1,0 +1,112 @@
+package podtemplate
+
+import (
+	_ "embed"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/shardwarden/shardwarden/internal/names"
+	"github.com/shardwarden/shardwarden/pkg/engine"
+)
+
+// The files of a revision. prepare.sh reads them by these names.
+const (
+	scriptFile      = "prepare.sh"
+	settingsFile    = "settings.yml"
+	jvmOptionsFile  = "jvm.options"
+	securityOffFile = "security-off.yml"
+	noMmapFile      = "no-mmap.yml"
+)
+
+// BootstrapKey is the key of the bootstrap ConfigMap that holds the first masters, as a JSON list.
+const BootstrapKey = "masters"
+
+//go:embed prepare.sh
+var prepareScript string
+
+func (in Inputs) files() (map[string]string, error) {
+	settings := map[string]any{}
+	maps.Copy(settings, in.hashed.Settings)
+	maps.Copy(settings, in.release.NodeSettings(engine.Identity{
+		Cluster:  in.cluster,
+		Name:     "${" + podNameVariable + "}",
+		PodUID:   "${" + podUIDVariable + "}",
+		Address:  "${" + podIPVariable + "}",
+		SeedHost: names.DiscoveryService(in.cluster),
+		Roles:    in.hashed.Roles,
+	}))
+	// prepare.sh appends to the settings, and a key that stands twice is fatal.
+	securityOff := in.release.SecurityOffSettings()
+	for key := range securityOff {
+		delete(settings, key)
+	}
+	delete(settings, in.release.BootstrapSetting())
+	documents := map[string]map[string]any{settingsFile: settings, securityOffFile: securityOff}
+	if !in.choosesMmap() {
+		documents[noMmapFile] = map[string]any{engine.MmapSetting: "false"}
+	}
+
+	files := map[string]string{
+		scriptFile:     prepareScript,
+		jvmOptionsFile: strings.Join(in.release.JVMOptions(in.hashed.HeapBytes), "\n") + "\n",
+	}
+	for name, document := range documents {
+		text, err := yaml.Marshal(document)
+		if err != nil {
+			return nil, err
+		}
+		files[name] = string(text)
+	}
+	return files, nil
+}
+
+func (in Inputs) choosesMmap() bool {
+	_, inConfig := in.hashed.Settings[engine.MmapSetting]
+	return inConfig || slices.ContainsFunc(in.overlay.engine().Env, func(variable corev1.EnvVar) bool {
+		return variable.Name == engine.MmapSetting
+	})
+}
+
+// prepareArguments holds no text of the user's.
+func (in Inputs) prepareArguments(root string) []string {
+	layout, bootstrapSetting := in.release.Layout(), ""
+	if in.hashed.Roles.Master() {
+		bootstrapSetting = in.release.BootstrapSetting()
+	}
+	return []string{root, layout.Home, layout.ConfigFile, layout.SecurityModule, bootstrapSetting, strconv.Itoa(engine.MinMapCount)}
+}
+
+// Report is what `prepare` found when a pod started.
+type Report struct {
+	// Finished is false until `prepare` has succeeded.
+	Finished bool
+	// Bootstrap is the list of first masters that the node was given, if any.
+	Bootstrap string
+	// LowMapCount is the host's vm.max_map_count, if it made the node start without mmap.
+	LowMapCount string
+}
+
+// ReportOf reads the report from a pod's status.
+func ReportOf(pod *corev1.Pod) Report {
+	var report Report
+	for i := range pod.Status.InitContainerStatuses {
+		status := &pod.Status.InitContainerStatuses[i]
+		if ended := status.State.Terminated; status.Name == names.PrepareContainer && ended != nil && ended.ExitCode == 0 {
+			report.Finished = true
+			for line := range strings.Lines(ended.Message) {
+				switch key, value, _ := strings.Cut(strings.TrimSpace(line), "="); key {
+				case "bootstrap":
+					report.Bootstrap = value
+				case "no-mmap":
+					report.LowMapCount = value
+				}
+			}
+		}
+	}
+	return report
+}

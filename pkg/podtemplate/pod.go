@@ -1,0 +1,211 @@
+package podtemplate
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/names"
+)
+
+const (
+	configVolume    = "shardwarden-config"
+	revisionVolume  = "shardwarden-revision"
+	bootstrapVolume = "shardwarden-bootstrap"
+	logsVolume      = "shardwarden-logs"
+	tmpVolume       = "shardwarden-tmp"
+	// prepareRoot is where `prepare` finds its volumes.
+	prepareRoot = "/mnt/shardwarden"
+
+	podNameVariable = "SHARDWARDEN_POD_NAME"
+	podUIDVariable  = "SHARDWARDEN_POD_UID"
+	podIPVariable   = "SHARDWARDEN_POD_IP"
+
+	// A terminating pod leaves its Service at once, but every kube-proxy has yet to hear of it.
+	leaveServiceSeconds = 5
+	stopSeconds         = 180
+)
+
+// pod renders the template of revision id.
+func (in Inputs) pod(id string) (Template, error) {
+	spec, err := in.overlay.over(in.basePod(id))
+	if err != nil {
+		return Template{}, err
+	}
+	// Selectors and the planner rest on these, so the user's template cannot change them.
+	maps.Copy(spec.Labels, in.labels(id))
+	maps.Copy(spec.Labels, map[string]string{
+		names.MasterLabel: strconv.FormatBool(in.hashed.Roles.Master()),
+		names.DataLabel:   strconv.FormatBool(in.hashed.Roles.Data()),
+		names.HTTPLabel:   strconv.FormatBool(!in.hashed.Roles.DedicatedMaster()),
+	})
+	spec.Annotations[names.RolesAnnotation] = strings.Join(in.hashed.Roles, ",")
+	return New(&spec), nil
+}
+
+func (in Inputs) labels(id string) map[string]string {
+	return map[string]string{
+		v1.ClusterLabel:     in.cluster,
+		names.NodeSetLabel:  in.set,
+		names.RevisionLabel: id,
+		names.VersionLabel:  in.hashed.Version,
+	}
+}
+
+func (in Inputs) basePod(id string) corev1.PodTemplateSpec {
+	layout := in.release.Layout()
+	return corev1.PodTemplateSpec{
+		ObjectMeta: metav1.ObjectMeta{
+			Labels:      map[string]string{"app.kubernetes.io/name": layout.Launcher, "app.kubernetes.io/instance": in.cluster},
+			Annotations: map[string]string{"kubectl.kubernetes.io/default-container": names.EngineContainer},
+		},
+		Spec: corev1.PodSpec{
+			AutomountServiceAccountToken:  new(false),
+			EnableServiceLinks:            new(false),
+			TerminationGracePeriodSeconds: new(int64(stopSeconds)),
+			SecurityContext: &corev1.PodSecurityContext{
+				RunAsNonRoot:        new(true),
+				RunAsUser:           new(layout.User),
+				RunAsGroup:          new(layout.Group),
+				FSGroup:             new(layout.User),
+				FSGroupChangePolicy: new(corev1.FSGroupChangeOnRootMismatch),
+				SeccompProfile:      &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
+			},
+			TopologySpreadConstraints: in.spreading(),
+			InitContainers:            []corev1.Container{in.prepareContainer()},
+			Containers:                []corev1.Container{in.engineContainer()},
+			Volumes:                   in.volumes(id),
+		},
+	}
+}
+
+// spreading prefers different hosts for nodes that back each other up, across node sets.
+func (in Inputs) spreading() []corev1.TopologySpreadConstraint {
+	peers := map[string]string{v1.ClusterLabel: in.cluster}
+	switch {
+	case in.hashed.Roles.Master():
+		peers[names.MasterLabel] = "true"
+	case in.hashed.Roles.Data():
+		peers[names.DataLabel] = "true"
+	default:
+		peers[names.NodeSetLabel] = in.set
+	}
+	return []corev1.TopologySpreadConstraint{{
+		MaxSkew:           1,
+		TopologyKey:       corev1.LabelHostname,
+		WhenUnsatisfiable: corev1.ScheduleAnyway,
+		LabelSelector:     &metav1.LabelSelector{MatchLabels: peers},
+	}}
+}
+
+// container is what our containers share. An init container with the engine's resources adds
+// nothing to the pod's, and passes the same quota and LimitRange.
+func (in Inputs) container(name string) corev1.Container {
+	context := restricted()
+	context.ReadOnlyRootFilesystem = new(true)
+	return corev1.Container{
+		Name:                     name,
+		Image:                    in.hashed.Image,
+		Resources:                in.Resources(),
+		SecurityContext:          context,
+		TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
+	}
+}
+
+func restricted() *corev1.SecurityContext {
+	return &corev1.SecurityContext{
+		AllowPrivilegeEscalation: new(false),
+		Capabilities:             &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
+	}
+}
+
+func (in Inputs) prepareContainer() corev1.Container {
+	container := in.container(names.PrepareContainer)
+	container.Command = append([]string{"bash", prepareRoot + "/revision/" + scriptFile}, in.prepareArguments(prepareRoot)...)
+	container.VolumeMounts = []corev1.VolumeMount{
+		{Name: configVolume, MountPath: prepareRoot + "/config"},
+		{Name: revisionVolume, MountPath: prepareRoot + "/revision", ReadOnly: true},
+		{Name: bootstrapVolume, MountPath: prepareRoot + "/bootstrap", ReadOnly: true},
+	}
+	return container
+}
+
+func (in Inputs) engineContainer() corev1.Container {
+	layout := in.release.Layout()
+	container := in.container(names.EngineContainer)
+	container.Ports = []corev1.ContainerPort{
+		{Name: "http", ContainerPort: names.HTTPPort},
+		{Name: "transport", ContainerPort: names.TransportPort},
+	}
+	container.Env = []corev1.EnvVar{
+		fromPod(podNameVariable, "metadata.name"),
+		fromPod(podUIDVariable, "metadata.uid"),
+		fromPod(podIPVariable, "status.podIP"),
+	}
+	for _, name := range slices.Sorted(maps.Keys(layout.Environment)) {
+		container.Env = append(container.Env, corev1.EnvVar{Name: name, Value: layout.Environment[name]})
+	}
+	container.VolumeMounts = []corev1.VolumeMount{
+		{Name: names.DataVolume, MountPath: layout.Home + "/data"},
+		{Name: configVolume, MountPath: layout.Home + "/config"},
+		{Name: logsVolume, MountPath: layout.Home + "/logs"},
+		{Name: tmpVolume, MountPath: "/tmp"},
+	}
+	// The engine opens this port once it has joined, or has tried to for 30 s. The cluster's
+	// health plays no part, or a sick cluster could never get its pods back.
+	container.ReadinessProbe = &corev1.Probe{
+		ProbeHandler:     corev1.ProbeHandler{TCPSocket: &corev1.TCPSocketAction{Port: intstr.FromInt32(names.HTTPPort)}},
+		PeriodSeconds:    1,
+		TimeoutSeconds:   3,
+		FailureThreshold: 5,
+	}
+	if !in.hashed.Roles.DedicatedMaster() {
+		container.Lifecycle = &corev1.Lifecycle{
+			PreStop: &corev1.LifecycleHandler{Sleep: &corev1.SleepAction{Seconds: in.leaveServiceSeconds()}},
+		}
+	}
+	return container
+}
+
+// leaveServiceSeconds fits the sleep into the user's grace period, since the API refuses a longer one.
+func (in Inputs) leaveServiceSeconds() int64 {
+	if grace := in.overlay.typed.Spec.TerminationGracePeriodSeconds; grace != nil {
+		return max(0, min(*grace, leaveServiceSeconds))
+	}
+	return leaveServiceSeconds
+}
+
+func fromPod(name, fieldPath string) corev1.EnvVar {
+	return corev1.EnvVar{Name: name, ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: fieldPath}}}
+}
+
+func (in Inputs) volumes(id string) []corev1.Volume {
+	scratch := func(name string) corev1.Volume {
+		return corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}
+	}
+	configMap := func(name, source string, optional bool) corev1.Volume {
+		return corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{ConfigMap: &corev1.ConfigMapVolumeSource{
+			LocalObjectReference: corev1.LocalObjectReference{Name: source}, Optional: &optional,
+		}}}
+	}
+	volumes := []corev1.Volume{
+		scratch(configVolume), scratch(logsVolume), scratch(tmpVolume),
+		configMap(revisionVolume, names.RevisionConfigMap(in.cluster, in.set, id), false),
+		configMap(bootstrapVolume, names.BootstrapConfigMap(in.cluster), true),
+	}
+	if in.hashed.Ephemeral {
+		data := scratch(names.DataVolume)
+		if in.hashed.DataLimit > 0 {
+			data.EmptyDir.SizeLimit = resource.NewQuantity(in.hashed.DataLimit, resource.BinarySI)
+		}
+		volumes = append(volumes, data)
+	}
+	return volumes
+}

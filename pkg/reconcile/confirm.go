@@ -1,0 +1,44 @@
+package reconcile
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/observe"
+	"github.com/shardwarden/shardwarden/internal/podstate"
+	"github.com/shardwarden/shardwarden/pkg/plan"
+)
+
+// confirm checks with the API server, just before a disruption, that the snapshot still holds. The
+// cache may not show a pause, an eviction that has just begun, or a write whose reply was lost.
+func (p *pass) confirm(ctx context.Context, snapshot *plan.Snapshot) error {
+	var cluster v1.SearchCluster
+	if err := p.Live.Get(ctx, client.ObjectKeyFromObject(p.cluster), &cluster); err != nil {
+		return err
+	}
+	live, err := observe.Live(p.Live, p.cluster).Objects(ctx)
+	if err != nil {
+		return err
+	}
+	same := cluster.UID == p.cluster.UID && cluster.Generation == p.cluster.Generation && cluster.DeletionTimestamp == nil &&
+		maps.Equal(cluster.Annotations, p.cluster.Annotations) && slices.EqualFunc(live.Pods, snapshot.Pods, samePod)
+	for i := range snapshot.StatefulSets {
+		seen := &snapshot.StatefulSets[i]
+		set := findNamed(live.StatefulSets, seen.Name)
+		same = same && set != nil && set.GetUID() == seen.UID && set.GetGeneration() == seen.Generation
+	}
+	if !same {
+		return errStale
+	}
+	return nil
+}
+
+func samePod(a, b corev1.Pod) bool {
+	return a.UID == b.UID && (a.DeletionTimestamp == nil) == (b.DeletionTimestamp == nil) &&
+		podstate.Ready(&a) == podstate.Ready(&b) && podstate.Running(&a) == podstate.Running(&b) && podstate.HasRun(&a) == podstate.HasRun(&b)
+}

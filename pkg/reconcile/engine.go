@@ -1,0 +1,97 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/shardwarden/shardwarden/internal/names"
+	"github.com/shardwarden/shardwarden/internal/podstate"
+	"github.com/shardwarden/shardwarden/pkg/engine"
+	"github.com/shardwarden/shardwarden/pkg/plan"
+	"github.com/shardwarden/shardwarden/pkg/podtemplate"
+	"github.com/shardwarden/shardwarden/pkg/searchapi"
+)
+
+const (
+	// maxContacts bounds how many nodes one pass tries.
+	maxContacts = 3
+	// engineTimeout bounds how long one cluster's engine can keep a worker.
+	engineTimeout = 20 * time.Second
+)
+
+// Engine is the calls that the controller makes to a node.
+type Engine interface {
+	State(ctx context.Context) (*engine.State, error)
+	Explain(ctx context.Context, ref engine.CopyRef) (engine.Explanation, error)
+	SetTransient(ctx context.Context, key string, value *string) error
+	ExcludeVoter(ctx context.Context, node string) error
+	ClearVotingExclusions(ctx context.Context) error
+}
+
+func (p *pass) observeEngine(ctx context.Context, snapshot *plan.Snapshot) {
+	ctx, cancel := context.WithTimeout(ctx, engineTimeout)
+	defer cancel()
+	spec := &p.cluster.Spec
+	if snapshot.Refusal != nil && snapshot.Record.LastGoodSpec != nil {
+		spec = snapshot.Record.LastGoodSpec
+	}
+	product, err := engine.Lookup(spec.Engine, spec.Version)
+	if err != nil {
+		return
+	}
+	snapshot.EngineProblem = "none is running"
+	masterless := false
+	for i, pod := range p.contacts(snapshot.Pods) {
+		p.contacted = true
+		api := p.Connect(pod, product.At(podtemplate.VersionOf(pod)))
+		state, err := api.State(ctx)
+		if err == nil {
+			p.engine, snapshot.Engine, masterless = api, state, false
+			p.memory.lastContact = pod.Name
+			break
+		}
+		masterless = masterless || errors.Is(err, searchapi.ErrNoMaster)
+		if i == 0 {
+			snapshot.EngineProblem = fmt.Sprintf("pod %s: %s", pod.Name, withoutAddresses(err))
+		}
+	}
+	snapshot.Masterless = p.memory.masterlessFor(snapshot.Now, masterless)
+}
+
+// contacts lists the pods to ask: the one that last answered, then ready ones, masters first.
+func (p *pass) contacts(pods []corev1.Pod) []*corev1.Pod {
+	var running []*corev1.Pod
+	for i := range pods {
+		pod := &pods[i]
+		if pod.Labels[names.NodeSetLabel] != "" && pod.DeletionTimestamp == nil && pod.Status.PodIP != "" && podstate.Running(pod) {
+			running = append(running, pod)
+		}
+	}
+	rank := func(pod *corev1.Pod) int {
+		switch {
+		case !podstate.Engine(pod).Ready:
+			return 3
+		case pod.Name == p.memory.lastContact:
+			return 0
+		case podtemplate.RolesOf(pod).Master():
+			return 1
+		}
+		return 2
+	}
+	slices.SortStableFunc(running, func(a, b *corev1.Pod) int { return rank(a) - rank(b) })
+	return running[:min(len(running), maxContacts)]
+}
+
+// withoutAddresses drops the ephemeral port from a network error, which would change the status on every pass.
+func withoutAddresses(err error) string {
+	if network, ok := errors.AsType[*net.OpError](err); ok {
+		return fmt.Sprintf("%v (a network policy or a mesh must let the controller reach port %d)", network.Err, names.HTTPPort)
+	}
+	return err.Error()
+}

@@ -1,0 +1,111 @@
+package reconcile
+
+import (
+	"reflect"
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/pkg/plan"
+)
+
+// expectationTimeout ends the wait for a write that the cache will never show, such as an object
+// that somebody deleted at once. Preconditions and confirm still guard the next step.
+const expectationTimeout = 15 * time.Second
+
+// memory is what one pass leaves for the next. Losing it delays work, and endangers nothing.
+type memory struct {
+	uid             types.UID
+	expectations    []expectation
+	masterlessSince time.Time
+	lastContact     string
+}
+
+// expectation is a write of ours that the cache has yet to show.
+type expectation struct {
+	// object stands for the kind and the name.
+	object client.Object
+	// shown judges the cached object, which is nil if there is none.
+	shown func(cached client.Object) bool
+	until time.Time
+}
+
+// memoryOf needs no lock beyond the map's: the work queue never runs two passes for one cluster.
+func (c *Controller) memoryOf(cluster *v1.SearchCluster) *memory {
+	key := client.ObjectKeyFromObject(cluster)
+	if stored, ok := c.memories.Load(key); ok && stored.(*memory).uid == cluster.UID {
+		return stored.(*memory)
+	}
+	fresh := &memory{uid: cluster.UID}
+	c.memories.Store(key, fresh)
+	return fresh
+}
+
+func (m *memory) expect(now time.Time, object client.Object, shown func(cached client.Object) bool) {
+	m.expectations = append(m.expectations, expectation{object: object, shown: shown, until: now.Add(expectationTimeout)})
+}
+
+// expectChange relies on the write's optimistic lock: any version but the one that it replaced includes it.
+func (m *memory) expectChange(now time.Time, before, after client.Object) {
+	if replaced := before.GetResourceVersion(); replaced != after.GetResourceVersion() {
+		m.expect(now, after, func(cached client.Object) bool { return cached == nil || cached.GetResourceVersion() != replaced })
+	}
+}
+
+func (m *memory) cacheBehind(now time.Time, cluster *v1.SearchCluster, objects *plan.Objects) bool {
+	m.expectations = slices.DeleteFunc(m.expectations, func(e expectation) bool {
+		return now.After(e.until) || e.shown(findLike(e.object, cluster, objects))
+	})
+	return len(m.expectations) > 0
+}
+
+// masterlessFor returns 0 if there is a master, and otherwise at least a nanosecond.
+func (m *memory) masterlessFor(now time.Time, masterless bool) time.Duration {
+	if !masterless {
+		m.masterlessSince = time.Time{}
+		return 0
+	}
+	if m.masterlessSince.IsZero() {
+		m.masterlessSince = now
+	}
+	return max(now.Sub(m.masterlessSince), time.Nanosecond)
+}
+
+func findLike(object client.Object, cluster *v1.SearchCluster, objects *plan.Objects) client.Object {
+	switch name := object.GetName(); object.(type) {
+	case *appsv1.StatefulSet:
+		return findNamed(objects.StatefulSets, name)
+	case *corev1.Pod:
+		return findNamed(objects.Pods, name)
+	case *corev1.PersistentVolumeClaim:
+		return findNamed(objects.Claims, name)
+	case *corev1.ConfigMap:
+		return findNamed(objects.ConfigMaps, name)
+	case *corev1.Service:
+		return findNamed(objects.Services, name)
+	}
+	return cluster
+}
+
+func findNamed[T any, P interface {
+	*T
+	client.Object
+}](objects []T, name string) client.Object {
+	for i := range objects {
+		if object := P(&objects[i]); object.GetName() == name {
+			return object
+		}
+	}
+	return nil
+}
+
+func kindOf(object client.Object) string { return reflect.TypeOf(object).Elem().Name() }
+
+func emptyLike(object client.Object) client.Object {
+	return reflect.New(reflect.TypeOf(object).Elem()).Interface().(client.Object)
+}

@@ -1,0 +1,72 @@
+package reconcile
+
+import (
+	"errors"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/shardwarden/shardwarden/pkg/plan"
+)
+
+// Names of the waits that the loop gives, beside the planner's.
+const (
+	reasonUnsupported   = "Unsupported"
+	reasonDamagedRecord = "DamagedRecord"
+	reasonNameTaken     = "NameTaken"
+	reasonWriteRefused  = "WriteRefused"
+	reasonRetrying      = "Retrying"
+)
+
+// How soon the next pass comes, if no event brings it sooner. The engine sends no events.
+const (
+	afterStaleRead = 100 * time.Millisecond
+	whileChanging  = 500 * time.Millisecond
+	whileBlocked   = 5 * time.Second
+	atRest         = 20 * time.Second
+)
+
+// errStale means that the pass worked from an outdated view. The next one will do.
+var errStale = errors.New("the cluster changed during the pass")
+
+// waitError is a failure with a name of its own.
+type waitError plan.Wait
+
+func (e *waitError) Error() string { return e.Message }
+
+// waitFor is the one place that decides what a failure means. It returns nil for a stale view.
+func waitFor(failure error) *plan.Wait {
+	var worst *plan.Wait
+	if joined, ok := failure.(interface{ Unwrap() []error }); ok {
+		for _, err := range joined.Unwrap() {
+			if wait := waitFor(err); wait != nil && (worst == nil || wait.Stalled && !worst.Stalled) {
+				worst = wait
+			}
+		}
+		return worst
+	}
+	named, isNamed := errors.AsType[*waitError](failure)
+	switch {
+	case isNamed:
+		return &plan.Wait{Reason: named.Reason, Message: failure.Error(), Stalled: named.Stalled}
+	case errors.Is(failure, errStale), apierrors.IsConflict(failure), apierrors.IsNotFound(failure):
+		return nil
+	case apierrors.IsForbidden(failure), apierrors.IsInvalid(failure), apierrors.IsBadRequest(failure):
+		return &plan.Wait{Reason: reasonWriteRefused, Message: failure.Error(), Stalled: true}
+	}
+	return &plan.Wait{Reason: reasonRetrying, Message: withoutAddresses(failure)}
+}
+
+func (p *pass) nextPass(wait *plan.Wait) time.Duration {
+	switch {
+	case wait == nil:
+		return atRest
+	case wait.Reason == reasonRetrying:
+		return 2 * whileChanging
+	case !p.contacted:
+		return atRest
+	case wait.Stalled || wait.Reason == plan.ReasonPaused:
+		return whileBlocked
+	}
+	return whileChanging
+}

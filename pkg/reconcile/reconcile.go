@@ -1,0 +1,66 @@
+// Package reconcile is the controller's loop: observe, plan, act, report.
+package reconcile
+
+import (
+	"context"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/tools/events"
+	"k8s.io/utils/clock"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/pkg/engine"
+	"github.com/shardwarden/shardwarden/pkg/plan"
+)
+
+// Controller reconciles SearchClusters. All that it keeps in memory may be lost at any time.
+type Controller struct {
+	// Client reads from the cache, and Live from the API server.
+	Client client.Client
+	Live   client.Reader
+	// Connect returns a client for the engine in a pod.
+	Connect func(pod *corev1.Pod, release engine.Release) Engine
+	Events  events.EventRecorder
+	Clock   clock.PassiveClock
+
+	memories sync.Map
+}
+
+// Reconcile runs one pass over one cluster.
+func (c *Controller) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	var cluster v1.SearchCluster
+	if err := c.Client.Get(ctx, request.NamespacedName, &cluster); apierrors.IsNotFound(err) || cluster.DeletionTimestamp != nil {
+		// The garbage collector removes what the cluster owns. There is no finalizer that could hang.
+		c.memories.Delete(request.NamespacedName)
+		return reconcile.Result{}, nil
+	} else if err != nil {
+		return reconcile.Result{}, err
+	}
+	p := &pass{Controller: c, cluster: &cluster, memory: c.memoryOf(&cluster)}
+
+	snapshot, err := p.observe(ctx)
+	if err != nil {
+		return p.report(ctx, plan.Plan{Status: *cluster.Status.DeepCopy()}, err)
+	}
+	decided := plan.Make(snapshot)
+	if decided.Questions.Any() {
+		snapshot.Answers = p.answer(ctx, decided.Questions)
+		decided = plan.Make(snapshot)
+	}
+	return p.report(ctx, decided, p.act(ctx, snapshot, decided.Steps))
+}
+
+// pass is one run of the loop.
+type pass struct {
+	*Controller
+	cluster *v1.SearchCluster
+	memory  *memory
+	// engine is the node that answered in this pass, if one did.
+	engine Engine
+	// contacted means that some engine was running, so its state may change without an event.
+	contacted bool
+}

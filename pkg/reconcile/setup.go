@@ -1,0 +1,90 @@
+package reconcile
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"strconv"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/utils/clock"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/names"
+	"github.com/shardwarden/shardwarden/internal/observe"
+	"github.com/shardwarden/shardwarden/pkg/engine"
+	"github.com/shardwarden/shardwarden/pkg/searchapi"
+)
+
+const (
+	// fieldOwner names the controller in managed fields and events.
+	fieldOwner = "shardwarden-controller"
+	// passTimeout frees a worker whose calls hang.
+	passTimeout = 2 * time.Minute
+)
+
+func ownedKinds() []client.Object {
+	return []client.Object{&appsv1.StatefulSet{}, &corev1.Pod{}, &corev1.PersistentVolumeClaim{}, &corev1.ConfigMap{}, &corev1.Service{}}
+}
+
+// CacheOptions keeps only SearchClusters and what carries our label, so that memory does not
+// grow with the rest of the Kubernetes cluster.
+func CacheOptions() cache.Options {
+	ours, err := labels.NewRequirement(v1.ClusterLabel, selection.Exists, nil)
+	utilruntime.Must(err)
+	options := cache.Options{
+		DefaultTransform:            cache.TransformStripManagedFields(),
+		ReaderFailOnMissingInformer: true,
+		ByObject:                    map[client.Object]cache.ByObject{},
+	}
+	for _, kind := range ownedKinds() {
+		options.ByObject[kind] = cache.ByObject{Label: labels.NewSelector().Add(*ours)}
+	}
+	return options
+}
+
+// AddTo adds the controller to a manager that was made with CacheOptions.
+func AddTo(ctx context.Context, mgr manager.Manager, workers int) error {
+	// No proxy from the environment: pod addresses are never behind one.
+	transport := &http.Transport{DialContext: (&net.Dialer{Timeout: 2 * time.Second}).DialContext, IdleConnTimeout: 2 * atRest}
+	reconciler := &Controller{
+		Client: client.WithFieldOwner(mgr.GetClient(), fieldOwner),
+		Live:   mgr.GetAPIReader(),
+		Events: mgr.GetEventRecorder(fieldOwner),
+		Clock:  clock.RealClock{},
+		Connect: func(pod *corev1.Pod, release engine.Release) Engine {
+			return searchapi.New(transport, "http://"+net.JoinHostPort(pod.Status.PodIP, strconv.Itoa(names.HTTPPort)), release)
+		},
+	}
+	edited := predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{})
+	build := builder.ControllerManagedBy(mgr).
+		For(&v1.SearchCluster{}, builder.WithPredicates(edited)).
+		WithOptions(controller.Options{MaxConcurrentReconciles: workers, ReconciliationTimeout: passTimeout})
+	for _, kind := range ownedKinds() {
+		if err := mgr.GetFieldIndexer().IndexField(ctx, kind, observe.ClusterIndex, func(object client.Object) []string {
+			return []string{object.GetLabels()[v1.ClusterLabel]}
+		}); err != nil {
+			return err
+		}
+		build = build.Watches(kind, handler.EnqueueRequestsFromMapFunc(clusterOf))
+	}
+	return build.Complete(reconciler)
+}
+
+// clusterOf goes by the label, since pods and claims have no owner reference to the cluster.
+func clusterOf(_ context.Context, object client.Object) []reconcile.Request {
+	return []reconcile.Request{{NamespacedName: client.ObjectKey{Namespace: object.GetNamespace(), Name: object.GetLabels()[v1.ClusterLabel]}}}
+}

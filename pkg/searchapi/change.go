@@ -1,0 +1,41 @@
+package searchapi
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+
+	"github.com/shardwarden/shardwarden/pkg/engine"
+)
+
+const exclusionsPath = "/_cluster/voting_config_exclusions"
+
+// SetTransient sets a transient cluster setting, or resets it if value is nil.
+func (c *Client) SetTransient(ctx context.Context, key string, value *string) error {
+	var reply struct{ Acknowledged bool }
+	body := map[string]any{"transient": map[string]*string{key: value}}
+	if err := c.call(ctx, http.MethodPut, "/_cluster/settings", c.viaMaster("timeout", "5s"), body, &reply); err != nil {
+		return err
+	}
+	if !reply.Acknowledged {
+		return errors.New("PUT /_cluster/settings: not every node acknowledged the change")
+	}
+	return nil
+}
+
+// ExcludeVoter takes a master-eligible node's vote away.
+func (c *Client) ExcludeVoter(ctx context.Context, node string) error {
+	path, query := exclusionsPath, url.Values{"timeout": {"5s"}}
+	if c.release.Has(engine.ExclusionsByQuery) {
+		query.Set("node_names", node)
+	} else {
+		path += "/" + url.PathEscape(node)
+	}
+	return c.call(ctx, http.MethodPost, path, query, nil, nil)
+}
+
+// ClearVotingExclusions empties the list of voting exclusions. The engine cannot remove just one.
+func (c *Client) ClearVotingExclusions(ctx context.Context) error {
+	return c.call(ctx, http.MethodDelete, exclusionsPath, url.Values{"wait_for_removal": {"false"}}, nil, nil)
+}

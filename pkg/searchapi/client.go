@@ -1,0 +1,117 @@
+// Package searchapi is a small REST client for Elasticsearch and OpenSearch.
+package searchapi
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/shardwarden/shardwarden/pkg/engine"
+)
+
+const (
+	requestTimeout = 10 * time.Second
+	// masterTimeout is how long the engine waits for a master; its own default is 30 s.
+	masterTimeout = "2s"
+	// maxReplyBytes is several times the routing table of 100,000 shards.
+	maxReplyBytes = 64 << 20
+	maxErrorBytes = 64 << 10
+)
+
+// ErrNoMaster means that the node answered, and knows of no elected master.
+var ErrNoMaster = errors.New("no master is elected")
+
+// Client talks to one node.
+type Client struct {
+	http    *http.Client
+	base    string
+	release engine.Release
+}
+
+// New makes a client for the node at base, such as http://10.0.0.7:9200, which runs release.
+func New(transport http.RoundTripper, base string, release engine.Release) *Client {
+	return &Client{base: base, release: release, http: &http.Client{
+		Transport: transport,
+		// An engine never redirects, and a pod must not be able to aim the controller elsewhere.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}
+}
+
+// viaMaster is the query of a call that the elected master answers.
+func (c *Client) viaMaster(pairs ...string) url.Values {
+	query := url.Values{c.release.MasterWord() + "_timeout": {masterTimeout}}
+	for i := 0; i < len(pairs); i += 2 {
+		query.Set(pairs[i], pairs[i+1])
+	}
+	return query
+}
+
+// call sends body as JSON and decodes the reply into result. Either may be nil.
+func (c *Client) call(ctx context.Context, method, path string, query url.Values, body, result any) error {
+	if err := c.exchange(ctx, method, path+"?"+query.Encode(), body, result); err != nil {
+		// The query and the address are noise, and would change a status that says the same.
+		if wrapped, ok := errors.AsType[*url.Error](err); ok {
+			err = wrapped.Err
+		}
+		return fmt.Errorf("%s %s: %w", method, path, err)
+	}
+	return nil
+}
+
+func (c *Client) exchange(ctx context.Context, method, target string, body, result any) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	var payload io.Reader
+	if body != nil {
+		data, err := json.Marshal(body)
+		if err != nil {
+			return err
+		}
+		payload = bytes.NewReader(data)
+	}
+	request, err := http.NewRequestWithContext(ctx, method, c.base+target, payload)
+	if err != nil {
+		return err
+	}
+	if body != nil {
+		request.Header.Set("Content-Type", "application/json")
+	}
+	response, err := c.http.Do(request)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = response.Body.Close() }()
+
+	if response.StatusCode != http.StatusOK {
+		return refusal(response)
+	}
+	if result == nil {
+		_, err = io.Copy(io.Discard, io.LimitReader(response.Body, maxErrorBytes))
+		return err
+	}
+	if err := json.NewDecoder(io.LimitReader(response.Body, maxReplyBytes)).Decode(result); err != nil {
+		return fmt.Errorf("unreadable reply: %w", err)
+	}
+	return nil
+}
+
+func refusal(response *http.Response) error {
+	var reply struct {
+		Error struct{ Type, Reason string }
+	}
+	// A proxy's reply is not JSON, and then the status code is all there is to say.
+	_ = json.NewDecoder(io.LimitReader(response.Body, maxErrorBytes)).Decode(&reply)
+	switch reply.Error.Type {
+	case "master_not_discovered_exception", "cluster_manager_not_discovered_exception":
+		return ErrNoMaster
+	case "":
+		return fmt.Errorf("HTTP %d", response.StatusCode)
+	}
+	return fmt.Errorf("HTTP %d, %.80s: %.300s", response.StatusCode, reply.Error.Type, reply.Error.Reason)
+}

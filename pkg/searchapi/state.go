@@ -1,0 +1,188 @@
+package searchapi
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/pkg/engine"
+)
+
+// State reads the cluster's state. It returns all of it or an error, since a missing part would
+// read as "no shards here".
+func (c *Client) State(ctx context.Context) (*engine.State, error) {
+	state := &engine.State{}
+	// Settings come before shards, so that a node seen both excluded and empty was empty while excluded.
+	for _, read := range []func(context.Context, *engine.State) error{
+		c.readHealth, c.readSettings, c.readVoting, c.readRouting, c.readVersions,
+	} {
+		if err := read(ctx, state); err != nil {
+			return nil, err
+		}
+	}
+	return state, nil
+}
+
+func (c *Client) readHealth(ctx context.Context, state *engine.State) error {
+	var reply struct{ Status v1.Health }
+	if err := c.call(ctx, http.MethodGet, "/_cluster/health", c.viaMaster(), nil, &reply); err != nil {
+		return err
+	}
+	if !slices.Contains([]v1.Health{v1.HealthGreen, v1.HealthYellow, v1.HealthRed}, reply.Status) {
+		return errors.New("GET /_cluster/health: the reply has no status")
+	}
+	state.Health = reply.Status
+	return nil
+}
+
+func (c *Client) readSettings(ctx context.Context, state *engine.State) error {
+	var reply struct{ Transient, Persistent map[string]any }
+	if err := c.call(ctx, http.MethodGet, "/_cluster/settings", c.viaMaster("flat_settings", "true"), nil, &reply); err != nil {
+		return err
+	}
+	if reply.Transient == nil || reply.Persistent == nil {
+		return errors.New("GET /_cluster/settings: the reply has no settings")
+	}
+	state.Transient, state.Persistent = allocationSettings(reply.Transient), allocationSettings(reply.Persistent)
+	return nil
+}
+
+// allocationSettings leaves out all other settings, some of which hold credentials.
+func allocationSettings(stored map[string]any) map[string]string {
+	settings := map[string]string{}
+	for key, value := range stored {
+		if !strings.HasPrefix(key, "cluster.routing.allocation.") {
+			continue
+		}
+		items, isList := value.([]any)
+		if !isList {
+			items = []any{value}
+		}
+		texts := make([]string, len(items))
+		for i, item := range items {
+			texts[i], _ = item.(string)
+		}
+		settings[key] = strings.Join(texts, ",")
+	}
+	return settings
+}
+
+func (c *Client) readVoting(ctx context.Context, state *engine.State) error {
+	var reply struct {
+		Metadata struct {
+			Coordination struct {
+				Committed  []string `json:"last_committed_config"`
+				Accepted   []string `json:"last_accepted_config"`
+				Exclusions []struct {
+					Name string `json:"node_name"`
+				} `json:"voting_config_exclusions"`
+			} `json:"cluster_coordination"`
+		}
+	}
+	// A pattern that matches no index spares the master from sending every mapping.
+	path := "/_cluster/state/metadata/shardwarden-no-index-*"
+	if err := c.call(ctx, http.MethodGet, path, c.viaMaster("filter_path", "metadata.cluster_coordination"), nil, &reply); err != nil {
+		return err
+	}
+	coordination := reply.Metadata.Coordination
+	if len(coordination.Committed) == 0 {
+		return errors.New("GET /_cluster/state: the reply has no voting configuration")
+	}
+	state.Voters = slices.Compact(slices.Sorted(slices.Values(append(coordination.Committed, coordination.Accepted...))))
+	for _, exclusion := range coordination.Exclusions {
+		state.VotingExclusions = append(state.VotingExclusions, exclusion.Name)
+	}
+	slices.Sort(state.VotingExclusions)
+	return nil
+}
+
+type routingReply struct {
+	ClusterUUID string `json:"cluster_uuid"`
+	Master      string `json:"master_node"`
+	Blocks      struct{ Global map[string]struct{} }
+	Nodes       map[string]struct {
+		Name       string
+		Attributes map[string]string
+	}
+	RoutingTable *struct {
+		Indices map[string]struct{ Shards map[int][]routedCopy }
+	} `json:"routing_table"`
+}
+
+type routedCopy struct {
+	State        engine.CopyState
+	Primary      bool
+	SearchOnly   bool
+	Node         string
+	RelocatingTo string `json:"relocating_node"`
+	Unassigned   struct {
+		FailedAttempts int `json:"failed_attempts"`
+	} `json:"unassigned_info"`
+}
+
+// stateNotRecoveredBlock is set while a newly elected master has not loaded the indices from disk.
+const stateNotRecoveredBlock = "1"
+
+func (c *Client) readRouting(ctx context.Context, state *engine.State) error {
+	var reply routingReply
+	if err := c.call(ctx, http.MethodGet, "/_cluster/state/master_node,blocks,nodes,routing_table", c.viaMaster(), nil, &reply); err != nil {
+		return err
+	}
+	if _, blocked := reply.Blocks.Global[stateNotRecoveredBlock]; blocked {
+		return errors.New("the elected master has not recovered the cluster state yet")
+	}
+	if _, known := reply.Nodes[reply.Master]; !known || reply.RoutingTable == nil || reply.ClusterUUID == "" || reply.ClusterUUID == "_na_" {
+		return errors.New("GET /_cluster/state: the reply lacks the master, the UUID or the routing table")
+	}
+	state.ClusterUUID, state.MasterID = reply.ClusterUUID, reply.Master
+	for id, node := range reply.Nodes {
+		state.Nodes = append(state.Nodes, engine.Node{ID: id, Name: node.Name, PodUID: node.Attributes[engine.PodAttribute]})
+	}
+	slices.SortFunc(state.Nodes, func(a, b engine.Node) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID)) })
+	for index, table := range reply.RoutingTable.Indices {
+		for number, copies := range table.Shards {
+			state.Shards = append(state.Shards, shardOf(engine.ShardID{Index: index, Number: number}, copies))
+		}
+	}
+	slices.SortFunc(state.Shards, func(a, b engine.Shard) int {
+		return cmp.Or(cmp.Compare(a.Index, b.Index), cmp.Compare(a.Number, b.Number))
+	})
+	return nil
+}
+
+func shardOf(id engine.ShardID, copies []routedCopy) engine.Shard {
+	shard := engine.Shard{ShardID: id, Copies: make([]engine.Copy, len(copies))}
+	for i, routed := range copies {
+		shard.Copies[i] = engine.Copy{
+			Primary: routed.Primary, State: routed.State, SearchOnly: routed.SearchOnly,
+			NodeID: routed.Node, RelocatingTo: routed.RelocatingTo, Failed: routed.Unassigned.FailedAttempts > 0,
+		}
+	}
+	return shard
+}
+
+// readVersions asks each node itself, and takes its word only if it is still the same pod.
+func (c *Client) readVersions(ctx context.Context, state *engine.State) error {
+	var reply struct {
+		Nodes map[string]struct {
+			Version    string
+			Attributes map[string]string
+		}
+	}
+	query := url.Values{"timeout": {masterTimeout}, "filter_path": {"nodes.*.version,nodes.*.attributes"}}
+	if err := c.call(ctx, http.MethodGet, "/_nodes/_all/process", query, nil, &reply); err != nil {
+		return err
+	}
+	for i := range state.Nodes {
+		node := &state.Nodes[i]
+		if said := reply.Nodes[node.ID]; said.Attributes[engine.PodAttribute] == node.PodUID {
+			node.Version = engine.VersionOf(said.Version)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,85 @@
+package validate
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/names"
+	"github.com/shardwarden/shardwarden/internal/podstate"
+	"github.com/shardwarden/shardwarden/internal/record"
+	"github.com/shardwarden/shardwarden/pkg/engine"
+	"github.com/shardwarden/shardwarden/pkg/plan"
+	"github.com/shardwarden/shardwarden/pkg/podtemplate"
+)
+
+// Facts is what is known of the running cluster. With the zero value, an edit is judged by the specs alone.
+type Facts struct {
+	// Objects holds the cluster's pods and claims.
+	Objects plan.Objects
+	// LastGoodSpec is the spec that the controller maintains, if it has one.
+	LastGoodSpec *v1.SearchClusterSpec
+}
+
+// start is evidence that an engine container has run with a version.
+type start struct {
+	version engine.Version
+	// where is the pod or claim that shows it.
+	where string
+}
+
+// history is what has really started on a cluster's volumes.
+type history struct {
+	highest start
+	// lowest is among the nodes that exist or that the new spec asks for.
+	lowest start
+	// complete means that no start can have gone unnoticed.
+	complete bool
+}
+
+func (e *edit) history() history {
+	starts, inUse := map[string]start{}, map[string]bool{}
+	complete := false
+	for i := range e.facts.Objects.Pods {
+		pod := &e.facts.Objects.Pods[i]
+		if pod.Labels[names.NodeSetLabel] == "" {
+			continue
+		}
+		complete, inUse[names.Claim(pod.Name)] = true, true
+		if podstate.HasRun(pod) {
+			starts[names.Claim(pod.Name)] = start{podtemplate.VersionOf(pod), "pod " + pod.Name}
+		}
+	}
+	for i := range e.facts.Objects.Claims {
+		claim := &e.facts.Objects.Claims[i]
+		recorded := record.OfClaim(claim).HighestVersion
+		if starts[claim.Name].version.Before(recorded) {
+			starts[claim.Name] = start{recorded, "claim " + claim.Name}
+		}
+		// With its pod gone, so is the only witness of a start that was not yet recorded.
+		if !inUse[claim.Name] && asksFor(e.before, claim) {
+			complete = false
+		}
+		inUse[claim.Name] = inUse[claim.Name] || asksFor(e.spec, claim)
+	}
+	found := history{complete: complete}
+	for node, started := range starts {
+		if order := started.version.Compare(found.highest.version); order > 0 || order == 0 && started.where < found.highest.where {
+			found.highest = started
+		}
+		order := started.version.Compare(found.lowest.version)
+		if inUse[node] && (!found.lowest.version.Known() || order < 0 || order == 0 && started.where < found.lowest.where) {
+			found.lowest = started
+		}
+	}
+	return found
+}
+
+// asksFor reports whether a spec, which may be nil, has a node that uses the claim.
+func asksFor(spec *v1.SearchClusterSpec, claim *corev1.PersistentVolumeClaim) bool {
+	if spec == nil {
+		return false
+	}
+	set := spec.NodeSet(claim.Labels[names.NodeSetLabel])
+	ordinal, ok := names.Ordinal(claim.Name)
+	return set != nil && ok && ordinal < int(set.Count)
+}

@@ -1,0 +1,59 @@
+package validate
+
+import (
+	"slices"
+	"strings"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/pkg/engine"
+)
+
+func electableMaster(e *edit) {
+	for i := range e.spec.NodeSets {
+		if set := &e.spec.NodeSets[i]; set.Count > 0 && engine.RolesOf(e.spec.Engine, set).Electable() {
+			return
+		}
+	}
+	e.refuse(nodeSetsPath, "no node can be elected master, so the cluster could not form; give the master role to a node set with at least one node (three survive a failure)")
+}
+
+// stableMasters keeps an upgrade apart from any change of who the masters are. Each is safe alone;
+// together, a new master can lock out the older nodes that the quorum still needs.
+func stableMasters(e *edit) {
+	if e.before == nil || !e.versionsComparable() {
+		return
+	}
+	var when string
+	switch {
+	case e.before.Version != e.spec.Version:
+		when = "in the same edit as spec.version; make the two changes one after the other, each once the cluster is Ready"
+	case e.upgradeUnderWay():
+		when = "while the upgrade to " + e.before.Version + " is under way; wait until the cluster is Ready, then make this change"
+	default:
+		return
+	}
+	if before, after := masterSets(e.before), masterSets(e.spec); !slices.Equal(before, after) {
+		e.refuse(nodeSetsPath, "the master node sets cannot change (from [%s] to [%s]) %s", strings.Join(before, ", "), strings.Join(after, ", "), when)
+	}
+	for i := range e.spec.NodeSets {
+		set := &e.spec.NodeSets[i]
+		if earlier := e.before.NodeSet(set.Name); earlier != nil {
+			before, after := engine.MasterRoleName(e.spec.Engine, earlier), engine.MasterRoleName(e.spec.Engine, set)
+			if before != "" && after != "" && before != after {
+				e.refuse(nodeSetsPath.Index(i).Child("roles"), "the role %s cannot be renamed to %s %s (the upgrade does not need it: each version is given the name that it wants)",
+					before, after, when)
+			}
+		}
+	}
+}
+
+func masterSets(spec *v1.SearchClusterSpec) []string {
+	var sets []string
+	for i := range spec.NodeSets {
+		if set := &spec.NodeSets[i]; set.Count > 0 && engine.RolesOf(spec.Engine, set).Master() {
+			sets = append(sets, set.Name)
+		}
+	}
+	slices.Sort(sets)
+	return sets
+}
