@@ -7,6 +7,8 @@ const ClusterLabel = "shardwarden.dev/cluster"
 const (
 	// PodOrderAnnotation is the ordering record, which the webhook writes.
 	PodOrderAnnotation = "shardwarden.dev/pod-order"
+	// AllowAnnotation names rules, with commas between them, whose refusals become warnings.
+	AllowAnnotation = "shardwarden.dev/allow"
 	// AcceptUUIDAnnotation accepts a changed cluster UUID. Its value is the new UUID.
 	AcceptUUIDAnnotation = "shardwarden.dev/accept-cluster-uuid"
 	// RestartAnnotation restarts every node, safely, whenever it gets a new value.

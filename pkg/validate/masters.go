@@ -14,7 +14,7 @@ func electableMaster(e *edit) {
 			return
 		}
 	}
-	e.refuse(nodeSetsPath, "no node can be elected master, so the cluster could not form; give the master role to a node set with at least one node (three survive a failure)")
+	e.refuse(nodeSetsPath, "no node can be elected master, so the cluster could not form; give the master role to a node set with at least one node (three survive a failure)").about("cluster")
 }
 
 // stableMasters keeps an upgrade apart from any change of who the masters are. Each is safe alone;

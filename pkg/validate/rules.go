@@ -1,17 +1,34 @@
 package validate
 
+// force is what a rule's faults do to an edit.
+type force int
+
+const (
+	// firm rules guard against certain data loss or a node that cannot start.
+	firm force = iota
+	// overridable rules refuse unless v1.AllowAnnotation names them.
+	overridable
+	// advisory rules only warn.
+	advisory
+	// gate rules are firm, and no later rule runs once they refuse.
+	gate
+)
+
 type rule struct {
-	// name is stable: users see it in every refusal.
+	// name is stable: users see it in every refusal, and write it in overrides.
 	name  string
 	check func(*edit)
+	force force
+	// summary is the rule's line in docs/rules.md. It says what the rule finds.
+	summary string
 }
 
 var rules = []rule{
-	{"supported-version", supportedVersion},
-	{"same-engine", sameEngine},
-	{"no-downgrade", noDowngrade},
-	{"upgrade-path", upgradePath},
-	{"electable-master", electableMaster},
-	{"stable-masters", stableMasters},
-	{"pod-template", renderable},
+	{"supported-version", supportedVersion, firm, "A version outside the majors that this operator knows. A newer minor is admitted."},
+	{"same-engine", sameEngine, firm, "A change of engine, or volumes that the other engine has used."},
+	{"no-downgrade", noDowngrade, firm, "A version below one that may have started on the volumes."},
+	{"upgrade-path", upgradePath, firm, "An upgrade that skips a required version."},
+	{"electable-master", electableMaster, firm, "No node that can be elected master."},
+	{"stable-masters", stableMasters, firm, "Master node sets added, removed or renamed, or the master role renamed, during an upgrade."},
+	{"pod-template", renderable, firm, "A pod template with an unknown field, a bad quantity or a value of the wrong type."},
 }

@@ -1,14 +1,12 @@
-// Package validate judges an edit by named rules. The webhook and the controller run the same ones.
+// Package validate judges an edit by named rules. The webhook, the controller and
+// `kubectl shardwarden check` run the same ones.
 package validate
 
 import (
 	"fmt"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation/field"
-
 	v1 "github.com/shardwarden/shardwarden/api/v1"
-	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
 // Finding is one thing that a rule has to say.
@@ -38,43 +36,38 @@ func (v Verdict) Refusal() string {
 
 // Check judges the edit from stored to proposed. stored is nil for a new cluster.
 func Check(stored, proposed *v1.SearchCluster, facts Facts) Verdict {
-	e := &edit{cluster: proposed, spec: &proposed.Spec, facts: facts}
-	if stored != nil {
-		e.before = &stored.Spec
-	}
+	return checkBy(rules, stored, proposed, facts)
+}
+
+func checkBy(rules []rule, stored, proposed *v1.SearchCluster, facts Facts) Verdict {
 	// A stored spec that the controller has not taken up has changed nothing yet.
-	if facts.LastGoodSpec != nil {
-		e.before = facts.LastGoodSpec
+	before := facts.LastGoodSpec
+	if before == nil && stored != nil {
+		before = &stored.Spec
 	}
-	e.release, e.releaseErr = engine.Lookup(proposed.Spec.Engine, proposed.Spec.Version)
+	current := newEdit(proposed, before, facts)
+	earlier := earlierEdits(current, stored)
+	allowed := allowedRules(proposed)
+
+	var verdict Verdict
 	for _, rule := range rules {
-		e.rule = rule.name
-		rule.check(e)
+		for _, found := range current.run(rule) {
+			switch {
+			case found.advice:
+				verdict.Warnings = append(verdict.Warnings, found.Finding)
+			case earlier.had(rule, found):
+				verdict.Warnings = append(verdict.Warnings, found.with(" (admitted, because this fault was there before the edit)"))
+			case rule.force != overridable:
+				verdict.Errors = append(verdict.Errors, found.Finding)
+			case allowed.Has(rule.name):
+				verdict.Warnings = append(verdict.Warnings, found.with(" (admitted by the annotation "+v1.AllowAnnotation+")"))
+			default:
+				verdict.Errors = append(verdict.Errors, found.with(". If you know better, add "+rule.name+" to the annotation "+v1.AllowAnnotation))
+			}
+		}
+		if rule.force == gate && len(verdict.Errors) > 0 {
+			break
+		}
 	}
-	return e.verdict
-}
-
-// edit is what a rule sees.
-type edit struct {
-	cluster *v1.SearchCluster
-	spec    *v1.SearchClusterSpec
-	// before is the spec that is in force; nil for a new cluster.
-	before *v1.SearchClusterSpec
-	facts  Facts
-	// release is usable only if releaseErr is nil.
-	release    engine.Release
-	releaseErr error
-
-	rule    string
-	verdict Verdict
-}
-
-var (
-	specPath     = field.NewPath("spec")
-	versionPath  = specPath.Child("version")
-	nodeSetsPath = specPath.Child("nodeSets")
-)
-
-func (e *edit) refuse(path *field.Path, format string, arguments ...any) {
-	e.verdict.Errors = append(e.verdict.Errors, Finding{Rule: e.rule, Field: path.String(), Message: fmt.Sprintf(format, arguments...)})
+	return verdict
 }

@@ -1,0 +1,61 @@
+package validate
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/pkg/engine"
+)
+
+var (
+	specPath     = field.NewPath("spec")
+	versionPath  = specPath.Child("version")
+	nodeSetsPath = specPath.Child("nodeSets")
+)
+
+// edit is what a rule sees. A rule must be pure: it also runs on the earlier specs, with the same
+// facts, to find the faults that were already there.
+type edit struct {
+	cluster *v1.SearchCluster
+	spec    *v1.SearchClusterSpec
+	// before is the spec that is in force; nil for a new cluster.
+	before *v1.SearchClusterSpec
+	facts  Facts
+	// release is usable only if releaseErr is nil.
+	release    engine.Release
+	releaseErr error
+	sets       []*nodeSet
+
+	rule   string
+	faults []*fault
+}
+
+func newEdit(cluster *v1.SearchCluster, before *v1.SearchClusterSpec, facts Facts) *edit {
+	e := &edit{cluster: cluster, spec: &cluster.Spec, before: before, facts: facts}
+	e.release, e.releaseErr = engine.Lookup(e.spec.Engine, e.spec.Version)
+	for i := range e.spec.NodeSets {
+		e.sets = append(e.sets, newNodeSet(e, i))
+	}
+	return e
+}
+
+func (e *edit) run(rule rule) []*fault {
+	e.rule, e.faults = rule.name, nil
+	rule.check(e)
+	return e.faults
+}
+
+// refuse reports a fault. It counts as already there if an earlier spec has the same value at path
+// and is refused there by the same rule; the fault's methods can say otherwise.
+func (e *edit) refuse(path *field.Path, format string, arguments ...any) *fault {
+	found := &fault{Finding: Finding{Rule: e.rule, Field: path.String(), Message: fmt.Sprintf(format, arguments...)}, spec: e.spec}
+	e.faults = append(e.faults, found)
+	return found
+}
+
+// warn reports something legal but risky.
+func (e *edit) warn(path *field.Path, format string, arguments ...any) {
+	e.refuse(path, format, arguments...).advice = true
+}
