@@ -7,13 +7,14 @@ SHELL := bash
 
 REGISTRY ?= ghcr.io/shardwarden
 TAG ?= dev
-# RUN selects end-to-end tests by name; LONG=1 adds the long scenarios.
+# RUN selects end-to-end tests by name; LONG=1 runs the long scenarios too.
 RUN ?=
 LONG ?=
 
 MODULES := . $(patsubst %/go.mod,%,$(wildcard hack/*/go.mod))
 SCRIPTS = $(shell grep -rlE '^\#!/usr/bin/env bash|^\# shellcheck shell=' .ci hack pkg)
 GENERATED := api/v1/zz_generated.deepcopy.go config/crd/shardwarden.dev_searchclusters.yaml
+comma := ,
 tool = "$$(hack/tools $(1))/$(or $(2),$(1))"
 
 .PHONY: help build images manifests generate check-generated lint test cluster e2e demo down
@@ -46,22 +47,21 @@ check-generated: ## Fail if a generated file, go.mod or go.sum is out of date
 lint: check-generated ## Run go vet, golangci-lint and shellcheck
 	$(call tool,shellcheck) -x $(SCRIPTS)
 	linter=$(call tool,golangci-lint); for module in $(MODULES); do \
-	  (cd "$$module" && go vet -tags e2e ./... && "$$linter" run ./...); \
+	  (cd "$$module" && go vet -tags e2e,long ./... && "$$linter" run ./...); \
 	done
 
 test: ## Run the unit tests and those against a real API server
 	for module in $(filter-out hack/cert-manager,$(MODULES)); do go -C "$$module" test -timeout 20m ./...; done
 
 cluster: images manifests ## Start the test cluster and load the images into it
+	go build -ldflags '-s -w' -o bin/test/e2e-helper ./test/e2e/helper
+	hack/image shardwarden.test/e2e-helper:dev bin/test/e2e-helper bin/test/e2e-helper.tar
 	hack/cluster up
-	hack/cluster load dist/webhook.tar dist/controller.tar
+	hack/cluster load dist/webhook.tar dist/controller.tar bin/test/e2e-helper.tar
 
 e2e: cluster ## Run the end-to-end tests on the test cluster
-	go build -ldflags '-s -w' -o bin/e2e-helper ./test/e2e/helper
-	hack/image shardwarden.test/e2e-helper:dev bin/e2e-helper dist/e2e-helper.tar
-	hack/cluster load dist/e2e-helper.tar
-	go test -tags e2e -c -o bin/e2e.test ./test/e2e
-	hack/cluster run bin/e2e.test -test.v -test.timeout 2h -test.run '$(value RUN)' $(if $(or $(LONG),$(value RUN)),-long)
+	go test -tags e2e$(if $(or $(LONG),$(value RUN)),$(comma)long) -c -o bin/test/e2e.test ./test/e2e
+	hack/cluster run bin/test/e2e.test -test.v -test.timeout 2h -test.run '$(value RUN)'
 
 demo: cluster ## Show the main job on the test cluster, and leave it running
 	@hack/cluster run hack/demo.sh

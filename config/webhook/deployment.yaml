@@ -15,6 +15,8 @@ metadata:
   namespace: shardwarden-system
 spec:
   replicas: 2
+  # A finished rollout then means that the Service routes to the pods.
+  minReadySeconds: 3
   selector:
     matchLabels: {app.kubernetes.io/name: shardwarden, app.kubernetes.io/component: webhook}
   template:

@@ -1,0 +1,97 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/shardwarden/shardwarden/internal/names"
+)
+
+// proxy calls a pod or Service through the API server, the one road that every kind of cluster has.
+func (c *cluster) proxy(resource, target, method, path, body string) ([]byte, error) {
+	parsed, err := url.Parse(path)
+	if err != nil {
+		return nil, err
+	}
+	request := clientset.CoreV1().RESTClient().Verb(method).Namespace(c.namespace).Resource(resource).Name(target).
+		SubResource("proxy").Suffix(parsed.Path).SetHeader("Accept", "application/json").MaxRetries(0)
+	for key, values := range parsed.Query() {
+		request = request.Param(key, values[0])
+	}
+	if body != "" {
+		request = request.SetHeader("Content-Type", "application/json").Body([]byte(body))
+	}
+	reply, err := request.DoRaw(c.t.Context())
+	if err != nil {
+		return nil, fmt.Errorf("%s %s: %w: %.500s", method, path, err, reply)
+	}
+	return reply, nil
+}
+
+// call asks the engine through the client Service, and decodes the reply into result unless that is nil.
+func (c *cluster) call(t require.TestingT, method, path, body string, result any) {
+	reply, err := c.proxy("services", names.HTTPService(clusterName)+":9200", method, path, body)
+	require.NoError(t, err)
+	if result != nil {
+		require.NoError(t, json.Unmarshal(reply, result))
+	}
+}
+
+func (c *cluster) createIndex(name string, shards, replicas int) {
+	c.call(c.t, http.MethodPut, "/"+name, fmt.Sprintf(`{"settings": {"number_of_shards": %d, "number_of_replicas": %d}}`, shards, replicas), nil)
+}
+
+func (c *cluster) health(t require.TestingT) string {
+	var reply struct{ Status string }
+	c.call(t, http.MethodGet, "/_cluster/health", "", &reply)
+	return reply.Status
+}
+
+func (c *cluster) uuid(t require.TestingT) string {
+	var reply struct {
+		UUID string `json:"cluster_uuid"`
+	}
+	c.call(t, http.MethodGet, "/_cluster/state/version", "", &reply)
+	return reply.UUID
+}
+
+// versions maps each node in the cluster to the version that it runs.
+func (c *cluster) versions(t require.TestingT) map[string]string {
+	var reply []struct{ Name, Version string }
+	c.call(t, http.MethodGet, "/_cat/nodes?format=json&h=name,version", "", &reply)
+	versions := map[string]string{}
+	for _, node := range reply {
+		versions[node.Name] = node.Version
+	}
+	return versions
+}
+
+func (c *cluster) electedMaster(t require.TestingT) string {
+	var reply []struct{ Node string }
+	c.call(t, http.MethodGet, "/_cat/cluster_manager?format=json", "", &reply)
+	require.Len(t, reply, 1)
+	return reply[0].Node
+}
+
+// assertNoTrace checks that no allocation setting and no voting exclusion is left in the engine.
+func (c *cluster) assertNoTrace() {
+	c.t.Helper()
+	var settings map[string]map[string]any
+	c.call(c.t, http.MethodGet, "/_cluster/settings?flat_settings=true", "", &settings)
+	for scope, stored := range settings {
+		for key := range stored {
+			assert.False(c.t, strings.HasPrefix(key, "cluster.routing."), "%s setting %s is left behind", scope, key)
+		}
+	}
+	var exclusions map[string]any
+	c.call(c.t, http.MethodGet, "/_cluster/state/metadata?filter_path=metadata.cluster_coordination.voting_config_exclusions.node_name", "", &exclusions)
+	assert.Empty(c.t, exclusions)
+}

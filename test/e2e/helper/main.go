@@ -1,0 +1,33 @@
+// The helper runs in pods of the test cluster: as a client of the engine, or as an injecting webhook.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
+	"sigs.k8s.io/controller-runtime/pkg/webhook"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	"github.com/shardwarden/shardwarden/test/injector"
+)
+
+func main() {
+	if err := run(signals.SetupSignalHandler(), os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, arguments []string) error {
+	switch {
+	case len(arguments) == 2 && arguments[0] == "traffic":
+		return serveTraffic(ctx, arguments[1])
+	case len(arguments) == 2 && arguments[0] == "inject":
+		server := webhook.NewServer(webhook.Options{CertDir: arguments[1]})
+		server.Register("/inject", &admission.Webhook{Handler: admission.HandlerFunc(injector.Handle)})
+		return server.Start(ctx)
+	}
+	return fmt.Errorf("usage: %s traffic SERVICE | inject CERT_DIR", os.Args[0])
+}

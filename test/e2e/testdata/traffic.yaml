@@ -1,0 +1,21 @@
+# A client of the cluster "logs" in the same namespace.
+apiVersion: v1
+kind: Pod
+metadata:
+  name: traffic
+spec:
+  restartPolicy: Never
+  terminationGracePeriodSeconds: 1
+  securityContext:
+    runAsNonRoot: true
+    seccompProfile: {type: RuntimeDefault}
+  containers:
+    - name: traffic
+      image: shardwarden.test/e2e-helper:dev
+      imagePullPolicy: Never
+      args: [traffic, logs-http]
+      readinessProbe: {tcpSocket: {port: 8080}, periodSeconds: 1}
+      resources: {limits: {memory: 128Mi}}
+      securityContext:
+        allowPrivilegeEscalation: false
+        capabilities: {drop: [ALL]}

@@ -1,0 +1,56 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"encoding/json"
+	"net/http"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/shardwarden/shardwarden/test/repo"
+)
+
+type trafficReport struct {
+	Writes, Searches, Failed, Lost int
+	Failures                       []string
+}
+
+// startTraffic has a pod write to and search the indices through the Service, without retries.
+func (c *cluster) startTraffic(indices ...string) {
+	c.t.Helper()
+	c.kubectl("apply", "-f", repo.Path("test/e2e/testdata/traffic.yaml"))
+	c.kubectl("wait", "--for=condition=Ready", "pod/traffic", "--timeout=5m")
+	for _, index := range indices {
+		c.addTraffic(index)
+	}
+}
+
+func (c *cluster) addTraffic(index string) {
+	c.t.Helper()
+	_, err := c.proxy("pods", "traffic:8080", http.MethodGet, "/start?index="+index, "")
+	require.NoError(c.t, err)
+}
+
+// assertNothingLost ends the traffic, and checks that every acknowledged write is there.
+// It may be called again later.
+func (c *cluster) assertNothingLost() trafficReport {
+	c.t.Helper()
+	reply, err := c.proxy("pods", "traffic:8080", http.MethodGet, "/stop", "")
+	require.NoError(c.t, err)
+	var report trafficReport
+	require.NoError(c.t, json.Unmarshal(reply, &report))
+	c.t.Logf("%d writes, %d searches, %d failed, %d lost", report.Writes, report.Searches, report.Failed, report.Lost)
+	assert.Positive(c.t, report.Writes)
+	assert.Zero(c.t, report.Lost)
+	return report
+}
+
+// assertUndisturbed also checks that no request failed.
+func (c *cluster) assertUndisturbed() {
+	c.t.Helper()
+	report := c.assertNothingLost()
+	assert.Positive(c.t, report.Searches)
+	assert.Empty(c.t, report.Failures)
+}
