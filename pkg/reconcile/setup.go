@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/go-logr/logr"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -72,7 +73,13 @@ func AddTo(ctx context.Context, mgr manager.Manager, workers int) error {
 	edited := predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{})
 	build := builder.ControllerManagedBy(mgr).
 		For(&v1.SearchCluster{}, builder.WithPredicates(edited)).
-		WithOptions(controller.Options{MaxConcurrentReconciles: workers, ReconciliationTimeout: passTimeout})
+		WithOptions(controller.Options{MaxConcurrentReconciles: workers, ReconciliationTimeout: passTimeout}).
+		WithLogConstructor(func(request *reconcile.Request) logr.Logger {
+			if request == nil {
+				return mgr.GetLogger()
+			}
+			return mgr.GetLogger().WithValues("namespace", request.Namespace, "cluster", request.Name)
+		})
 	for _, kind := range ownedKinds() {
 		if err := mgr.GetFieldIndexer().IndexField(ctx, kind, observe.ClusterIndex, func(object client.Object) []string {
 			return []string{object.GetLabels()[v1.ClusterLabel]}

@@ -56,7 +56,7 @@ func newNamespace(t *testing.T) string {
 			for _, arguments := range [][]string{
 				{"-n", namespace.Name, "get", "searchclusters", "-o", "jsonpath={.items[*].status}"},
 				{"-n", namespace.Name, "get", "pods,pvc,statefulsets,pdb", "-o", "wide"},
-				{"-n", operatorNamespace, "logs", "deployment/shardwarden-controller", "--tail=40"},
+				{"-n", operatorNamespace, "logs", "deployment/shardwarden-controller", "--tail=15"},
 			} {
 				output, _ := runKubectl(context.WithoutCancel(t.Context()), "", arguments...)
 				t.Log(output)

@@ -5,11 +5,13 @@ package e2e
 import (
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	toolscache "k8s.io/client-go/tools/cache"
 
 	"github.com/shardwarden/shardwarden/internal/names"
 	"github.com/shardwarden/shardwarden/internal/podstate"
@@ -27,17 +29,18 @@ type history struct {
 
 func (c *cluster) watchPods() *history {
 	c.t.Helper()
-	watch, err := api.Watch(c.t.Context(), &corev1.PodList{}, client.InNamespace(c.namespace), client.HasLabels{names.NodeSetLabel})
-	require.NoError(c.t, err)
-	c.t.Cleanup(watch.Stop)
 	h := &history{seen: map[types.UID]bool{}, ready: map[string]bool{}}
-	go func() {
-		for event := range watch.ResultChan() {
-			if pod, ok := event.Object.(*corev1.Pod); ok {
-				h.note(pod)
-			}
-		}
-	}()
+	_, informer := toolscache.NewInformerWithOptions(toolscache.InformerOptions{
+		ListerWatcher: toolscache.NewFilteredListWatchFromClient(clientset.CoreV1().RESTClient(), "pods", c.namespace,
+			func(options *metav1.ListOptions) { options.LabelSelector = names.NodeSetLabel }),
+		ObjectType: &corev1.Pod{},
+		Handler: toolscache.ResourceEventHandlerFuncs{
+			AddFunc:    func(pod any) { h.note(pod.(*corev1.Pod)) },
+			UpdateFunc: func(_, pod any) { h.note(pod.(*corev1.Pod)) },
+		},
+	})
+	go informer.RunWithContext(c.t.Context())
+	require.Eventually(c.t, informer.HasSynced, patience, 100*time.Millisecond)
 	return h
 }
 

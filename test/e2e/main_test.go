@@ -37,7 +37,7 @@ const (
 
 var (
 	restConfig *rest.Config
-	api        client.WithWatch
+	api        client.Client
 	clientset  *kubernetes.Clientset
 )
 
@@ -61,7 +61,7 @@ func connect() (err error) {
 	if clientset, err = kubernetes.NewForConfig(restConfig); err != nil {
 		return err
 	}
-	api, err = client.NewWithWatch(restConfig, client.Options{Scheme: scheme})
+	api, err = client.New(restConfig, client.Options{Scheme: scheme})
 	return err
 }
 
