@@ -1,0 +1,215 @@
+package contract
+
+import (
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/pkg/engine"
+	"github.com/shardwarden/shardwarden/pkg/searchapi"
+)
+
+// The clauses stop nodes from the last one down, which is all that a StatefulSet can do.
+var clauses = []struct {
+	name  string
+	check func(suite)
+}{
+	{"the state names every node", stateNamesEveryNode},
+	{"a replica with no node is explained", surplusReplica},
+	{"a transient setting hides the persistent one", transientHidesPersistent},
+	{"a drain empties a node", drainEmptiesNode},
+	{"a drain with no room is explained", drainWithoutRoom},
+	{"a user's filter beside a drain", filterBesideDrain},
+	{"a replica waits for its node", replicaWaitsForNode},
+	{"a lost primary returns with its node", primaryReturns},
+	{"exclusions let three masters shrink to one", exclusionsShrinkVoters},
+	{"a minority has no master", minorityHasNoMaster},
+	{"a full restart drops only transient settings", fullRestart},
+}
+
+const (
+	requireName = "index.routing.allocation.require._name"
+	userFilter  = engine.ExcludePrefix + "_name"
+)
+
+var firstReplica = engine.CopyRef{ShardID: engine.ShardID{Index: index}}
+
+func stateNamesEveryNode(s suite) {
+	state := s.awaitWhole()
+	for _, name := range s.nodes {
+		node := member(state, name)
+		assert.Equal(s, s.driver.Release().Version(), node.Version)
+		assert.NotEmpty(s, node.PodUID)
+		assert.Contains(s, state.Voters, node.ID)
+
+		told, err := s.client(name).State(s.Context())
+		require.NoError(s, err)
+		assert.Equal(s, state.ClusterUUID, told.ClusterUUID)
+	}
+	assert.Contains(s, state.Voters, state.MasterID)
+	assert.Empty(s, state.VotingExclusions)
+	assert.Empty(s, state.Transient)
+}
+
+func surplusReplica(s suite) {
+	defer s.createIndex(1, 3)()
+	s.await("one replica is left over", func(t assert.TestingT, state *engine.State) {
+		assert.Equal(t, v1.HealthYellow, state.Health)
+		assert.Equal(t, []engine.CopyRef{firstReplica}, copiesOn(state, ""))
+	})
+	s.awaitOutlook(firstReplica, engine.Never, "same_shard")
+}
+
+func transientHidesPersistent(s suite) {
+	s.setPersistent(engine.AllocationSetting, "primaries")
+	defer s.createIndex(1, 1)()
+	s.awaitOutlook(firstReplica, engine.AfterRepair, "enable")
+
+	s.setTransient(engine.AllocationSetting, "all")
+	state := s.awaitWhole()
+	assert.Equal(s, map[string]string{engine.AllocationSetting: "all"}, state.Transient)
+	assert.Equal(s, map[string]string{engine.AllocationSetting: "primaries"}, state.Persistent)
+
+	s.setPersistent(engine.AllocationSetting, "")
+	s.setTransient(engine.AllocationSetting, "")
+	state = s.awaitWhole()
+	assert.Empty(s, state.Transient)
+	assert.Empty(s, state.Persistent)
+}
+
+func (s suite) awaitEmpty(node string, empty bool) {
+	s.Helper()
+	s.await("the shards have moved", func(t assert.TestingT, state *engine.State) {
+		assert.Equal(t, v1.HealthGreen, state.Health)
+		assert.Equal(t, empty, len(copiesOn(state, member(state, node).ID)) == 0, "%s is empty", node)
+	})
+}
+
+func drainEmptiesNode(s suite) {
+	defer s.createIndex(6, 0)()
+	s.awaitEmpty(s.nodes[2], false)
+	s.setTransient(engine.DrainSetting, "gone,"+s.nodes[2])
+	s.awaitEmpty(s.nodes[2], true)
+	s.setTransient(engine.DrainSetting, "")
+	s.awaitEmpty(s.nodes[2], false)
+}
+
+func drainWithoutRoom(s suite) {
+	for _, limit := range []struct {
+		decider          string
+		shards, replicas int
+		settings         []string
+	}{
+		{"same_shard", 1, 2, nil},
+		{"filter", 1, 0, []string{requireName, s.nodes[2]}},
+		{"shards_limit", 3, 0, []string{"index.routing.allocation.total_shards_per_node", "1"}},
+	} {
+		remove := s.createIndex(limit.shards, limit.replicas, limit.settings...)
+		state := s.awaitWhole()
+		stuck := copiesOn(state, member(state, s.nodes[2]).ID)
+		require.Len(s, stuck, 1)
+		s.setTransient(engine.DrainSetting, s.nodes[2])
+		s.awaitOutlook(stuck[0], engine.Never, limit.decider)
+		s.setTransient(engine.DrainSetting, "")
+		remove()
+	}
+}
+
+func filterBesideDrain(s suite) {
+	defer s.createIndex(6, 0)()
+	s.setPersistent(userFilter, s.nodes[1])
+	s.awaitEmpty(s.nodes[1], true)
+	s.setTransient(engine.DrainSetting, s.nodes[2])
+	s.awaitEmpty(s.nodes[2], true)
+	s.awaitWhole()
+	s.awaitEmpty(s.nodes[1], s.driver.Release().Has(engine.IndependentFilters))
+	s.setTransient(engine.DrainSetting, "")
+	s.setPersistent(userFilter, "")
+}
+
+func replicaWaitsForNode(s suite) {
+	defer s.createIndex(3, 1)()
+	before := member(s.awaitWhole(), s.nodes[2])
+	s.driver.Stop(s.T, s.nodes[2])
+	state := s.await("the node has left, and replicas have taken over", func(t assert.TestingT, state *engine.State) {
+		assert.Len(t, state.Nodes, 2)
+		assert.Equal(t, v1.HealthYellow, state.Health)
+	})
+	assert.Contains(s, state.Voters, before.ID, "three voters never shrink by themselves")
+	waiting := copiesOn(state, "")
+	require.NotEmpty(s, waiting)
+	s.awaitOutlook(waiting[0], engine.Soon, "")
+
+	s.driver.Start(s.T, s.nodes[2])
+	after := member(s.awaitWhole(), s.nodes[2])
+	assert.Equal(s, before.ID, after.ID)
+	assert.NotEqual(s, before.PodUID, after.PodUID)
+}
+
+func primaryReturns(s suite) {
+	defer s.createIndex(1, 0, requireName, s.nodes[2])()
+	s.awaitWhole()
+	s.driver.Stop(s.T, s.nodes[2])
+	s.await("the cluster is red", func(t assert.TestingT, state *engine.State) {
+		assert.Equal(t, v1.HealthRed, state.Health)
+		assert.Equal(t, []engine.CopyRef{{ShardID: firstReplica.ShardID, Primary: true}}, copiesOn(state, ""))
+	})
+	// No filter keeps a primary from the only disk that has it.
+	s.setTransient(engine.DrainSetting, s.nodes[2])
+	s.driver.Start(s.T, s.nodes[2])
+	s.awaitWhole()
+	s.setTransient(engine.DrainSetting, "")
+}
+
+func exclusionsShrinkVoters(s suite) {
+	survivor := member(s.awaitWhole(), s.nodes[0]).ID
+	for _, name := range s.nodes[1:] {
+		// The call fails if the master that takes it steps down before it answers.
+		s.driver.Eventually(s.T, name+" is excluded", func(t assert.TestingT) {
+			assert.NoError(t, s.client(s.nodes[0]).ExcludeVoter(s.Context(), name))
+		})
+	}
+	alone := func(members int) func(assert.TestingT, *engine.State) {
+		return func(t assert.TestingT, state *engine.State) {
+			assert.Equal(t, []string{survivor}, state.Voters)
+			assert.Equal(t, survivor, state.MasterID)
+			assert.Equal(t, s.nodes[1:], state.VotingExclusions)
+			assert.Len(t, state.Nodes, members)
+		}
+	}
+	s.await("one voter is left", alone(3))
+	s.driver.Stop(s.T, s.nodes[1:]...)
+	s.await("it carries on alone", alone(1))
+	s.driver.Start(s.T, s.nodes[1:]...)
+	s.await("the exclusions outlast the restarts", alone(3))
+
+	require.NoError(s, s.client(s.nodes[0]).ClearVotingExclusions(s.Context()))
+	assert.Empty(s, s.awaitWhole().VotingExclusions)
+}
+
+func minorityHasNoMaster(s suite) {
+	uuid := s.awaitWhole().ClusterUUID
+	s.driver.Stop(s.T, s.nodes[1:]...)
+	s.driver.Eventually(s.T, "there is no master", func(t assert.TestingT) {
+		_, err := s.client(s.nodes[0]).State(s.Context())
+		assert.ErrorIs(t, err, searchapi.ErrNoMaster)
+	})
+	s.driver.Start(s.T, s.nodes[1:]...)
+	assert.Equal(s, uuid, s.awaitWhole().ClusterUUID)
+}
+
+func fullRestart(s suite) {
+	defer s.createIndex(2, 1)()
+	uuid := s.awaitWhole().ClusterUUID
+	s.setTransient(engine.DrainSetting, "gone")
+	s.setPersistent(userFilter, "gone")
+	s.driver.Stop(s.T, s.nodes...)
+	s.driver.Start(s.T, s.nodes...)
+
+	state := s.awaitWhole()
+	assert.Equal(s, uuid, state.ClusterUUID)
+	assert.Empty(s, state.Transient)
+	assert.Equal(s, map[string]string{userFilter: "gone"}, state.Persistent)
+	assert.Empty(s, copiesOn(state, ""))
+	s.setPersistent(userFilter, "")
+}

@@ -1,0 +1,152 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// nodeLeftDelay is how long a replica waits for its node before it is rebuilt elsewhere.
+const nodeLeftDelay = time.Minute
+
+// The disk watermarks, in percent.
+const lowWatermark, highWatermark = 85, 90
+
+func (c *Cluster) allocate() {
+	settled := true
+	for shard := range c.Shards {
+		for i := range shard.Copies {
+			c.advance(shard, i)
+			settled = settled && shard.Copies[i].Active && shard.Copies[i].Target == nil
+		}
+		c.dropUnused(shard)
+	}
+	if settled {
+		c.rebalance()
+	}
+}
+
+func (c *Cluster) advance(shard *Shard, i int) {
+	switch held := &shard.Copies[i]; {
+	case held.Node == nil:
+		if node := c.place(shard, i); node != nil && !c.delayed(shard, i, node) && c.network.Happens() {
+			held.Node = node
+		}
+	case !held.Active || held.Target != nil:
+		if c.network.Happens() {
+			*held = Copy{Node: cmp.Or(held.Target, held.Node), Active: true}
+			held.Node.Disk.writes[shard], shard.Used = shard.acknowledged, true
+		}
+	case c.mustMove(shard, held.Node):
+		if node := c.place(shard, i); node != nil && c.network.Happens() {
+			held.Target = node
+		}
+	}
+}
+
+func (c *Cluster) mustMove(shard *Shard, node *Node) bool {
+	return c.filtered(node) || shard.Index.RequireName != "" && !matches(shard.Index.RequireName, node.Name)
+}
+
+func (c *Cluster) delayed(shard *Shard, i int, node *Node) bool {
+	_, returned := node.Disk.writes[shard]
+	return i > 0 && !returned && c.network.Now().Sub(shard.Copies[i].lost) < nodeLeftDelay
+}
+
+// place picks the best node for a copy, or returns nil.
+func (c *Cluster) place(shard *Shard, i int) *Node {
+	var best *Node
+	for _, node := range c.Members {
+		_, returned := node.Disk.writes[shard]
+		switch {
+		case !node.Data:
+		case i == 0 && shard.Used && shard.Copies[0].Node == nil:
+			// No decider can keep a primary from the disk that has its data.
+			if node.Disk.Current(shard) {
+				return node
+			}
+		case len(c.Refusals(shard, i, node)) > 0:
+		case returned:
+			return node
+		case best == nil || c.load(node, nil) < c.load(best, nil):
+			best = node
+		}
+	}
+	return best
+}
+
+// Refusals lists the deciders that keep a copy off a data node.
+func (c *Cluster) Refusals(shard *Shard, i int, node *Node) []string {
+	var deciders []string
+	refuse := func(decider string, refused bool) {
+		if refused {
+			deciders = append(deciders, decider)
+		}
+	}
+	primary, index := shard.Copies[0], shard.Index
+	enable := cmp.Or(c.Setting(allocationEnable), c.Elected.allocation)
+	refuse("replica_after_primary_active", i > 0 && !primary.Active)
+	refuse("enable", enable == "none" || enable == "primaries" && i > 0)
+	refuse("node_version", primary.Node != nil && node.Version < primary.Node.Version)
+	refuse("filter", c.mustMove(shard, node))
+	refuse("same_shard", shard.On(node))
+	used := c.Used(node)
+	refuse("disk_threshold", 100*used > lowWatermark*node.Disk.Capacity || 100*(used+index.ShardSize) > highWatermark*node.Disk.Capacity)
+	refuse("shards_limit", index.ShardsPerNode > 0 && c.load(node, index) >= index.ShardsPerNode)
+	return deciders
+}
+
+// Used is how much of a node's disk its shards take.
+func (c *Cluster) Used(node *Node) int {
+	used := 0
+	for _, index := range c.Indices {
+		if index.ShardSize > 0 {
+			used += index.ShardSize * c.load(node, index)
+		}
+	}
+	return used
+}
+
+// load counts a node's copies of one index, or of all.
+func (c *Cluster) load(node *Node, only *Index) int {
+	count := 0
+	for shard := range c.Shards {
+		if (only == nil || shard.Index == only) && shard.On(node) {
+			count++
+		}
+	}
+	return count
+}
+
+// dropUnused deletes old copies from the members' disks, once every copy of the shard is started.
+func (c *Cluster) dropUnused(shard *Shard) {
+	if slices.ContainsFunc(shard.Copies, func(held Copy) bool { return !held.Active || held.Target != nil }) {
+		return
+	}
+	for _, node := range c.Members {
+		if !shard.On(node) {
+			delete(node.Disk.writes, shard)
+		}
+	}
+}
+
+// rebalance moves one copy to an emptier node, so that a node that was drained fills up again.
+func (c *Cluster) rebalance() {
+	loads := make([]int, len(c.Members))
+	for m, node := range c.Members {
+		loads[m] = c.load(node, nil)
+	}
+	for shard := range c.Shards {
+		for i := range shard.Copies {
+			from := loads[slices.Index(c.Members, shard.Copies[i].Node)]
+			for m, node := range c.Members {
+				if node.Data && loads[m]+1 < from && len(c.Refusals(shard, i, node)) == 0 {
+					if c.network.Happens() {
+						shard.Copies[i].Target = node
+					}
+					return
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,181 @@
+package search
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/shardwarden/shardwarden/pkg/engine"
+)
+
+// Disk is a node's data directory.
+type Disk struct {
+	// Capacity is in the unit of Index.ShardSize.
+	Capacity int
+	// NodeID is made by the first node that starts on the disk.
+	NodeID string
+	// Version is the newest that has started on the disk.
+	Version Version
+	// Cluster is the one that the disk's node has joined, and the only one that it will join.
+	Cluster *Cluster
+	// term is that of the latest master that the node has followed.
+	term int
+	// writes is how many of each shard's writes the disk has.
+	writes map[*Shard]int
+}
+
+// Current reports whether the disk has every acknowledged write of a shard.
+func (d *Disk) Current(shard *Shard) bool {
+	writes, held := d.writes[shard]
+	return held && writes == shard.acknowledged
+}
+
+// Node is a running engine process.
+type Node struct {
+	Release
+	Name                     string
+	Disk                     *Disk
+	Roles                    []string
+	Master, VotingOnly, Data bool
+
+	attributes   map[string]string
+	firstMasters []string
+	allocation   string
+	reported     engine.Version
+	// member is set while the node is in its cluster's state, and warm once it has been.
+	member, warm bool
+}
+
+// Joined reports whether the node, which may be nil, is in a cluster that has a master.
+func (n *Node) Joined() bool { return n != nil && n.member && n.Disk.Cluster.Elected != nil }
+
+// Network is the nodes that can reach each other.
+type Network struct {
+	// Now is the time, and Happens says whether something that is due happens in this step.
+	Now     func() time.Time
+	Happens func() bool
+	// Pick returns a number below n.
+	Pick func(n int) int
+
+	Nodes []*Node
+	// Clusters lists every cluster that has ever formed, the latest last.
+	Clusters []*Cluster
+	ids      int
+}
+
+func (w *Network) newID(kind string) string {
+	w.ids++
+	return kind + "-" + strconv.Itoa(w.ids)
+}
+
+// ErrDowngrade is why a node does not start on data from a newer version.
+var ErrDowngrade = errors.New("cannot downgrade a node")
+
+// Start runs a node on a disk, or returns the fatal line of its log.
+func (w *Network) Start(release Release, settings Settings, disk *Disk) (*Node, error) {
+	node := &Node{Release: release, Disk: disk, attributes: map[string]string{}, reported: engine.VersionOf(release.Version.String())}
+	if err := node.configure(settings); err != nil {
+		return nil, err
+	}
+	if err := node.open(); err != nil {
+		return nil, err
+	}
+	if disk.NodeID == "" {
+		disk.NodeID, disk.writes = w.newID("node"), map[*Shard]int{}
+	}
+	disk.Version = release.Version
+	w.Nodes = append(w.Nodes, node)
+	return node, nil
+}
+
+func (n *Node) configure(settings Settings) (err error) {
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		value := settings[key]
+		switch attribute, isAttribute := strings.CutPrefix(key, "node.attr."); {
+		case isAttribute:
+			n.attributes[attribute] = value[0]
+		case !n.knows(knownSettings[key]):
+			return fmt.Errorf("unknown setting [%s]", key)
+		case key == "node.name":
+			n.Name = value[0]
+		case key == allocationEnable:
+			n.allocation = value[0]
+		case strings.HasPrefix(key, "cluster.initial_"):
+			n.firstMasters = value
+		}
+	}
+	n.Roles, err = settings.roles(n.Release)
+	for _, role := range n.Roles {
+		n.Master = n.Master || role == "master" || role == "cluster_manager"
+		n.VotingOnly = n.VotingOnly || role == "voting_only"
+		n.Data = n.Data || strings.HasPrefix(role, "data")
+	}
+	return err
+}
+
+func (n *Node) open() error {
+	switch disk := n.Disk; {
+	case disk.Version > n.Version:
+		return fmt.Errorf("%w from version [%s] to version [%s]", ErrDowngrade, disk.Version, n.Version)
+	case !n.Data && len(disk.writes) > 0:
+		return errors.New("node does not have the data role but has shard data")
+	case disk.Cluster != nil && (n.Data || n.Master):
+		for _, index := range disk.Cluster.Indices {
+			if index.Created.major() < n.Version.major()-1 {
+				return fmt.Errorf("the index [%s] was created with version [%s]", index.Name, index.Created)
+			}
+		}
+	}
+	return nil
+}
+
+// Stop ends a node's process. Its peers notice at once, as they do when a connection closes.
+func (w *Network) Stop(node *Node) {
+	w.Nodes = slices.DeleteFunc(w.Nodes, func(other *Node) bool { return other == node })
+	if node.member {
+		node.Disk.Cluster.leave(node)
+	}
+}
+
+// Step lets every cluster take its next steps.
+func (w *Network) Step() {
+	w.bootstrap()
+	for _, cluster := range w.Clusters {
+		if cluster.Elected == nil {
+			cluster.elect()
+		}
+		if cluster.Elected != nil {
+			cluster.admit()
+			cluster.reconfigure()
+			cluster.allocate()
+		}
+	}
+}
+
+// bootstrap forms a cluster once a node finds no master, and a majority of those on its list.
+func (w *Network) bootstrap() {
+	if slices.ContainsFunc(w.Clusters, func(c *Cluster) bool { return c.Elected != nil }) {
+		return
+	}
+	blank := func(n *Node) bool { return n.Master && n.Disk.Cluster == nil }
+	for _, node := range w.Nodes {
+		if !blank(node) || node.VotingOnly {
+			continue
+		}
+		found := slices.DeleteFunc(slices.Clone(w.Nodes), func(n *Node) bool { return !blank(n) || !slices.Contains(node.firstMasters, n.Name) })
+		if 2*len(found) <= len(node.firstMasters) || !w.Happens() {
+			continue
+		}
+		cluster := &Cluster{network: w, UUID: w.newID("cluster"), Persistent: map[string]string{}}
+		for _, founder := range found {
+			founder.Disk.Cluster = cluster
+			cluster.Voters = append(cluster.Voters, founder.Disk.NodeID)
+		}
+		w.Clusters = append(w.Clusters, cluster)
+		return
+	}
+}

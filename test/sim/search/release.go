@@ -1,0 +1,124 @@
+// Package search is a model of Elasticsearch and OpenSearch nodes: elections, voting, shard
+// allocation and what is on each disk. Its version tables are its own, so that it can disagree
+// with pkg/engine.
+package search
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Version orders releases: 2.19.1 is 2_019_001.
+type Version int
+
+// ParseVersion returns 0 for what is not a version.
+func ParseVersion(text string) Version {
+	var version Version
+	for part := range strings.SplitSeq(text, ".") {
+		number, err := strconv.Atoi(part)
+		if err != nil {
+			return 0
+		}
+		version = version*1000 + Version(number)
+	}
+	return version
+}
+
+func (v Version) major() int { return int(v / 1_000_000) }
+
+func (v Version) String() string { return fmt.Sprintf("%d.%d.%d", v.major(), v/1000%1000, v%1000) }
+
+// Release is what an image holds.
+type Release struct {
+	OpenSearch bool
+	Version    Version
+}
+
+// span holds the versions from the first up to, but not including, the second.
+type span [2]Version
+
+const end Version = 999_000_000
+
+var always, never = span{0, end}, span{}
+
+// availability says which versions of each product know a name.
+type availability struct{ elasticsearch, openSearch span }
+
+func (r Release) knows(name availability) bool {
+	versions := name.elasticsearch
+	if r.OpenSearch {
+		versions = name.openSearch
+	}
+	return versions[0] <= r.Version && r.Version < versions[1]
+}
+
+var (
+	everywhere          = availability{always, always}
+	clusterManagerNames = availability{never, span{2_000_000, end}}
+	legacySettings      = availability{span{0, 8_000_000}, span{0, 3_000_000}}
+	dataTiers           = availability{span{7_010_000, end}, never}
+	exclusionsByQuery   = availability{span{7_008_000, end}, always}
+	exclusionsByPath    = availability{span{0, 8_000_000}, never}
+	// minorBarrier keeps out a node older than every member, even within one major version.
+	minorBarrier = availability{span{8_000_000, end}, never}
+)
+
+var knownRoles = map[string]availability{
+	"master": everywhere, "data": everywhere, "ingest": everywhere, "remote_cluster_client": everywhere,
+	"cluster_manager": clusterManagerNames,
+	"voting_only":     {always, never},
+	"data_content":    dataTiers, "data_hot": dataTiers, "data_warm": dataTiers, "data_cold": dataTiers,
+}
+
+var knownSettings = map[string]availability{
+	"cluster.name": everywhere, "node.name": everywhere, "network.host": everywhere, "network.publish_host": everywhere,
+	"discovery.seed_hosts": everywhere, "node.store.allow_mmap": everywhere,
+	"thread_pool.write.queue_size": everywhere, allocationEnable: everywhere,
+	"cluster.initial_master_nodes":          everywhere,
+	"cluster.initial_cluster_manager_nodes": clusterManagerNames,
+	"node.roles":                            {span{7_009_000, end}, always},
+	"node.master":                           legacySettings, "node.data": legacySettings, "node.ingest": legacySettings,
+	"node.voting_only":            {span{7_003_000, 8_000_000}, never},
+	"gateway.recover_after_nodes": legacySettings,
+	"xpack.security.enabled":      {always, never},
+	"plugins.security.disabled":   {never, always},
+}
+
+// lastMinors lists, by major version, the oldest release that can talk to the next major.
+var lastMinors = map[bool]map[int]Version{
+	true:  {1: 1_000_000, 2: 2_019_000},
+	false: {7: 7_017_000, 8: 8_018_000},
+}
+
+func (r Release) talksTo(other Version) bool {
+	older, newer := min(r.Version, other), max(r.Version, other)
+	return older.major() == newer.major() || older.major()+1 == newer.major() && older >= lastMinors[r.OpenSearch][older.major()]
+}
+
+// Settings is a node's configuration file, by dotted name. A scalar is a list of one.
+type Settings map[string][]string
+
+func (s Settings) roles(release Release) ([]string, error) {
+	roles, listed := s["node.roles"]
+	if !listed {
+		for _, role := range []string{"master", "data", "ingest"} {
+			if !slices.Equal(s["node."+role], []string{"false"}) {
+				roles = append(roles, role)
+			}
+		}
+		if slices.Equal(s["node.voting_only"], []string{"true"}) {
+			roles = append(roles, "voting_only")
+		}
+	}
+	for _, role := range roles {
+		if !release.knows(knownRoles[role]) {
+			return nil, fmt.Errorf("unknown role [%s]", role)
+		}
+	}
+	if slices.Contains(roles, "master") && slices.Contains(roles, "cluster_manager") {
+		return nil, fmt.Errorf("the two roles [master, cluster_manager] cannot be assigned together")
+	}
+	return roles, nil
+}

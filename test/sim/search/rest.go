@@ -1,0 +1,234 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+type object = map[string]any
+
+type call struct {
+	*http.Request
+	node    *Node
+	cluster *Cluster
+}
+
+var routes = map[string]func(call) (any, error){
+	"GET /_cluster/health":                           func(c call) (any, error) { return object{"status": c.cluster.Health()}, nil },
+	"GET /_cluster/settings":                         call.settings,
+	"PUT /_cluster/settings":                         call.putSettings,
+	"GET /_cluster/state/metadata/{indices}":         call.coordination,
+	"GET /_cluster/state/{metrics}":                  call.routing,
+	"GET /_nodes/_all/process":                       call.nodes,
+	"POST /_cluster/allocation/explain":              call.explain,
+	"POST /_cluster/voting_config_exclusions":        call.exclude,
+	"POST /_cluster/voting_config_exclusions/{name}": call.exclude,
+	"DELETE /_cluster/voting_config_exclusions":      call.clearExclusions,
+	"PUT /{index}":                                   call.createIndex,
+	"DELETE /{index}":                                call.deleteIndex,
+}
+
+type nodeKey struct{}
+
+var mux = func() *http.ServeMux {
+	mux := http.NewServeMux()
+	for pattern, route := range routes {
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, request *http.Request) {
+			status, reply := request.Context().Value(nodeKey{}).(*Node).answer(request, route)
+			w.WriteHeader(status)
+			_ = json.NewEncoder(w).Encode(reply) // the caller sees a broken reply
+		})
+	}
+	return mux
+}()
+
+// ServeHTTP serves the node's REST API.
+func (n *Node) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	mux.ServeHTTP(w, request.WithContext(context.WithValue(request.Context(), nodeKey{}, n)))
+}
+
+// RoundTrip serves a request without a socket.
+func (n *Node) RoundTrip(request *http.Request) (*http.Response, error) {
+	recorder := httptest.NewRecorder()
+	n.ServeHTTP(recorder, request)
+	return recorder.Result(), nil
+}
+
+func (n *Node) answer(request *http.Request, route func(call) (any, error)) (int, any) {
+	refusal := func(kind, reason string) any { return object{"error": object{"type": kind, "reason": reason}} }
+	switch renamed := n.knows(clusterManagerNames); {
+	case request.URL.Query().Has("cluster_manager_timeout") && !renamed:
+		return http.StatusBadRequest, refusal("illegal_argument_exception", "unrecognized parameter: [cluster_manager_timeout]")
+	case !n.Joined() && renamed:
+		return http.StatusServiceUnavailable, refusal("cluster_manager_not_discovered_exception", "")
+	case !n.Joined():
+		return http.StatusServiceUnavailable, refusal("master_not_discovered_exception", "")
+	}
+	reply, err := route(call{request, n, n.Disk.Cluster})
+	if err != nil {
+		return http.StatusBadRequest, refusal("illegal_argument_exception", err.Error())
+	}
+	return http.StatusOK, reply
+}
+
+var acknowledged = object{"acknowledged": true}
+
+func (c call) settings() (any, error) {
+	return object{"transient": c.cluster.Transient, "persistent": c.cluster.Persistent}, nil
+}
+
+func (c call) putSettings() (any, error) {
+	var body struct{ Transient, Persistent map[string]string }
+	if err := json.NewDecoder(c.Body).Decode(&body); err != nil {
+		return nil, err
+	}
+	for _, change := range [][2]map[string]string{{c.cluster.Persistent, body.Persistent}, {c.cluster.Transient, body.Transient}} {
+		for key, value := range change[1] {
+			if key != allocationEnable && !strings.HasPrefix(key, excludePrefix) {
+				return nil, fmt.Errorf("setting [%s], not recognized", key)
+			}
+			c.cluster.Set(change[0], key, value)
+		}
+	}
+	return acknowledged, nil
+}
+
+func (c call) coordination() (any, error) {
+	var exclusions []object
+	for _, exclusion := range c.cluster.Exclusions {
+		exclusions = append(exclusions, object{"node_id": cmp.Or(exclusion.NodeID, "_absent_"), "node_name": exclusion.Name})
+	}
+	return object{"metadata": object{"cluster_coordination": object{
+		"last_committed_config": c.cluster.Voters, "last_accepted_config": c.cluster.Voters, "voting_config_exclusions": exclusions,
+	}}}, nil
+}
+
+func (c call) members() object {
+	nodes := object{}
+	for _, node := range c.cluster.Members {
+		nodes[node.id()] = object{"name": node.Name, "version": node.Version.String(), "attributes": node.attributes}
+	}
+	return nodes
+}
+
+func (c call) nodes() (any, error) { return object{"nodes": c.members()}, nil }
+
+func (c call) routing() (any, error) {
+	indices := object{}
+	for _, index := range c.cluster.Indices {
+		shards := map[int][]object{}
+		for _, shard := range index.Shards {
+			for i, held := range shard.Copies {
+				shards[shard.Number] = append(shards[shard.Number],
+					object{"state": held.state(), "primary": i == 0, "node": held.Node.id(), "relocating_node": held.Target.id()})
+			}
+		}
+		indices[index.Name] = object{"shards": shards}
+	}
+	return object{
+		"cluster_uuid": c.cluster.UUID, "master_node": c.cluster.Elected.id(), "blocks": object{},
+		"nodes": c.members(), "routing_table": object{"indices": indices},
+	}, nil
+}
+
+func (c call) explain() (any, error) {
+	var body struct {
+		Index   string
+		Shard   int
+		Primary bool
+		Node    string `json:"current_node"`
+	}
+	if err := json.NewDecoder(c.Body).Decode(&body); err != nil {
+		return nil, err
+	}
+	if index := c.cluster.Index(body.Index); index != nil && body.Shard < len(index.Shards) {
+		shard := index.Shards[body.Shard]
+		for i, held := range shard.Copies {
+			if (i == 0) == body.Primary && held.Node.id() == body.Node {
+				return c.cluster.explain(shard, i), nil
+			}
+		}
+	}
+	return nil, errors.New("unable to find the shard to explain")
+}
+
+func (c *Cluster) explain(shard *Shard, i int) object {
+	held := shard.Copies[i]
+	reply := object{"current_state": strings.ToLower(held.state())}
+	if held.Node != nil && (!held.Active || held.Target != nil || !c.mustMove(shard, held.Node)) {
+		return reply
+	}
+	var decisions []object
+	for _, node := range c.Members {
+		if node.Data && node != held.Node {
+			var deciders []object
+			for _, decider := range c.Refusals(shard, i, node) {
+				deciders = append(deciders, object{"decider": decider, "decision": "NO"})
+			}
+			decisions = append(decisions, object{"node_name": node.Name, "deciders": deciders})
+		}
+	}
+	verdict, key := "yes", "can_allocate"
+	if node := c.place(shard, i); node == nil {
+		verdict = "no"
+	} else if c.delayed(shard, i, node) {
+		verdict = "allocation_delayed"
+	}
+	if held.Node != nil {
+		key = "can_move_to_other_node"
+	}
+	reply[key], reply["node_allocation_decisions"] = verdict, decisions
+	return reply
+}
+
+func (c call) exclude() (any, error) {
+	if name := c.PathValue("name"); name != "" && c.node.knows(exclusionsByPath) {
+		return object{}, c.cluster.exclude(name)
+	}
+	if name := c.URL.Query().Get("node_names"); name != "" && c.node.knows(exclusionsByQuery) {
+		return object{}, c.cluster.exclude(name)
+	}
+	return nil, errors.New("this version names the nodes in another way")
+}
+
+func (c call) clearExclusions() (any, error) {
+	if c.URL.Query().Get("wait_for_removal") != "false" && slices.ContainsFunc(c.cluster.Members, func(n *Node) bool { return c.cluster.excluded(n.id()) }) {
+		return nil, errors.New("timed out waiting for removal of nodes")
+	}
+	c.cluster.Exclusions = nil
+	return object{}, nil
+}
+
+func (c call) createIndex() (any, error) {
+	var body struct{ Settings map[string]string }
+	if err := json.NewDecoder(c.Body).Decode(&body); err != nil {
+		return nil, err
+	}
+	number := func(key, preset string) int {
+		value, _ := strconv.Atoi(cmp.Or(body.Settings[key], preset))
+		return value
+	}
+	c.cluster.CreateIndex(&Index{
+		Name:          c.PathValue("index"),
+		RequireName:   body.Settings["index.routing.allocation.require._name"],
+		ShardsPerNode: number("index.routing.allocation.total_shards_per_node", "0"),
+	}, number("index.number_of_shards", "1"), number("index.number_of_replicas", "1"))
+	return acknowledged, nil
+}
+
+func (c call) deleteIndex() (any, error) {
+	index := c.cluster.Index(c.PathValue("index"))
+	if index == nil {
+		return nil, errors.New("no such index")
+	}
+	c.cluster.DeleteIndex(index)
+	return acknowledged, nil
+}

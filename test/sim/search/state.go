@@ -1,0 +1,61 @@
+package search
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/pkg/engine"
+	"github.com/shardwarden/shardwarden/pkg/searchapi"
+)
+
+// State is what searchapi.Client.State reads from the node, without the cost of JSON.
+func (n *Node) State() (*engine.State, error) {
+	if !n.Joined() {
+		return nil, searchapi.ErrNoMaster
+	}
+	c := n.Disk.Cluster
+	state := &engine.State{
+		ClusterUUID: c.UUID, Health: v1.Health(c.Health()), MasterID: c.Elected.id(),
+		Voters:    slices.Sorted(slices.Values(c.Voters)),
+		Transient: maps.Clone(c.Transient), Persistent: maps.Clone(c.Persistent),
+	}
+	for _, exclusion := range c.Exclusions {
+		state.VotingExclusions = append(state.VotingExclusions, exclusion.Name)
+	}
+	slices.Sort(state.VotingExclusions)
+	for _, node := range c.Members {
+		state.Nodes = append(state.Nodes, engine.Node{
+			ID: node.id(), Name: node.Name, PodUID: node.attributes[engine.PodAttribute], Version: node.reported,
+		})
+	}
+	slices.SortFunc(state.Nodes, func(a, b engine.Node) int { return cmp.Compare(a.Name, b.Name) })
+	for shard := range c.Shards {
+		copies := make([]engine.Copy, len(shard.Copies))
+		for i, held := range shard.Copies {
+			copies[i] = engine.Copy{Primary: i == 0, State: engine.CopyState(held.state()), NodeID: held.Node.id(), RelocatingTo: held.Target.id()}
+		}
+		state.Shards = append(state.Shards, engine.Shard{ShardID: engine.ShardID{Index: shard.Index.Name, Number: shard.Number}, Copies: copies})
+	}
+	return state, nil
+}
+
+func (n *Node) id() string {
+	if n == nil {
+		return ""
+	}
+	return n.Disk.NodeID
+}
+
+func (c Copy) state() string {
+	switch {
+	case c.Node == nil:
+		return "UNASSIGNED"
+	case !c.Active:
+		return "INITIALIZING"
+	case c.Target != nil:
+		return "RELOCATING"
+	}
+	return "STARTED"
+}
