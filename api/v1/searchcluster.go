@@ -95,6 +95,11 @@ type SearchClusterSpec struct {
 	// +kubebuilder:default=false
 	Paused bool `json:"paused,omitempty"`
 
+	// What happens to the data volumes' claims.
+	// +optional
+	// +kubebuilder:default={}
+	VolumeClaimPolicy VolumeClaimPolicy `json:"volumeClaimPolicy,omitzero"`
+
 	// Groups of identical nodes. Each becomes the StatefulSet <cluster>-<name>.
 	// +required
 	// +listType=map
@@ -130,6 +135,31 @@ type ChangeBudget struct {
 	MaxSurge *int32 `json:"maxSurge,omitempty"`
 }
 
+// ClaimFate is what happens to a claim that is no longer used.
+//
+// +kubebuilder:validation:Enum=Retain;Delete
+type ClaimFate string
+
+// The fates of a claim.
+const (
+	RetainClaim ClaimFate = "Retain"
+	DeleteClaim ClaimFate = "Delete"
+)
+
+// VolumeClaimPolicy says when claims are deleted.
+type VolumeClaimPolicy struct {
+	// For the claim of a node that is removed. Delete applies only to a claim that was seen drained.
+	// +optional
+	// +kubebuilder:default=Delete
+	WhenScaled ClaimFate `json:"whenScaled,omitempty"`
+
+	// For all claims, when the SearchCluster is deleted. Delete destroys the data. After a change
+	// to Retain, wait until the cluster is Ready before you delete it.
+	// +optional
+	// +kubebuilder:default=Retain
+	WhenDeleted ClaimFate `json:"whenDeleted,omitempty"`
+}
+
 // NodeSet is a group of identical nodes.
 type NodeSet struct {
 	// The set's name. Its pods are called <cluster>-<name>-<n>.
@@ -153,6 +183,13 @@ type NodeSet struct {
 	// +kubebuilder:validation:MaxItems=32
 	// +kubebuilder:validation:items:MaxLength=64
 	Roles []string `json:"roles,omitzero"`
+
+	// The zone to run in, as in the hosts' label topology.kubernetes.io/zone. Once a set has one, the
+	// copies of each shard are spread over the zones.
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$`
+	Zone string `json:"zone,omitempty"`
 
 	// CPU and memory of the engine container. With no memory request or limit, the limit is 2Gi.
 	// +optional
@@ -191,6 +228,7 @@ type NodeSet struct {
 // Storage describes the data volume of each node in a set.
 //
 // +kubebuilder:validation:XValidation:rule="!(has(self.ephemeral) && self.ephemeral && has(self.storageClassName))",message="ephemeral storage has no storage class; remove storageClassName or ephemeral"
+// +kubebuilder:validation:XValidation:rule="!(has(self.ephemeral) && self.ephemeral && (has(self.labels) || has(self.annotations)))",message="ephemeral storage has no claims to label or annotate; remove labels and annotations, or ephemeral"
 type Storage struct {
 	// The size of each volume, 10Gi by default. For ephemeral storage it is a limit past which the
 	// pod is evicted, and there is none by default.
@@ -201,6 +239,16 @@ type Storage struct {
 	// +optional
 	// +kubebuilder:validation:MaxLength=253
 	StorageClassName *string `json:"storageClassName,omitempty"`
+
+	// Labels for the claims. Changing them restarts nothing.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=64
+	Labels map[string]string `json:"labels,omitempty"`
+
+	// Annotations for the claims. Changing them restarts nothing.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=64
+	Annotations map[string]string `json:"annotations,omitempty"`
 
 	// Keeps the data in the pod, where it is lost with the pod. Such a node is drained before
 	// every restart.

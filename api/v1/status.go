@@ -1,6 +1,9 @@
 package v1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // The types of a SearchCluster's conditions.
 const (
@@ -107,6 +110,36 @@ type SearchClusterStatus struct {
 	// +listType=map
 	// +listMapKey=reason
 	Notices []Notice `json:"notices,omitempty"`
+
+	// What admission needs to know from the engine: at most 30 s old, and absent while it does not answer.
+	// +optional
+	Facts *Facts `json:"facts,omitempty"`
+}
+
+// Facts is what the engine says about its data. The figures are rounded, so that indexing changes none of them often.
+type Facts struct {
+	// The name of the elected master.
+	// +optional
+	ElectedMaster string `json:"electedMaster,omitempty"`
+	// How many indices are too old for the next major version.
+	// +optional
+	OldIndexCount int32 `json:"oldIndexCount,omitempty"`
+	// The first 20 of them.
+	// +optional
+	// +listType=atomic
+	OldIndices []string `json:"oldIndices,omitempty"`
+	// The most copies of each shard, primary included, that an index insists on.
+	// +optional
+	MostCopies int32 `json:"mostCopies,omitempty"`
+	// An index that has that many.
+	// +optional
+	MostCopiesIndex string `json:"mostCopiesIndex,omitempty"`
+	// The size of all shard copies, to within a twentieth of the disks' size.
+	// +optional
+	DataSize resource.Quantity `json:"dataSize,omitzero"`
+	// By node set, the size of its smallest disk, which can exceed what was claimed.
+	// +optional
+	DiskSizes map[string]resource.Quantity `json:"diskSizes,omitempty"`
 }
 
 // NodeSetStatus counts the nodes of one set.

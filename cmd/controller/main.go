@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"github.com/shardwarden/shardwarden/internal/names"
 	"github.com/shardwarden/shardwarden/internal/process"
 	"github.com/shardwarden/shardwarden/pkg/reconcile"
 )
@@ -25,7 +26,7 @@ func run(ctx context.Context) error {
 	mgr, err := process.NewManager(manager.Options{
 		Cache:                         reconcile.CacheOptions(),
 		LeaderElection:                *leaderElect,
-		LeaderElectionID:              "shardwarden-controller",
+		LeaderElectionID:              names.Controller,
 		LeaderElectionNamespace:       *namespace,
 		LeaderElectionReleaseOnCancel: true,
 	})

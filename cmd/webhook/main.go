@@ -20,7 +20,7 @@ var (
 	port       = flag.Int("port", 9443, "where the webhooks are served")
 	certDir    = flag.String("cert-dir", "/etc/shardwarden/tls", "the directory with tls.crt and tls.key, which are reloaded when they change")
 	selfSigned = flag.Bool("self-signed", false, "issue and renew the certificate, and inject its CA, without cert-manager")
-	namespace  = flag.String("namespace", "shardwarden-system", "the namespace that the webhook runs in")
+	namespace  = flag.String("namespace", "shardwarden-system", "the namespace that the operator runs in")
 )
 
 func main() { process.Main(run) }
@@ -39,7 +39,7 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	admit.Register(mgr.GetWebhookServer(), api)
+	admit.Register(mgr.GetWebhookServer(), api, *namespace)
 
 	err = mgr.AddReadyzCheck("serving", mgr.GetWebhookServer().StartedChecker())
 	if *selfSigned {

@@ -237,11 +237,25 @@ spec:
                         size: 10Gi
                       description: Where each node keeps its data.
                       properties:
+                        annotations:
+                          additionalProperties:
+                            type: string
+                          description: Annotations for the claims. Changing them restarts
+                            nothing.
+                          maxProperties: 64
+                          type: object
                         ephemeral:
                           description: |-
                             Keeps the data in the pod, where it is lost with the pod. Such a node is drained before
                             every restart.
                           type: boolean
+                        labels:
+                          additionalProperties:
+                            type: string
+                          description: Labels for the claims. Changing them restarts
+                            nothing.
+                          maxProperties: 64
+                          type: object
                         size:
                           anyOf:
                           - type: integer
@@ -261,6 +275,17 @@ spec:
                       - message: ephemeral storage has no storage class; remove storageClassName
                           or ephemeral
                         rule: '!(has(self.ephemeral) && self.ephemeral && has(self.storageClassName))'
+                      - message: ephemeral storage has no claims to label or annotate;
+                          remove labels and annotations, or ephemeral
+                        rule: '!(has(self.ephemeral) && self.ephemeral && (has(self.labels)
+                          || has(self.annotations)))'
+                    zone:
+                      description: |-
+                        The zone to run in, as in the hosts' label topology.kubernetes.io/zone. Once a set has one, the
+                        copies of each shard are spread over the zones.
+                      maxLength: 63
+                      pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                      type: string
                   required:
                   - name
                   type: object
@@ -297,6 +322,28 @@ spec:
                 - message: must be a release's three numbers, such as 2.19.1; a tag
                     such as latest belongs in spec.image
                   rule: self.matches('^(0|[1-9][0-9]{0,3})([.](0|[1-9][0-9]{0,3})){2}$')
+              volumeClaimPolicy:
+                default: {}
+                description: What happens to the data volumes' claims.
+                properties:
+                  whenDeleted:
+                    default: Retain
+                    description: |-
+                      For all claims, when the SearchCluster is deleted. Delete destroys the data. After a change
+                      to Retain, wait until the cluster is Ready before you delete it.
+                    enum:
+                    - Retain
+                    - Delete
+                    type: string
+                  whenScaled:
+                    default: Delete
+                    description: For the claim of a node that is removed. Delete applies
+                      only to a claim that was seen drained.
+                    enum:
+                    - Retain
+                    - Delete
+                    type: string
+                type: object
             required:
             - engine
             - nodeSets
@@ -375,6 +422,50 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              facts:
+                description: 'What admission needs to know from the engine: at most
+                  30 s old, and absent while it does not answer.'
+                properties:
+                  dataSize:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: The size of all shard copies, to within a twentieth
+                      of the disks' size.
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                  diskSizes:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      x-kubernetes-int-or-string: true
+                    description: By node set, the size of its smallest disk, which
+                      can exceed what was claimed.
+                    type: object
+                  electedMaster:
+                    description: The name of the elected master.
+                    type: string
+                  mostCopies:
+                    description: The most copies of each shard, primary included,
+                      that an index insists on.
+                    format: int32
+                    type: integer
+                  mostCopiesIndex:
+                    description: An index that has that many.
+                    type: string
+                  oldIndexCount:
+                    description: How many indices are too old for the next major version.
+                    format: int32
+                    type: integer
+                  oldIndices:
+                    description: The first 20 of them.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
               health:
                 description: 'The engine''s health: green, yellow or red, or unknown
                   when it does not answer.'

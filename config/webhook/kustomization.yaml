@@ -1,4 +1,5 @@
 resources:
   - rbac.yaml
+  - policy.yaml
   - deployment.yaml
   - configurations.yaml

@@ -9,12 +9,41 @@ kind: ClusterRole
 metadata:
   name: shardwarden-webhook
 rules:
+  - apiGroups: [shardwarden.dev]
+    resources: [searchclusters]
+    verbs: [get]
   - apiGroups: [""]
-    resources: [pods, persistentvolumeclaims]
+    resources: [persistentvolumeclaims, configmaps, services]
+    verbs: [get, list]
+  - apiGroups: [apps]
+    resources: [statefulsets]
+    verbs: [get, list]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
     verbs: [list]
-  # The controller's record, which holds the last good spec.
+  # To say so when the install is broken.
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    resourceNames: [searchclusters.shardwarden.dev]
+    verbs: [get]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [clusterroles, clusterrolebindings]
+    resourceNames: [shardwarden-controller]
+    verbs: [get]
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
+  - apiGroups: [storage.k8s.io]
+    resources: [storageclasses]
+    verbs: [list]
+  # RBAC cannot tell a dry run from a create, so policy.yaml does.
   - apiGroups: [""]
-    resources: [configmaps]
+    resources: [pods]
+    verbs: [list, create]
+  # A lapsed lease means that the facts in status are out of date.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [shardwarden-controller]
     verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

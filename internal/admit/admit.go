@@ -11,13 +11,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/install"
 )
 
 // Register adds both webhooks to a server. api must not be cached: a verdict on a stale pod
 // could admit a downgrade after the new version has started.
-func Register(server webhook.Server, api client.Client) {
+func Register(server webhook.Server, api client.Client, namespace string) {
 	server.Register("/mutate", &admission.Webhook{Handler: admission.HandlerFunc(recordOrder)})
-	server.Register("/validate", &admission.Webhook{Handler: validator{api}})
+	server.Register("/validate", &admission.Webhook{Handler: validator{api: api, namespace: namespace, install: install.NewChecker(api, install.ControllerIn(namespace))}})
 }
 
 // decode reads a request's objects. stored is nil for a create.

@@ -13,14 +13,19 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
-	"github.com/shardwarden/shardwarden/internal/observe"
+	"github.com/shardwarden/shardwarden/internal/install"
 	"github.com/shardwarden/shardwarden/pkg/validate"
 )
 
 // liveTimeout leaves time to answer within the webhook's own timeout of 5 s.
 const liveTimeout = 3 * time.Second
 
-type validator struct{ api client.Client }
+type validator struct {
+	api client.Client
+	// namespace is the operator's own.
+	namespace string
+	install   *install.Checker
+}
 
 func (v validator) Handle(ctx context.Context, request admission.Request) admission.Response {
 	if request.Operation == admissionv1.Delete {
@@ -34,10 +39,15 @@ func (v validator) Handle(ctx context.Context, request admission.Request) admiss
 		return admission.Allowed("")
 	}
 
+	ctx, cancel := context.WithTimeout(ctx, liveTimeout)
+	defer cancel()
 	var warnings []string
-	facts, err := v.facts(ctx, proposed)
+	for _, problem := range v.install.Problems(ctx) {
+		warnings = append(warnings, problem.Message)
+	}
+	facts, err := v.facts(ctx, stored, proposed)
 	if err != nil {
-		warnings = append(warnings, fmt.Sprintf("the running cluster was not checked (%v); the controller checks it before it acts", err))
+		warnings = append(warnings, fmt.Sprintf("the running cluster was not fully checked (%v); the controller checks it before it acts", err))
 	}
 	verdict := validate.Check(stored, proposed, facts)
 	for _, finding := range verdict.Warnings {
@@ -46,19 +56,11 @@ func (v validator) Handle(ctx context.Context, request admission.Request) admiss
 	if len(verdict.Errors) > 0 {
 		return refusal(proposed, verdict).WithWarnings(warnings...)
 	}
-	return admission.Allowed("").WithWarnings(warnings...)
-}
-
-func (v validator) facts(ctx context.Context, cluster *v1.SearchCluster) (validate.Facts, error) {
-	ctx, cancel := context.WithTimeout(ctx, liveTimeout)
-	defer cancel()
-	source := observe.Live(v.api, cluster)
-	objects, err := source.Nodes(ctx)
-	if err != nil {
-		return validate.Facts{}, err
+	if request.DryRun != nil && *request.DryRun {
+		// The API server drops what exceeds 4 KiB of warnings, so the preview goes last.
+		warnings = append(warnings, v.preview(ctx, proposed, facts.Engine)...)
 	}
-	kept, err := source.Record(ctx)
-	return validate.Facts{Objects: objects, LastGoodSpec: kept.LastGoodSpec}, err
+	return admission.Allowed("").WithWarnings(warnings...)
 }
 
 // refusal has the shape of a schema error, which kubectl prints as one line for each field.

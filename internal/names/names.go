@@ -10,6 +10,9 @@ import (
 // Prefix starts every label and annotation of ours.
 const Prefix = "shardwarden.dev/"
 
+// Controller names the controller's account, role, lease and field ownership.
+const Controller = "shardwarden-controller"
+
 // Labels, beside v1.ClusterLabel.
 const (
 	NodeSetLabel  = Prefix + "node-set"
@@ -75,3 +78,6 @@ func RevisionConfigMap(cluster, set, revision string) string {
 
 // ImageCheckPod names the pod that proves an image before planned downtime.
 func ImageCheckPod(cluster string) string { return cluster + "-image-check" }
+
+// Budget names the PodDisruptionBudget of a group of nodes.
+func Budget(cluster, group string) string { return cluster + "-" + group }

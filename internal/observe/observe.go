@@ -9,6 +9,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -44,12 +45,14 @@ func (s Source) Objects(ctx context.Context) (plan.Objects, error) {
 		sets       appsv1.StatefulSetList
 		configMaps corev1.ConfigMapList
 		services   corev1.ServiceList
+		budgets    policyv1.PodDisruptionBudgetList
 	)
-	if err := s.list(ctx, &sets, &configMaps, &services); err != nil {
+	if err := s.list(ctx, &sets, &configMaps, &services, &budgets); err != nil {
 		return plan.Objects{}, err
 	}
 	objects, err := s.Nodes(ctx)
 	objects.StatefulSets, objects.ConfigMaps, objects.Services = byName(sets.Items), byName(configMaps.Items), byName(services.Items)
+	objects.Budgets = byName(budgets.Items)
 	return objects, err
 }
 

@@ -1,8 +1,11 @@
 package engine
 
 import (
+	"cmp"
 	"maps"
+	"slices"
 	"strconv"
+	"strings"
 )
 
 // Node attributes of our own.
@@ -11,6 +14,8 @@ const (
 	NameAttribute = "shardwarden_node"
 	// PodAttribute holds the pod's UID, which tells a node from its predecessor of the same name.
 	PodAttribute = "shardwarden_pod"
+	// zoneAttribute is on every node, since a node without it gets no shard while awareness is on.
+	zoneAttribute = "shardwarden_zone"
 )
 
 // Settings that the controller reads or changes.
@@ -26,8 +31,8 @@ const MinMapCount = 262144
 
 // Identity is what makes a node part of one cluster. A value may be a ${VARIABLE} for the engine to fill in.
 type Identity struct {
-	Cluster, Name, PodUID, Address, SeedHost string
-	Roles                                    Roles
+	Cluster, Name, PodUID, Address, SeedHost, Zone string
+	Roles                                          Roles
 }
 
 // NodeSettings is the settings that the operator gives a node.
@@ -37,6 +42,7 @@ func (r Release) NodeSettings(node Identity) map[string]any {
 	settings["node.name"] = node.Name
 	settings["node.attr."+NameAttribute] = node.Name
 	settings["node.attr."+PodAttribute] = node.PodUID
+	settings["node.attr."+zoneAttribute] = cmp.Or(node.Zone, "none")
 	settings["network.host"] = "0.0.0.0"
 	settings["network.publish_host"] = node.Address
 	if r.Has(Voting) {
@@ -45,6 +51,20 @@ func (r Release) NodeSettings(node Identity) map[string]any {
 		settings["discovery.zen.ping.unicast.hosts"] = node.SeedHost
 	}
 	return settings
+}
+
+// AddZoneAwareness makes a master's settings spread the copies of each shard over the zones,
+// beside any attributes of the user's.
+func AddZoneAwareness(settings map[string]any) {
+	const key = "cluster.routing.allocation.awareness.attributes"
+	switch theirs := settings[key].(type) {
+	case string:
+		settings[key] = strings.TrimPrefix(theirs+","+zoneAttribute, ",")
+	case []any:
+		settings[key] = append(slices.Clip(theirs), zoneAttribute)
+	default:
+		settings[key] = zoneAttribute
+	}
 }
 
 // BootstrapSetting names the setting that lists a new cluster's first masters.

@@ -22,6 +22,8 @@ const (
 	// IndependentFilters means that setting one allocation filter leaves the others in force.
 	IndependentFilters
 	roleList
+	// readOnlyOldIndices means that an index from two majors back opens if it was made read-only.
+	readOnlyOldIndices
 )
 
 type product struct {
@@ -40,6 +42,9 @@ type product struct {
 	securityModule string
 	securityOff    map[string]any
 	upgrades       []majorUpgrade
+	// indexMark is set in the creation IDs of the product's own indices. An ID without it comes from
+	// the product that it was forked from, whose major forkedAt counts as its major 1.
+	indexMark, forkedAt int
 }
 
 var products = map[v1.Engine]*product{
@@ -58,6 +63,8 @@ var products = map[v1.Engine]*product{
 		environment:    map[string]string{"DISABLE_INSTALL_DEMO_CONFIG": "true", "DISABLE_SECURITY_PLUGIN": "true"},
 		securityModule: "plugins/opensearch-security",
 		securityOff:    map[string]any{"plugins.security.disabled": "true"},
+		indexMark:      0x08000000,
+		forkedAt:       7,
 		upgrades: []majorUpgrade{
 			{to: Version{2, 0, 0}, from: since(1, 0)},
 			{to: Version{3, 0, 0}, from: since(2, 19)},
@@ -70,7 +77,7 @@ var products = map[v1.Engine]*product{
 		group:      0,
 		supported:  span{Version{6, 2, 0}, Version{10, 0, 0}},
 		features: map[Feature]span{
-			Voting: since(7, 0), ExclusionsByQuery: since(7, 8), roleList: since(7, 9),
+			Voting: since(7, 0), ExclusionsByQuery: since(7, 8), roleList: since(7, 9), readOnlyOldIndices: since(9, 0),
 		},
 		javaOptions:    "ES_JAVA_OPTS",
 		propertyPrefix: "es",

@@ -1,12 +1,16 @@
 package plan
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/shardwarden/shardwarden/internal/names"
 	"github.com/shardwarden/shardwarden/internal/podstate"
@@ -18,11 +22,15 @@ import (
 // mounted file system has done so.
 const offlineResizeGrace = 3 * time.Minute
 
+const claimTemplateAnnotation = names.Prefix + "claim-hash"
+
 func claimTemplate(set *nodeSet) corev1.PersistentVolumeClaim {
 	template := corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: names.DataVolume}}
 	template.Spec.AccessModes = []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce}
 	if set.spec != nil {
-		template.Spec.StorageClassName = set.spec.Storage.DeepCopy().StorageClassName
+		storage := set.spec.Storage.DeepCopy()
+		// A provisioner may need them from the start.
+		template.Labels, template.Annotations, template.Spec.StorageClassName = storage.Labels, storage.Annotations, storage.StorageClassName
 		template.Spec.Resources.Requests = corev1.ResourceList{corev1.ResourceStorage: set.spec.Storage.ClaimSize()}
 	} else if model := set.nodes[0].claim; model != nil {
 		template.Spec.StorageClassName, template.Spec.Resources = model.Spec.StorageClassName, *model.Spec.Resources.DeepCopy()
@@ -35,16 +43,23 @@ func (p *planner) claimTemplateOutdated(set *nodeSet) bool {
 	if set.spec == nil || set.ephemeral() || set.spec.Storage.Ephemeral || p.uuidChanged() != nil {
 		return false
 	}
-	live, desired := set.statefulSet.Spec.VolumeClaimTemplates[0].Spec, claimTemplate(set).Spec
-	return !live.Resources.Requests.Storage().Equal(*desired.Resources.Requests.Storage()) ||
-		!equality.Semantic.DeepEqual(live.StorageClassName, desired.StorageClassName)
+	// A policy that rewrites claim templates would make the stored one differ for ever.
+	return set.statefulSet.Annotations[claimTemplateAnnotation] != claimInputs(set)
+}
+
+// claimInputs is a hash of what the user has said about a set's claims. It must stay the same in every release.
+func claimInputs(set *nodeSet) string {
+	template := claimTemplate(set)
+	sum := sha256.Sum256(fmt.Appendf(nil, "%d %q %q %q", template.Spec.Resources.Requests.Storage().Value(),
+		ptr.Deref(template.Spec.StorageClassName, "-"), template.Labels, template.Annotations))
+	return hex.EncodeToString(sum[:5])
 }
 
 func (p *planner) keepClaims() {
 	for _, n := range p.nodes {
 		switch {
 		case n.claim == nil || n.claim.DeletionTimestamp != nil:
-		case n.volume.Drained && !n.wanted() && !n.scheduled() && n.pod == nil:
+		case n.volume.Drained && !n.wanted() && !n.scheduled() && n.pod == nil && p.deletesDrainedClaims():
 			if p.pass(safeguards, n) == nil {
 				p.add(do(Delete{Object: n.claim}).disruptive().announced("ClaimDeleted", "Deleted claim %s, which was drained", n.claim.Name))
 				p.block(waiting(reasonCleaningUp, "claim %s is being deleted", n.claim.Name))
@@ -74,11 +89,13 @@ func (p *planner) recordClaim(n *node) bool {
 	if !n.stopping && (n.scheduled() || n.ordinal < n.set.nextReplicas) {
 		n.volume.Drained = false
 	}
-	if n.volume == record.OfClaim(n.claim) {
-		return false
-	}
 	recorded := n.claim.DeepCopy()
 	n.volume.WriteTo(recorded)
+	p.decorateClaim(n, recorded)
+	if maps.Equal(recorded.Annotations, n.claim.Annotations) && maps.Equal(recorded.Labels, n.claim.Labels) &&
+		len(recorded.OwnerReferences) == len(n.claim.OwnerReferences) {
+		return false
+	}
 	step := do(Patch{From: n.claim, To: recorded})
 	// Until the mark is gone, nothing may let shards back onto the node.
 	step.Required = record.OfClaim(n.claim).Drained && !n.volume.Drained
@@ -121,5 +138,5 @@ func (p *planner) resizeWait(n *node) *Wait {
 				n.claim.Name, &size, condition.Message).stalled()
 		}
 	}
-	return waiting(reasonVolumeGrowing, "claim %s is growing from %s to %s", n.claim.Name, n.claim.Status.Capacity.Storage(), &size)
+	return waiting(reasonVolumeGrowing, "claim %s is growing from %s to %s%s", n.claim.Name, n.claim.Status.Capacity.Storage(), &size, p.warningIf(true, n.claim))
 }

@@ -22,6 +22,7 @@ const (
 	gateGrowFirst         = "GrowFirst"
 	gateRemovalOrder      = "RemovalOrder"
 	gateImageProven       = "ImageProven"
+	gatePodAdmitted       = "PodAdmitted"
 	gateClaimGone         = "ClaimGone"
 )
 
@@ -68,7 +69,7 @@ func notPaused(p *planner, _ *node) *Wait {
 	if p.paused() {
 		return waiting(ReasonPaused, "spec.paused is true")
 	}
-	return nil
+	return p.Frozen
 }
 
 func sameCluster(p *planner, _ *node) *Wait { return p.uuidChanged() }

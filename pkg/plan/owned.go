@@ -76,6 +76,12 @@ func (p *planner) predecessor() *Wait {
 	for i := range p.Services {
 		objects = append(objects, &p.Services[i])
 	}
+	for i := range p.Claims {
+		objects = append(objects, &p.Claims[i])
+	}
+	for i := range p.Budgets {
+		objects = append(objects, &p.Budgets[i])
+	}
 	leftover := slices.IndexFunc(objects, func(object metav1.Object) bool {
 		owner := metav1.GetControllerOfNoCopy(object)
 		return owner != nil && owner.Kind == v1.Kind && owner.UID != p.Cluster.UID

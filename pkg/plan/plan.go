@@ -38,6 +38,8 @@ type planner struct {
 	questions Questions
 	// blocker is a wait that belongs to no node.
 	blocker *Wait
+	// evictionsHeld says why a disruption budget is closed, if one is.
+	evictionsHeld string
 }
 
 // Make plans one pass. The same snapshot always gives the same plan.
@@ -53,6 +55,7 @@ func Make(snapshot *Snapshot) Plan {
 
 	p.keepClaims()
 	p.keepServices()
+	p.keepBudgets()
 	p.keepBootstrap()
 	p.keepAllocation()
 	p.keepVoting()

@@ -6,6 +6,8 @@ const (
 	ReasonInvalidSpec = "InvalidSpec"
 	// ReasonPaused means that spec.paused holds work back.
 	ReasonPaused = "Paused"
+	// NoticeEvictionsHeld means that a disruption budget allows no eviction.
+	NoticeEvictionsHeld = "EvictionsHeld"
 )
 
 // Names of waits that are not gates. The gates' names stand in their lists.
@@ -20,6 +22,7 @@ const (
 	reasonTemplateUpdating  = "StatefulSetUpdating"
 	reasonMaxSurge          = "MaxSurge"
 	reasonPodCreating       = "PodCreating"
+	reasonPodRefused        = "PodRefused"
 	reasonPodStarting       = "PodStarting"
 	reasonPodStopping       = "PodStopping"
 	reasonNodeJoining       = "NodeJoining"

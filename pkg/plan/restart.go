@@ -26,6 +26,7 @@ var restartPreparations = []gate{
 	{gateDrained, ephemeralDrained},
 	{gateMasterQuorum, quorumSurvives},
 	{gateImageProven, imageProven},
+	{gatePodAdmitted, podAdmitted},
 }
 
 // replacementGates apply to a pod that is no part of the cluster. Health plays no part, or a bad

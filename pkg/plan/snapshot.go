@@ -5,6 +5,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/record"
@@ -18,6 +19,7 @@ type Objects struct {
 	Claims       []corev1.PersistentVolumeClaim
 	ConfigMaps   []corev1.ConfigMap
 	Services     []corev1.Service
+	Budgets      []policyv1.PodDisruptionBudget
 }
 
 // ConfigMap finds a ConfigMap by name, or returns nil.
@@ -43,6 +45,8 @@ type Snapshot struct {
 	Record record.Record
 	// Refusal says why the stored spec cannot be used. The last good spec is then maintained.
 	Refusal *Wait
+	// Frozen says why the operator's own install cannot be trusted with a disruption.
+	Frozen *Wait
 
 	// Engine is nil if no node gave a whole answer. EngineProblem then says why.
 	Engine        *engine.State
@@ -50,19 +54,8 @@ type Snapshot struct {
 	// Masterless is for how long nodes have kept answering that there is no master.
 	Masterless time.Duration
 
+	// Facts is what FactsOf made of the engine's inventory; nil if there is none.
+	Facts *v1.Facts
+
 	Answers Answers
-}
-
-// Questions is what a plan needs to know beyond its snapshot. These cost too much to ask on every pass.
-type Questions struct {
-	// Copies need an allocation explanation.
-	Copies []engine.CopyRef
-}
-
-// Any reports whether there is something to ask.
-func (q Questions) Any() bool { return len(q.Copies) > 0 }
-
-// Answers holds the replies to Questions. A question with no answer keeps its gate closed.
-type Answers struct {
-	Copies map[engine.CopyRef]engine.Explanation
 }

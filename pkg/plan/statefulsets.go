@@ -64,6 +64,7 @@ func (p *planner) newStatefulSet(set *nodeSet) *appsv1.StatefulSet {
 	}
 	if !set.ephemeral() {
 		created.Spec.VolumeClaimTemplates = []corev1.PersistentVolumeClaim{claimTemplate(set)}
+		created.Annotations = map[string]string{claimTemplateAnnotation: claimInputs(set)}
 	}
 	return created
 }

@@ -38,6 +38,7 @@ func (p *planner) report() (v1.SearchClusterStatus, *Wait) {
 		ClusterUUID:    p.uuid,
 		NodeSets:       p.setStatuses(),
 		Notices:        p.notices(),
+		Facts:          p.Facts,
 	}
 	if p.Engine != nil {
 		status.Health = p.Engine.Health
@@ -79,7 +80,7 @@ func (p *planner) pendingNodes() []*node {
 }
 
 func (p *planner) clusterWait(pending []*node) *Wait {
-	if wait := cmp.Or(p.Refusal, p.uuidChanged()); wait != nil {
+	if wait := cmp.Or(p.Frozen, p.Refusal, p.uuidChanged()); wait != nil {
 		return wait
 	}
 	switch {
@@ -163,6 +164,10 @@ func (p *planner) setStatuses() []v1.NodeSetStatus {
 
 func (p *planner) notices() []v1.Notice {
 	var notices []v1.Notice
+	// During our own work, held evictions are no news.
+	if p.evictionsHeld != "" && p.formed() && p.first(func(n *node) bool { return n.step != "" && n.step != v1.StepJoin }) == nil {
+		notices = append(notices, v1.Notice{Reason: NoticeEvictionsHeld, Message: p.evictionsHeld})
+	}
 	if n := p.first(func(n *node) bool { return n.pod != nil && podtemplate.ReportOf(n.pod).LowMapCount != "" }); n != nil {
 		notices = append(notices, v1.Notice{Reason: "MmapDisabled", Message: fmt.Sprintf(
 			"nodes run without mmap, which can slow searches, on hosts whose vm.max_map_count is below %d (%s has %.12s); raise it and restart them",

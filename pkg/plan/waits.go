@@ -1,13 +1,22 @@
 package plan
 
 import (
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/podstate"
 	"github.com/shardwarden/shardwarden/pkg/podtemplate"
 )
 
-// crashesBeforeStall lets a container fail once or twice while what it needs comes up.
-const crashesBeforeStall = 2
+const (
+	// crashesBeforeStall lets a container fail once or twice while what it needs comes up.
+	crashesBeforeStall = 2
+	// startGrace is how long a start may take before its events are searched for a cause.
+	startGrace = 20 * time.Second
+)
 
 // pendingStep completes the step and the wait of a node that no decision of this pass concerns.
 func (p *planner) pendingStep(n *node) (v1.Step, *Wait) {
@@ -34,7 +43,7 @@ func (p *planner) pendingStep(n *node) (v1.Step, *Wait) {
 func (p *planner) joinWait(n *node) *Wait {
 	switch {
 	case n.pod == nil:
-		return waiting(reasonPodCreating, "pod %s is being created", n.name)
+		return p.creationWait(n)
 	case n.terminating() && p.Now.Sub(n.pod.DeletionTimestamp.Time) > stallGrace:
 		return waiting(reasonPodStopping, "pod %s does not stop; check its host, %s, and its finalizers", n.name, n.pod.Spec.NodeName).stalled()
 	case n.departing():
@@ -49,7 +58,8 @@ func (p *planner) joinWait(n *node) *Wait {
 	}
 	switch {
 	case !podstate.Running(n.pod):
-		return waiting(reasonPodStarting, "pod %s is starting; its events say what it waits for", n.name).stalledIf(overdue)
+		slow := p.Now.Sub(n.pod.CreationTimestamp.Time) > startGrace
+		return waiting(reasonPodStarting, "pod %s is starting%s", n.name, p.warningIf(slow, n.pod)).stalledIf(overdue)
 	case n.live():
 		return waiting(reasonPodStarting, "pod %s is not ready yet", n.name).stalledIf(p.ailing(n))
 	case p.Engine == nil && podstate.Engine(n.pod).Ready:
@@ -62,10 +72,32 @@ func (p *planner) troubleWait(n *node, trouble *podstate.Trouble, overdue bool) 
 	wait := waiting(trouble.Reason, "pod %s %.600s", n.name, trouble.Message)
 	switch trouble.Reason {
 	case podstate.Unschedulable:
+		if n.claim != nil && n.claim.Status.Phase == corev1.ClaimPending {
+			wait.Message += p.warningIf(p.Now.Sub(n.claim.CreationTimestamp.Time) > startGrace, n.claim)
+		}
 		// A volume or an autoscaled host is often on its way.
 		return wait.stalledIf(overdue)
 	case podstate.Crashing:
+		if line := p.fatalLine(n.pod, trouble); line != "" {
+			wait.Message += ": " + line
+		}
 		return wait.stalledIf(trouble.Restarts >= crashesBeforeStall)
 	}
 	return wait.stalled()
+}
+
+// creationWait looks for a cause only if the pod was missing in the last pass too.
+func (p *planner) creationWait(n *node) *Wait {
+	wait := waiting(reasonPodCreating, "pod %s is being created", n.name)
+	missingBefore := slices.ContainsFunc(p.Cluster.Status.PendingNodes, func(pending v1.PendingNode) bool {
+		return pending.Name == n.name && (pending.BlockedBy == reasonPodCreating || pending.BlockedBy == reasonPodRefused)
+	})
+	if !missingBefore || !n.scheduled() || !p.templateInForce(n.set) {
+		return wait
+	}
+	if admission, answered := p.admission(n.set); answered && admission.Refusal != "" {
+		return waiting(reasonPodRefused, "pod %s cannot be created: %s", n.name, admission.Refusal).stalled()
+	}
+	wait.Message += p.warningIf(n.claim == nil && !n.set.ephemeral(), n.set.statefulSet)
+	return wait
 }

@@ -38,8 +38,12 @@ func (in Inputs) files() (map[string]string, error) {
 		PodUID:   "${" + podUIDVariable + "}",
 		Address:  "${" + podIPVariable + "}",
 		SeedHost: names.DiscoveryService(in.cluster),
+		Zone:     in.hashed.Zone,
 		Roles:    in.hashed.Roles,
 	}))
+	if in.hashed.ZoneAware {
+		engine.AddZoneAwareness(settings)
+	}
 	// prepare.sh appends to the settings, and a key that stands twice is fatal.
 	securityOff := in.release.SecurityOffSettings()
 	for key := range securityOff {

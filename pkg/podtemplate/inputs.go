@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -36,6 +37,8 @@ type hashedInputs struct {
 	Ephemeral   bool                `json:"ephemeral,omitempty"`
 	DataLimit   int64               `json:"dataLimit,omitempty"`
 	PodTemplate map[string]any      `json:"podTemplate,omitempty"`
+	Zone        string              `json:"zone,omitempty"`
+	ZoneAware   bool                `json:"zoneAware,omitempty"`
 	Restart     string              `json:"restart,omitempty"`
 }
 
@@ -70,8 +73,13 @@ func InputsOf(cluster string, spec *v1.SearchClusterSpec, set *v1.NodeSet, resta
 		HeapBytes:   heapBytes(set, resources, overlay.javaOptions(release)),
 		Ephemeral:   set.Storage.Ephemeral,
 		PodTemplate: overlay.patch,
+		Zone:        set.Zone,
 		Restart:     restart,
 	}
+	// Only masters place shards, so the others need no restart when awareness begins.
+	hashed.ZoneAware = hashed.Roles.Master() && slices.ContainsFunc(spec.NodeSets, func(other v1.NodeSet) bool {
+		return other.Zone != "" && engine.RolesOf(spec.Engine, &other).Data()
+	})
 	if hashed.Image == "" {
 		hashed.Image = release.Layout().Image
 	}

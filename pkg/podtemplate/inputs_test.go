@@ -68,7 +68,7 @@ func TestEveryInputMakesANewRevision(t *testing.T) {
 	}
 	for _, fields := range []string{
 		"", "roles: []", "heap: 512Mi", "resources: {requests: {cpu: 1}}", "config: {a: b}", "storage: {ephemeral: true}",
-		"storage: {ephemeral: true, size: 1Gi}", "podTemplate: {metadata: {labels: {a: b}}}",
+		"zone: a", "storage: {ephemeral: true, size: 1Gi}", "podTemplate: {metadata: {labels: {a: b}}}",
 	} {
 		note(inputsOf(t, specOf(t, fields)))
 	}

@@ -2,6 +2,7 @@ package podtemplate
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -50,4 +51,29 @@ func containerNames(containers []corev1.Container) []string {
 		list[i] = containers[i].Name
 	}
 	return list
+}
+
+// Check compares a pod's init containers with the constraints. violation is empty if none is broken.
+// absent lists the named containers that the pod lacks, whose place is thus unverified.
+func (o Order) Check(initContainers []corev1.Container) (violation string, absent []string) {
+	found := containerNames(initContainers)
+	order := "[" + strings.Join(found, ", ") + "]"
+	if !slices.Contains(found, names.PrepareContainer) {
+		return "the init container " + names.PrepareContainer + " is gone, leaving " + order, nil
+	}
+	// An injected container may use what `prepare` prepares, too.
+	for _, chain := range slices.Concat(o, afterPrepare(initContainers)) {
+		previous := -1
+		for _, name := range chain {
+			position := slices.Index(found, name)
+			switch {
+			case position < 0 && !slices.Contains(absent, name):
+				absent = append(absent, name)
+			case position >= 0 && position < previous:
+				return found[previous] + " must run before " + name + ", but the init containers run in the order " + order, nil
+			}
+			previous = max(previous, position)
+		}
+	}
+	return "", absent
 }

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
@@ -47,6 +48,9 @@ func (in Inputs) pod(id string) (Template, error) {
 		names.HTTPLabel:   strconv.FormatBool(!in.hashed.Roles.DedicatedMaster()),
 	})
 	spec.Annotations[names.RolesAnnotation] = strings.Join(in.hashed.Roles, ",")
+	if in.hashed.Zone != "" {
+		spec.Spec.NodeSelector = labels.Merge(spec.Spec.NodeSelector, labels.Set{corev1.LabelTopologyZone: in.hashed.Zone})
+	}
 	return New(&spec), nil
 }
 

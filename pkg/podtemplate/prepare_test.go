@@ -137,3 +137,18 @@ func TestUsersTextStaysText(t *testing.T) {
 	assert.Equal(t, "logs", written["cluster.name"])
 	assert.NotContains(t, written, "unset")
 }
+
+func TestAZoneDecidesPlacementAndAllocation(t *testing.T) {
+	const awareness = "cluster.routing.allocation.awareness.attributes"
+	assert.NotContains(t, prepare(t, specOf(t, ""), nil).settings, awareness)
+	assert.Equal(t, map[string]string{"topology.kubernetes.io/zone": "b"}, podOf(t, "zone: b").Spec.NodeSelector)
+	for config, expected := range map[string]any{
+		"{}":                          "shardwarden_zone",
+		"{" + awareness + ": rack}":   "rack,shardwarden_zone",
+		"{" + awareness + ": [rack]}": []any{"rack", "shardwarden_zone"},
+	} {
+		settings := prepare(t, specOf(t, "zone: b, config: "+config), nil).settings
+		assert.Equal(t, "b", settings["node.attr.shardwarden_zone"])
+		assert.Equal(t, expected, settings[awareness])
+	}
+}

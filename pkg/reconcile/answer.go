@@ -2,18 +2,42 @@ package reconcile
 
 import (
 	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/shardwarden/shardwarden/internal/names"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 	"github.com/shardwarden/shardwarden/pkg/plan"
+	"github.com/shardwarden/shardwarden/pkg/podtemplate"
+)
+
+const (
+	// reuseFor is how long an answer that only informs, and opens no gate, is used again.
+	reuseFor      = 8 * time.Second
+	maxLogLines   = 200
+	maxLogBytes   = 256 << 10
+	maxCauseBytes = 500
 )
 
 // answer asks what the planner wants to know. A question that fails stays open, and so its gate closed.
-func (p *pass) answer(ctx context.Context, questions plan.Questions) plan.Answers {
+func (p *pass) answer(ctx context.Context, snapshot *plan.Snapshot, questions plan.Questions) plan.Answers {
 	ctx, cancel := context.WithTimeout(ctx, engineTimeout)
 	defer cancel()
-	answers := plan.Answers{Copies: map[engine.CopyRef]engine.Explanation{}}
+	answers := plan.Answers{
+		Copies: map[engine.CopyRef]engine.Explanation{}, Pods: map[string]podtemplate.Admission{},
+		Warnings: map[types.UID]string{}, Crashes: map[plan.Crash]string{},
+	}
+	for _, pod := range questions.Pods {
+		answers.Pods[pod.Set] = pod.Template.Admit(ctx, p.Client, p.cluster.Namespace, names.StatefulSet(p.cluster.Name, pod.Set))
+	}
 	for _, ref := range questions.Copies {
 		explanation, err := p.engine.Explain(ctx, ref)
 		if err != nil {
@@ -23,5 +47,76 @@ func (p *pass) answer(ctx context.Context, questions plan.Questions) plan.Answer
 		}
 		answers.Copies[ref] = explanation
 	}
+	for _, uid := range questions.Warnings {
+		answers.Warnings[uid] = p.memory.warnings.get(snapshot.Now, uid, func() string { return p.latestWarning(ctx, uid) })
+	}
+	for _, crash := range questions.Crashes {
+		answers.Crashes[crash] = p.memory.fatalLines.get(snapshot.Now, crash, func() string { return p.fatalLine(ctx, snapshot, crash) })
+	}
 	return answers
+}
+
+func (p *pass) latestWarning(ctx context.Context, uid types.UID) string {
+	var events corev1.EventList
+	only := client.MatchingFields{"involvedObject.uid": string(uid), "type": corev1.EventTypeWarning}
+	if err := p.Live.List(ctx, &events, client.InNamespace(p.cluster.Namespace), only); err != nil {
+		log.FromContext(ctx).V(1).Info("No events", "error", err.Error())
+	}
+	var latest corev1.Event
+	for _, event := range events.Items {
+		// ExternalExpanding is a warning, but only says that a driver has been asked.
+		if event.Reason != "ExternalExpanding" && !event.LastTimestamp.Before(&latest.LastTimestamp) {
+			latest = event
+		}
+	}
+	return truncate(latest.Message, maxCauseBytes)
+}
+
+func (p *pass) fatalLine(ctx context.Context, snapshot *plan.Snapshot, crash plan.Crash) string {
+	text, err := p.Logs(ctx, findNamed(snapshot.Pods, crash.Pod).(*corev1.Pod), crash.Container)
+	if err != nil {
+		log.FromContext(ctx).V(1).Info("No log", "pod", crash.Pod, "error", err.Error())
+	}
+	if crash.Container == names.PrepareContainer {
+		// The script ends at the first command that fails, and prints no setting.
+		text = strings.TrimSpace(text)
+		return truncate(text[strings.LastIndexByte(text, '\n')+1:], maxCauseBytes)
+	}
+	return truncate(engine.FatalLine(text), maxCauseBytes)
+}
+
+func lastLogs(core corev1client.PodsGetter) func(context.Context, *corev1.Pod, string) (string, error) {
+	return func(ctx context.Context, pod *corev1.Pod, container string) (string, error) {
+		// Between runs, the kubelet serves the last one's log as the current one.
+		runningAgain := slices.ContainsFunc(slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses),
+			func(status corev1.ContainerStatus) bool {
+				return status.Name == container && status.State.Running != nil
+			})
+		text, err := core.Pods(pod.Namespace).GetLogs(pod.Name, &corev1.PodLogOptions{
+			Container: container, Previous: runningAgain, TailLines: new(int64(maxLogLines)), LimitBytes: new(int64(maxLogBytes)),
+		}).DoRaw(ctx)
+		if err != nil {
+			return "", err
+		}
+		return string(text), nil
+	}
+}
+
+// recent remembers answers for reuseFor.
+type recent[K comparable, V any] map[K]stamped[V]
+
+type stamped[V any] struct {
+	value V
+	at    time.Time
+}
+
+func (r *recent[K, V]) get(now time.Time, key K, find func() V) V {
+	maps.DeleteFunc(*r, func(_ K, entry stamped[V]) bool { return now.Sub(entry.at) > reuseFor })
+	if *r == nil {
+		*r = recent[K, V]{}
+	}
+	if _, known := (*r)[key]; !known {
+		(*r)[key] = stamped[V]{find(), now}
+	}
+	return (*r)[key].value
 }

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +10,9 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/names"
 	"github.com/shardwarden/shardwarden/internal/podstate"
 	"github.com/shardwarden/shardwarden/pkg/engine"
@@ -28,6 +31,7 @@ const (
 // Engine is the calls that the controller makes to a node.
 type Engine interface {
 	State(ctx context.Context) (*engine.State, error)
+	Inventory(ctx context.Context) (*engine.Inventory, error)
 	Explain(ctx context.Context, ref engine.CopyRef) (engine.Explanation, error)
 	SetTransient(ctx context.Context, key string, value *string) error
 	ExcludeVoter(ctx context.Context, node string) error
@@ -37,11 +41,7 @@ type Engine interface {
 func (p *pass) observeEngine(ctx context.Context, snapshot *plan.Snapshot) {
 	ctx, cancel := context.WithTimeout(ctx, engineTimeout)
 	defer cancel()
-	spec := &p.cluster.Spec
-	if snapshot.Refusal != nil && snapshot.Record.LastGoodSpec != nil {
-		spec = snapshot.Record.LastGoodSpec
-	}
-	product, err := engine.Lookup(spec.Engine, spec.Version)
+	product, err := runningProduct(snapshot)
 	if err != nil {
 		return
 	}
@@ -62,6 +62,32 @@ func (p *pass) observeEngine(ctx context.Context, snapshot *plan.Snapshot) {
 		}
 	}
 	snapshot.Masterless = p.memory.masterlessFor(snapshot.Now, masterless)
+}
+
+// runningProduct does not rest on a spec that has yet to be judged.
+func runningProduct(snapshot *plan.Snapshot) (engine.Release, error) {
+	spec := cmp.Or(snapshot.Record.LastGoodSpec, &snapshot.Cluster.Spec)
+	return engine.Lookup(spec.Engine, spec.Version)
+}
+
+// facts reuses a recent inventory, except to judge an edit. With atRest, that keeps the status within 30 s.
+func (p *pass) facts(ctx context.Context, snapshot *plan.Snapshot) *v1.Facts {
+	product, err := runningProduct(snapshot)
+	if err != nil || snapshot.Engine == nil {
+		return nil
+	}
+	if unjudged(snapshot) {
+		clear(p.memory.facts)
+	}
+	facts := p.memory.facts.get(snapshot.Now, struct{}{}, func() *v1.Facts {
+		inventory, err := p.engine.Inventory(ctx)
+		if err != nil {
+			log.FromContext(ctx).V(1).Info("No inventory", "error", err.Error())
+			return nil
+		}
+		return plan.FactsOf(snapshot, product, inventory)
+	})
+	return facts.DeepCopy()
 }
 
 // contacts lists the pods to ask: the one that last answered, then ready ones, masters first.

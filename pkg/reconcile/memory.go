@@ -7,6 +7,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -24,6 +25,9 @@ type memory struct {
 	expectations    []expectation
 	masterlessSince time.Time
 	lastContact     string
+	facts           recent[struct{}, *v1.Facts]
+	warnings        recent[types.UID, string]
+	fatalLines      recent[plan.Crash, string]
 }
 
 // expectation is a write of ours that the cache has yet to show.
@@ -88,6 +92,8 @@ func findLike(object client.Object, cluster *v1.SearchCluster, objects *plan.Obj
 		return findNamed(objects.ConfigMaps, name)
 	case *corev1.Service:
 		return findNamed(objects.Services, name)
+	case *policyv1.PodDisruptionBudget:
+		return findNamed(objects.Budgets, name)
 	}
 	return cluster
 }

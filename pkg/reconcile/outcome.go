@@ -12,6 +12,7 @@ import (
 // Names of the waits that the loop gives, beside the planner's.
 const (
 	reasonUnsupported   = "Unsupported"
+	reasonUnchecked     = "EditUnchecked"
 	reasonDamagedRecord = "DamagedRecord"
 	reasonNameTaken     = "NameTaken"
 	reasonWriteRefused  = "WriteRefused"

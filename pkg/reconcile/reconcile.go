@@ -24,8 +24,12 @@ type Controller struct {
 	Live   client.Reader
 	// Connect returns a client for the engine in a pod.
 	Connect func(pod *corev1.Pod, release engine.Release) Engine
-	Events  events.EventRecorder
-	Clock   clock.PassiveClock
+	// Logs returns the end of the log of a container's last failed run.
+	Logs   func(ctx context.Context, pod *corev1.Pod, container string) (string, error)
+	Events events.EventRecorder
+	// Broken says what is wrong with the operator's install, if anything.
+	Broken func() *plan.Wait
+	Clock  clock.PassiveClock
 
 	memories sync.Map
 }
@@ -48,7 +52,7 @@ func (c *Controller) Reconcile(ctx context.Context, request reconcile.Request) (
 	}
 	decided := plan.Make(snapshot)
 	if decided.Questions.Any() {
-		snapshot.Answers = p.answer(ctx, decided.Questions)
+		snapshot.Answers = p.answer(ctx, snapshot, decided.Questions)
 		decided = plan.Make(snapshot)
 	}
 	return p.report(ctx, decided, p.act(ctx, snapshot, decided.Steps))

@@ -44,9 +44,14 @@ func (p *pass) report(ctx context.Context, decided plan.Plan, failure error) (re
 	if !equality.Semantic.DeepEqual(p.cluster.Status, status) {
 		// The lock keeps a status from landing on a newer spec, or on a new cluster of the same name.
 		err := p.Client.Status().Patch(ctx, updated, client.MergeFromWithOptions(p.cluster, client.MergeFromWithOptimisticLock{}))
-		if apierrors.IsConflict(err) {
+		switch {
+		case apierrors.IsConflict(err):
 			return reconcile.Result{RequeueAfter: afterStaleRead}, nil
-		} else if err != nil {
+		case apierrors.IsNotFound(err):
+			// Either the cluster has just been deleted, or the CRD has no status subresource. The install
+			// check names the second, and a "not found" for an object that exists would only mislead.
+			return reconcile.Result{RequeueAfter: whileBlocked}, nil
+		case err != nil:
 			return reconcile.Result{}, fmt.Errorf("cannot write the status: %w", err)
 		}
 		p.memory.expectChange(p.Clock.Now(), p.cluster, updated)
@@ -101,7 +106,8 @@ func (p *pass) announce(ctx context.Context, status *v1.SearchClusterStatus) {
 		say(corev1.EventTypeWarning, stalled.Reason, stalled.Message)
 	}
 	for _, notice := range status.Notices {
-		if !slices.ContainsFunc(previous.Notices, func(known v1.Notice) bool { return known.Reason == notice.Reason }) {
+		// Evictions are held for a moment whenever a shard recovers, which is no cause for a warning.
+		if notice.Reason != plan.NoticeEvictionsHeld && !slices.ContainsFunc(previous.Notices, func(known v1.Notice) bool { return known.Reason == notice.Reason }) {
 			say(corev1.EventTypeWarning, notice.Reason, notice.Message)
 		}
 	}

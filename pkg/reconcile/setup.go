@@ -10,9 +10,11 @@ import (
 	"github.com/go-logr/logr"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -30,15 +32,13 @@ import (
 	"github.com/shardwarden/shardwarden/pkg/searchapi"
 )
 
-const (
-	// fieldOwner names the controller in managed fields and events.
-	fieldOwner = "shardwarden-controller"
-	// passTimeout frees a worker whose calls hang.
-	passTimeout = 2 * time.Minute
-)
+// passTimeout frees a worker whose calls hang.
+const passTimeout = 2 * time.Minute
 
 func ownedKinds() []client.Object {
-	return []client.Object{&appsv1.StatefulSet{}, &corev1.Pod{}, &corev1.PersistentVolumeClaim{}, &corev1.ConfigMap{}, &corev1.Service{}}
+	return []client.Object{
+		&appsv1.StatefulSet{}, &corev1.Pod{}, &corev1.PersistentVolumeClaim{}, &corev1.ConfigMap{}, &corev1.Service{}, &policyv1.PodDisruptionBudget{},
+	}
 }
 
 // CacheOptions keeps only SearchClusters and what carries our label, so that memory does not
@@ -61,10 +61,20 @@ func CacheOptions() cache.Options {
 func AddTo(ctx context.Context, mgr manager.Manager, workers int) error {
 	// No proxy from the environment: pod addresses are never behind one.
 	transport := &http.Transport{DialContext: (&net.Dialer{Timeout: 2 * time.Second}).DialContext, IdleConnTimeout: 2 * atRest}
+	core, err := corev1client.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
+	if err != nil {
+		return err
+	}
+	monitor, err := monitorInstall(ctx, mgr)
+	if err != nil {
+		return err
+	}
 	reconciler := &Controller{
-		Client: client.WithFieldOwner(mgr.GetClient(), fieldOwner),
+		Broken: monitor.broken,
+		Logs:   lastLogs(core),
+		Client: client.WithFieldOwner(mgr.GetClient(), names.Controller),
 		Live:   mgr.GetAPIReader(),
-		Events: mgr.GetEventRecorder(fieldOwner),
+		Events: mgr.GetEventRecorder(names.Controller),
 		Clock:  clock.RealClock{},
 		Connect: func(pod *corev1.Pod, release engine.Release) Engine {
 			return searchapi.New(transport, "http://"+net.JoinHostPort(pod.Status.PodIP, strconv.Itoa(names.HTTPPort)), release)

@@ -18,6 +18,11 @@ type Facts struct {
 	Objects plan.Objects
 	// LastGoodSpec is the spec that the controller maintains, if it has one.
 	LastGoodSpec *v1.SearchClusterSpec
+	// Engine is what the engine says about its data; nil if that is not known.
+	Engine *v1.Facts
+	// Live is false offline, where nobody expects the running cluster to be checked.
+	Live bool
+	Found
 }
 
 // start is evidence that an engine container has run with a version.

@@ -167,12 +167,12 @@ func TestManualEditsArePutBack(t *testing.T) {
 func TestAnObjectOfSomebodyElsesIsLeftAlone(t *testing.T) {
 	cluster := newCluster(newNamespace(t))
 	require.NoError(t, api.Create(t.Context(), cluster))
-	foreign := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Namespace: cluster.Namespace, Name: "logs-http"}, Spec: corev1.ServiceSpec{Ports: []corev1.ServicePort{{Port: 80}}}}
+	foreign := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: cluster.Namespace, Name: "logs-record"}}
 	require.NoError(t, api.Create(t.Context(), foreign))
 	startController(t, cluster.Namespace)
 
-	assert.Contains(t, awaitCondition(t, cluster, v1.ConditionStalled, "NameTaken"), "Service logs-http")
-	assert.Equal(t, foreign.ResourceVersion, get[corev1.Service](t, cluster, "logs-http").ResourceVersion)
+	assert.Contains(t, awaitCondition(t, cluster, v1.ConditionStalled, "NameTaken"), "ConfigMap logs-record")
+	assert.Equal(t, foreign.ResourceVersion, get[corev1.ConfigMap](t, cluster, "logs-record").ResourceVersion)
 }
 
 func TestANewerOperatorKeepsTheOlderTemplateUntilTheNextEdit(t *testing.T) {

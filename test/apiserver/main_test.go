@@ -88,7 +88,7 @@ func run(m *testing.M) (int, error) {
 		return 0, err
 	}
 	if output, err := runKubectl(ctx, "", "apply", "-f", repo.Path("config/install/base/namespace.yaml"),
-		"-f", repo.Path("config/webhook/rbac.yaml"), "-f", repo.Path("config/controller/rbac.yaml")); err != nil {
+		"-f", repo.Path("config/webhook/rbac.yaml"), "-f", repo.Path("config/webhook/policy.yaml"), "-f", repo.Path("config/controller/rbac.yaml")); err != nil {
 		return 0, fmt.Errorf("%w: %s", err, output)
 	}
 	if err := startWebhooks(ctx); err != nil {
@@ -111,7 +111,7 @@ func startWebhooks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	admit.Register(server, limited)
+	admit.Register(server, limited, "shardwarden-system")
 	server.Register("/inject", &admission.Webhook{Handler: admission.HandlerFunc(injector.Handle)})
 	go func() { _ = server.Start(ctx) }()
 

@@ -62,7 +62,10 @@ func newNamespace(t *testing.T) string {
 				t.Log(output)
 			}
 		}
-		kubectl(t, "delete", "namespace", namespace.Name, "--timeout=5m")
+		// With pods left in it, a namespace is looked at again only after half their grace period.
+		kubectl(t, "-n", namespace.Name, "delete", "searchclusters,statefulsets", "--all")
+		kubectl(t, "-n", namespace.Name, "delete", "pods", "--all", "--grace-period=1", "--timeout=5m")
+		kubectl(t, "delete", "namespace", namespace.Name, "--wait=false")
 	})
 	return namespace.Name
 }

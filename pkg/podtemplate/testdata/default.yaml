@@ -16,6 +16,7 @@ configMap:
       network.publish_host: ${SHARDWARDEN_POD_IP}
       node.attr.shardwarden_node: ${SHARDWARDEN_POD_NAME}
       node.attr.shardwarden_pod: ${SHARDWARDEN_POD_UID}
+      node.attr.shardwarden_zone: none
       node.name: ${SHARDWARDEN_POD_NAME}
       node.roles:
       - data
@@ -25,7 +26,7 @@ configMap:
   metadata:
     annotations:
       shardwarden.dev/image: opensearchproject/opensearch:2.19.1
-      shardwarden.dev/rendered-hash: 0be4c57000
+      shardwarden.dev/rendered-hash: 51a2767623
       shardwarden.dev/roles: data,ingest,master
       shardwarden.dev/template-revision: "1"
     labels:

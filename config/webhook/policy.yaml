@@ -1,0 +1,25 @@
+# The webhook may create pods in every namespace, so that it can dry-run them. This allows it nothing more.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: shardwarden-webhook-dry-run-only
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: ["*"], resources: [pods], operations: [CREATE]}
+  matchConditions:
+    - name: by-the-webhook
+      expression: request.userInfo.username == 'system:serviceaccount:shardwarden-system:shardwarden-webhook'
+  validations:
+    - expression: request.?dryRun.orValue(false)
+      message: the Shardwarden webhook may create pods only in dry runs
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: shardwarden-webhook-dry-run-only
+spec:
+  policyName: shardwarden-webhook-dry-run-only
+  validationActions: [Deny]

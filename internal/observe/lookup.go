@@ -1,0 +1,108 @@
+package observe
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/names"
+	"github.com/shardwarden/shardwarden/pkg/podtemplate"
+	"github.com/shardwarden/shardwarden/pkg/validate"
+)
+
+// LookUp finds out what the rules want to know beyond the cluster's own objects. It returns what it
+// found, also beside an error.
+func LookUp(ctx context.Context, reader client.Reader, creator podtemplate.Creator, cluster *v1.SearchCluster, wanted validate.Lookups, dryRunsAtOnce int) (validate.Found, error) {
+	found := validate.Found{Admissions: map[string]podtemplate.Admission{}, TakenNames: map[string]string{}}
+	l := lookup{reader: reader, cluster: cluster}
+	if wanted.StorageClasses {
+		var classes storagev1.StorageClassList
+		if err := reader.List(ctx, &classes); err != nil {
+			return found, fmt.Errorf("reading the storage classes: %w", err)
+		}
+		found.StorageClasses = append([]storagev1.StorageClass{}, classes.Items...)
+	}
+	for _, set := range wanted.NewSets {
+		holder, err := l.holderOf(ctx, set)
+		if err != nil {
+			return found, fmt.Errorf("looking for other users of the names: %w", err)
+		}
+		if holder != "" {
+			found.TakenNames[set] = holder
+		}
+	}
+
+	var (
+		group errgroup.Group
+		mutex sync.Mutex
+	)
+	group.SetLimit(dryRunsAtOnce)
+	for _, pod := range wanted.Pods {
+		group.Go(func() error {
+			admission := pod.Template.Admit(ctx, creator, cluster.Namespace, names.StatefulSet(cluster.Name, pod.Set))
+			mutex.Lock()
+			defer mutex.Unlock()
+			found.Admissions[pod.Set] = admission
+			return nil
+		})
+	}
+	return found, group.Wait()
+}
+
+type lookup struct {
+	reader  client.Reader
+	cluster *v1.SearchCluster
+}
+
+// holderOf says what else already has a name of the node set's or, for the empty set name, of the cluster's.
+func (l lookup) holderOf(ctx context.Context, set string) (string, error) {
+	if set == "" {
+		name := l.cluster.Name
+		return l.firstForeign(ctx, "Service", &corev1.Service{}, names.HTTPService(name), names.NodesService(name), names.DiscoveryService(name))
+	}
+	statefulSet := names.StatefulSet(l.cluster.Name, set)
+	// Cluster a-b with set c, and cluster a with set b-c, both make a-b-c.
+	for i, letter := range statefulSet {
+		if letter != '-' || i == len(l.cluster.Name) {
+			continue
+		}
+		var other v1.SearchCluster
+		if err := l.reader.Get(ctx, client.ObjectKey{Namespace: l.cluster.Namespace, Name: statefulSet[:i]}, &other); client.IgnoreNotFound(err) != nil {
+			return "", err
+		}
+		if other.Spec.NodeSet(statefulSet[i+1:]) != nil {
+			return fmt.Sprintf("node set %s of SearchCluster %s, which also makes StatefulSet %s", statefulSet[i+1:], other.Name, statefulSet), nil
+		}
+	}
+	if holder, err := l.firstForeign(ctx, "StatefulSet", &appsv1.StatefulSet{}, statefulSet); holder != "" || err != nil {
+		return holder, err
+	}
+	return l.firstForeign(ctx, "claim", &corev1.PersistentVolumeClaim{}, names.Claim(names.Pod(l.cluster.Name, set, 0)))
+}
+
+func (l lookup) firstForeign(ctx context.Context, kind string, empty client.Object, objectNames ...string) (string, error) {
+	for _, name := range objectNames {
+		object := empty.DeepCopyObject().(client.Object)
+		if err := l.reader.Get(ctx, client.ObjectKey{Namespace: l.cluster.Namespace, Name: name}, object); client.IgnoreNotFound(err) != nil {
+			return "", err
+		} else if err != nil {
+			continue
+		}
+		_, isClaim := object.(*corev1.PersistentVolumeClaim)
+		switch owner := object.GetLabels()[v1.ClusterLabel]; {
+		case owner == l.cluster.Name:
+		case owner != "":
+			return fmt.Sprintf("%s %s of SearchCluster %s", kind, name, owner), nil
+		case !isClaim: // a claim may be made ahead of its pod
+			return kind + " " + name, nil
+		}
+	}
+	return "", nil
+}

@@ -1,0 +1,132 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/names"
+	"github.com/shardwarden/shardwarden/pkg/engine"
+)
+
+// The groups of node sets that share a disruption budget.
+const (
+	groupData    = "data"
+	groupMasters = "masters"
+	groupOthers  = "others"
+)
+
+const heldAnnotation = names.Prefix + "held-because"
+
+// keepBudgets gives every pod exactly one PodDisruptionBudget: the API server evicts no pod that has two.
+func (p *planner) keepBudgets() {
+	groups := p.budgetGroups()
+	// A set that changes group leaves its old budget before it enters the new one.
+	var leave, enter []Action
+	for _, group := range []string{groupData, groupMasters, groupOthers} {
+		name := names.Budget(p.Cluster.Name, group)
+		live, sets := named(p.Budgets, name), groups[group]
+		if len(sets) == 0 {
+			if live != nil {
+				leave = append(leave, Delete{Object: live})
+			}
+			continue
+		}
+		held := p.evictionHold(sets)
+		if held != "" {
+			p.evictionsHeld = cmp.Or(p.evictionsHeld, "PodDisruptionBudget "+name+" allows no eviction: "+held)
+		}
+		covered := coveredSets(live)
+		kept := slices.DeleteFunc(slices.Clone(sets), func(set string) bool { return !slices.Contains(covered, set) })
+		switch {
+		case len(kept) == len(covered):
+			enter = append(enter, p.ensureBudget(live, name, sets, held)...)
+		case len(kept) == 0:
+			leave = append(leave, Delete{Object: live})
+		default:
+			leave = append(leave, p.ensureBudget(live, name, kept, held)...)
+		}
+	}
+	p.addAll(append(leave, enter...))
+}
+
+// budgetGroups puts masters with the data nodes if some node is both, or two budgets could each
+// let one go and cost the quorum or a shard.
+func (p *planner) budgetGroups() map[string][]string {
+	has := func(set *nodeSet, role func(engine.Roles) bool) bool {
+		return set.next.Exists() && role(set.next.Roles()) || slices.ContainsFunc(set.nodes, func(n *node) bool { return n.pod != nil && role(n.roles) })
+	}
+	mixed := slices.ContainsFunc(p.sets, func(set *nodeSet) bool { return has(set, engine.Roles.Master) && has(set, engine.Roles.Data) })
+	groups := map[string][]string{}
+	for _, set := range p.sets {
+		group := groupOthers
+		switch {
+		case set.spec == nil && set.statefulSet == nil:
+			continue
+		case has(set, engine.Roles.Data) || mixed && has(set, engine.Roles.Master):
+			group = groupData
+		case has(set, engine.Roles.Master):
+			group = groupMasters
+		}
+		groups[group] = append(groups[group], set.name)
+	}
+	return groups
+}
+
+// evictionHold says why no pod of the sets may be evicted now, if that is so.
+func (p *planner) evictionHold(sets []string) string {
+	member := func(n *node) bool { return n.scheduled() && slices.Contains(sets, n.set.name) }
+	masters := p.count(func(n *node) bool { return member(n) && n.roles.Master() })
+	data := p.count(func(n *node) bool { return member(n) && n.roles.Data() })
+	// For a lone node no moment is better than another, and holding it would only block its host for ever.
+	if masters <= 1 && data <= 1 {
+		return ""
+	}
+	if p.Engine == nil {
+		return "the cluster's health is not known"
+	}
+	// Kubernetes sees only readiness, which says nothing of membership.
+	if out := p.first(func(n *node) bool { return member(n) && !n.live() }); out != nil {
+		return out.name + " is not in the cluster"
+	}
+	if data <= 1 {
+		return ""
+	}
+	if wait := cmp.Or(primariesAssigned(p, nil), shardsRecovered(p, nil)); wait != nil {
+		return wait.Message
+	}
+	if n := p.first(func(n *node) bool { return member(n) && n.set.ephemeral() && len(p.shards.soleCopies(n)) > 0 }); n != nil {
+		return n.name + " has the only copy of shard " + p.shards.soleCopies(n)[0].ShardID.String() + " on ephemeral storage; give the index a replica"
+	}
+	return ""
+}
+
+func coveredSets(budget *policyv1.PodDisruptionBudget) []string {
+	if budget == nil || budget.Spec.Selector == nil || len(budget.Spec.Selector.MatchExpressions) == 0 {
+		return nil
+	}
+	return budget.Spec.Selector.MatchExpressions[0].Values
+}
+
+func (p *planner) ensureBudget(live *policyv1.PodDisruptionBudget, name string, sets []string, held string) []Action {
+	return ensure(p, live, name, func(budget *policyv1.PodDisruptionBudget) {
+		budget.Spec = policyv1.PodDisruptionBudgetSpec{
+			// Evictions do not look at which nodes share a shard, so they go one at a time whatever the change budget.
+			MaxUnavailable: new(intstr.FromInt32(1)),
+			// A pod that is down anyway must not block its host's drain.
+			UnhealthyPodEvictionPolicy: new(policyv1.AlwaysAllow),
+			Selector: &metav1.LabelSelector{
+				MatchLabels:      map[string]string{v1.ClusterLabel: p.Cluster.Name},
+				MatchExpressions: []metav1.LabelSelectorRequirement{{Key: names.NodeSetLabel, Operator: metav1.LabelSelectorOpIn, Values: sets}},
+			},
+		}
+		if delete(budget.Annotations, heldAnnotation); held != "" {
+			budget.Spec.MaxUnavailable = new(intstr.FromInt32(0))
+			budget.Annotations = with(budget.Annotations, map[string]string{heldAnnotation: held})
+		}
+	})
+}

@@ -1,0 +1,49 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/names"
+)
+
+// These list the keys that came from the spec, so that one removed there is removed here and others are left alone.
+const (
+	managedLabelsAnnotation      = names.Prefix + "labels"
+	managedAnnotationsAnnotation = names.Prefix + "annotations"
+)
+
+// deletesDrainedClaims, like the policy on deletion, also heeds a Retain in a stored spec that is otherwise refused.
+func (p *planner) deletesDrainedClaims() bool {
+	return p.spec.VolumeClaimPolicy.WhenScaled != v1.RetainClaim && p.Cluster.Spec.VolumeClaimPolicy.WhenScaled != v1.RetainClaim
+}
+
+// decorateClaim gives a copy of a node's claim the spec's metadata and policy.
+func (p *planner) decorateClaim(n *node, claim *corev1.PersistentVolumeClaim) {
+	if n.set.spec != nil {
+		claim.Labels = with(claim.Labels, nil)
+		manage(claim, claim.Labels, n.set.spec.Storage.Labels, managedLabelsAnnotation)
+		manage(claim, claim.Annotations, n.set.spec.Storage.Annotations, managedAnnotationsAnnotation)
+	}
+	// The garbage collector does the deleting, so no finalizer can hang.
+	if p.spec.VolumeClaimPolicy.WhenDeleted == v1.DeleteClaim && p.Cluster.Spec.VolumeClaimPolicy.WhenDeleted == v1.DeleteClaim {
+		p.own(claim)
+		return
+	}
+	claim.OwnerReferences = slices.DeleteFunc(claim.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.UID == p.Cluster.UID })
+}
+
+func manage(claim *corev1.PersistentVolumeClaim, live, desired map[string]string, listAnnotation string) {
+	for key := range strings.SplitSeq(claim.Annotations[listAnnotation], ",") {
+		delete(live, key)
+	}
+	maps.Copy(live, desired)
+	if delete(claim.Annotations, listAnnotation); len(desired) > 0 {
+		claim.Annotations[listAnnotation] = strings.Join(slices.Sorted(maps.Keys(desired)), ",")
+	}
+}

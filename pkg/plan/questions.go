@@ -1,0 +1,94 @@
+package plan
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/shardwarden/shardwarden/internal/names"
+	"github.com/shardwarden/shardwarden/internal/podstate"
+	"github.com/shardwarden/shardwarden/pkg/engine"
+	"github.com/shardwarden/shardwarden/pkg/podtemplate"
+)
+
+// maxCauses bounds the logs and the events that one pass reads. Many failing pods fail alike.
+const maxCauses = 5
+
+// Questions is what a plan needs to know beyond its snapshot. These cost too much to ask on every pass.
+type Questions struct {
+	// Copies need an allocation explanation.
+	Copies []engine.CopyRef
+	// Pods need a dry run.
+	Pods []PodQuestion
+	// Warnings is the objects whose latest warning event is wanted.
+	Warnings []types.UID
+	// Crashes need the fatal line of their log.
+	Crashes []Crash
+}
+
+// PodQuestion asks for a dry run of a node set's pod.
+type PodQuestion struct {
+	Set      string
+	Template podtemplate.Template
+}
+
+// Crash is a failed run of a container.
+type Crash struct {
+	Pod       string
+	UID       types.UID
+	Container string
+}
+
+// Any reports whether there is something to ask.
+func (q Questions) Any() bool { return len(q.Copies)+len(q.Pods)+len(q.Warnings)+len(q.Crashes) > 0 }
+
+// Answers holds the replies to Questions. A question with no answer keeps its gate closed.
+type Answers struct {
+	Copies map[engine.CopyRef]engine.Explanation
+	// Pods is keyed by node set.
+	Pods     map[string]podtemplate.Admission
+	Warnings map[types.UID]string
+	Crashes  map[Crash]string
+}
+
+// admission returns the dry run of the set's next pod, or asks for it.
+func (p *planner) admission(set *nodeSet) (podtemplate.Admission, bool) {
+	admission, answered := p.Answers.Pods[set.name]
+	if !answered && !slices.ContainsFunc(p.questions.Pods, func(q PodQuestion) bool { return q.Set == set.name }) {
+		template, err := set.next.Template()
+		if err != nil {
+			return podtemplate.Admission{Unknown: err.Error()}, true
+		}
+		p.questions.Pods = append(p.questions.Pods, PodQuestion{Set: set.name, Template: template})
+	}
+	return admission, answered
+}
+
+// warningIf returns an object's latest warning event as the end of a message, or asks for it.
+func (p *planner) warningIf(wanted bool, object metav1.Object) string {
+	if !wanted {
+		return ""
+	}
+	if warning := ask(&p.questions.Warnings, p.Answers.Warnings, object.GetUID()); warning != "" {
+		return "; the latest warning about " + object.GetName() + ": " + warning
+	}
+	return ""
+}
+
+// fatalLine quotes only our own containers' logs: what a sidecar prints may be secret.
+func (p *planner) fatalLine(pod *corev1.Pod, trouble *podstate.Trouble) string {
+	if trouble.Container != names.EngineContainer && trouble.Container != names.PrepareContainer {
+		return ""
+	}
+	return ask(&p.questions.Crashes, p.Answers.Crashes, Crash{Pod: pod.Name, UID: pod.UID, Container: trouble.Container})
+}
+
+func ask[Q comparable](questions *[]Q, answers map[Q]string, question Q) string {
+	answer, answered := answers[question]
+	if !answered && len(*questions) < maxCauses && !slices.Contains(*questions, question) {
+		*questions = append(*questions, question)
+	}
+	return answer
+}

@@ -1,0 +1,55 @@
+package reconcile
+
+import (
+	"context"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/shardwarden/shardwarden/internal/observe"
+	"github.com/shardwarden/shardwarden/pkg/engine"
+	"github.com/shardwarden/shardwarden/pkg/plan"
+	"github.com/shardwarden/shardwarden/pkg/validate"
+)
+
+func unjudged(snapshot *plan.Snapshot) bool {
+	lastGood := snapshot.Record.LastGoodSpec
+	return lastGood == nil || !equality.Semantic.DeepEqual(lastGood, &snapshot.Cluster.Spec)
+}
+
+// judge runs the rules on a spec that has not been taken up yet. Admission may have been bypassed,
+// may not have been able to check everything, and the cluster may have changed since.
+func (p *pass) judge(ctx context.Context, snapshot *plan.Snapshot) *plan.Wait {
+	if !unjudged(snapshot) {
+		return nil
+	}
+	wait := p.objection(ctx, snapshot)
+	if wait != nil && snapshot.Record.LastGoodSpec != nil {
+		wait.Message += ". The last good spec stays in force"
+	}
+	return wait
+}
+
+func (p *pass) objection(ctx context.Context, snapshot *plan.Snapshot) *plan.Wait {
+	facts := validate.Facts{Live: true, Objects: snapshot.Objects, LastGoodSpec: snapshot.Record.LastGoodSpec, Engine: snapshot.Facts}
+	var err error
+	if facts.Found, err = observe.LookUp(ctx, p.Live, p.Client, p.cluster, validate.LookupsFor(nil, p.cluster, facts), 1); err != nil {
+		return &plan.Wait{Reason: reasonUnchecked, Message: "the spec cannot be checked yet: " + withoutAddresses(err)}
+	}
+	verdict := validate.Check(nil, p.cluster, facts)
+	if len(verdict.Errors) > 0 {
+		return &plan.Wait{Reason: plan.ReasonInvalidSpec, Message: verdict.Refusal(), Stalled: true}
+	}
+	spec := &p.cluster.Spec
+	if spec.Security.IsEnabled() {
+		return &plan.Wait{Reason: reasonUnsupported, Stalled: true, Message: "spec.security.enabled: this operator cannot set up TLS " +
+			"and authentication yet, and will not run a cluster without them unasked; set it to false"}
+	}
+	if release, err := engine.Lookup(spec.Engine, spec.Version); err == nil && !release.Has(engine.Voting) {
+		return &plan.Wait{Reason: reasonUnsupported, Stalled: true,
+			Message: "spec.version: this operator cannot keep the quorum of " + release.String() + " safe yet; use a later major version"}
+	}
+	if unchecked := validate.Unchecked(p.cluster, facts); unchecked != "" {
+		return &plan.Wait{Reason: reasonUnchecked, Message: unchecked}
+	}
+	return nil
+}

@@ -1,0 +1,81 @@
+package searchapi
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/shardwarden/shardwarden/pkg/engine"
+)
+
+const (
+	createdSetting = "index.version.created"
+	// compatibilitySetting takes the place of createdSetting in an archive index.
+	compatibilitySetting = "index.version.compatibility"
+	replicasSetting      = "index.number_of_replicas"
+	autoExpandSetting    = "index.auto_expand_replicas"
+	readOnlySetting      = "index.verified_read_only"
+	storeSetting         = "index.store.type"
+)
+
+// Inventory reads the indices and the use of the disks.
+func (c *Client) Inventory(ctx context.Context) (*engine.Inventory, error) {
+	inventory := &engine.Inventory{Disks: map[string]engine.Disk{}}
+	if err := errors.Join(c.readIndices(ctx, inventory), c.readDisks(ctx, inventory)); err != nil {
+		return nil, err
+	}
+	return inventory, nil
+}
+
+func (c *Client) readIndices(ctx context.Context, inventory *engine.Inventory) error {
+	var reply map[string]struct{ Settings map[string]string }
+	path := "/_all/_settings/" + strings.Join([]string{createdSetting, compatibilitySetting, replicasSetting, autoExpandSetting, readOnlySetting, storeSetting}, ",")
+	if err := c.call(ctx, http.MethodGet, path, c.viaMaster("expand_wildcards", "all", "flat_settings", "true"), nil, &reply); err != nil {
+		return err
+	}
+	for name, index := range reply {
+		settings := index.Settings
+		fewest, _, expands := strings.Cut(settings[autoExpandSetting], "-")
+		if !expands {
+			fewest = settings[replicasSetting]
+		}
+		replicas, replicasErr := strconv.Atoi(fewest)
+		created, createdErr := strconv.Atoi(cmp.Or(settings[compatibilitySetting], settings[createdSetting]))
+		if replicasErr != nil || createdErr != nil {
+			return fmt.Errorf("GET /_all/_settings: index %.100s has no version or replica count", name)
+		}
+		inventory.Indices = append(inventory.Indices, engine.Index{
+			Name: name, CreatedID: created, Copies: replicas + 1,
+			ReadOnly: settings[readOnlySetting] == "true" || settings[storeSetting] == "snapshot",
+		})
+	}
+	slices.SortFunc(inventory.Indices, func(a, b engine.Index) int { return cmp.Compare(a.Name, b.Name) })
+	return nil
+}
+
+func (c *Client) readDisks(ctx context.Context, inventory *engine.Inventory) error {
+	var reply []struct {
+		Node   string
+		Shards string `json:"disk.indices"`
+		Total  string `json:"disk.total"`
+	}
+	query := url.Values{"format": {"json"}, "bytes": {"b"}, "h": {"node,disk.indices,disk.total"}}
+	if err := c.call(ctx, http.MethodGet, "/_cat/allocation", query, nil, &reply); err != nil {
+		return err
+	}
+	for _, row := range reply {
+		shards, shardsErr := strconv.ParseInt(row.Shards, 10, 64)
+		total, totalErr := strconv.ParseInt(row.Total, 10, 64)
+		// The row of unassigned shards has no figures.
+		if shardsErr == nil && totalErr == nil {
+			inventory.Disks[row.Node] = engine.Disk{Shards: shards, Total: total}
+		}
+	}
+	return nil
+}

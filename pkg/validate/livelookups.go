@@ -1,0 +1,88 @@
+package validate
+
+import (
+	"cmp"
+	"slices"
+
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/pkg/plan"
+	"github.com/shardwarden/shardwarden/pkg/podtemplate"
+)
+
+// Lookups is what the rules need to know about an edit beyond the cluster's own objects.
+type Lookups struct {
+	// Pods need a dry run.
+	Pods []plan.PodQuestion
+	// NewSets is the node sets whose names may be taken. The empty name stands for a new cluster's own.
+	NewSets        []string
+	StorageClasses bool
+}
+
+// Found holds the results of Lookups. A rule whose result is missing says nothing.
+type Found struct {
+	// Admissions and TakenNames are keyed by node set. TakenNames says what has the name.
+	Admissions map[string]podtemplate.Admission
+	TakenNames map[string]string
+	// StorageClasses is nil unless they were read.
+	StorageClasses []storagev1.StorageClass
+}
+
+// LookupsFor lists what to look up before Check. Most edits need nothing.
+func LookupsFor(stored, proposed *v1.SearchCluster, facts Facts) Lookups {
+	before := facts.LastGoodSpec
+	if stored != nil {
+		before = cmp.Or(before, &stored.Spec)
+	}
+	e := newEdit(proposed, before, facts)
+	var lookups Lookups
+	if slices.ContainsFunc(rules, func(r rule) bool { return r.force == gate && len(e.run(r)) > 0 }) {
+		return lookups
+	}
+	if before == nil {
+		lookups.NewSets = []string{""}
+	}
+	for _, set := range e.sets {
+		if set.before == nil {
+			lookups.NewSets = append(lookups.NewSets, set.Name)
+		}
+		lookups.StorageClasses = lookups.StorageClasses || e.claimsChange(set)
+		if e.podChanges(set) {
+			if template, ok := templateOf(set.inputs()); ok {
+				lookups.Pods = append(lookups.Pods, plan.PodQuestion{Set: set.Name, Template: template})
+			}
+		}
+	}
+	return lookups
+}
+
+// podChanges reports whether the edit asks for a pod, or an order in it, that has not been checked before.
+func (e *edit) podChanges(set *nodeSet) bool {
+	return set.Count > 0 && (set.before == nil || set.before.Count == 0 || e.restarts(set) || !slices.Equal(set.before.InitOrder, set.InitOrder))
+}
+
+// templateOf reports false for a node set that another rule refuses.
+func templateOf(inputs podtemplate.Inputs, err error) (podtemplate.Template, bool) {
+	if err != nil {
+		return podtemplate.Template{}, false
+	}
+	revision, err := inputs.Render()
+	if err != nil {
+		return podtemplate.Template{}, false
+	}
+	template, err := revision.Template()
+	return template, err == nil
+}
+
+func namesFree(e *edit) {
+	if holder := e.facts.TakenNames[""]; holder != "" && e.before == nil {
+		e.refuse(field.NewPath("metadata", "name"), "a name that this cluster needs is taken by %s; choose another name for the cluster", holder).alwaysNew()
+	}
+	for _, set := range e.sets {
+		if holder := e.facts.TakenNames[set.Name]; holder != "" && set.before == nil {
+			e.refuse(set.path.Child("name"), "a name that this node set needs is taken by %s; choose another name for the node set", holder).about(set.Name)
+		}
+	}
+}

@@ -1,0 +1,90 @@
+package validate
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/shardwarden/shardwarden/internal/names"
+)
+
+// claimsChange reports whether the edit may make a set's first claims, or grow those that it has.
+func (e *edit) claimsChange(set *nodeSet) bool {
+	if set.Storage.Ephemeral || set.Count == 0 {
+		return false
+	}
+	if set.before == nil || set.before.Count == 0 {
+		return true
+	}
+	size := set.Storage.ClaimSize()
+	return size.Cmp(set.before.Storage.ClaimSize()) > 0
+}
+
+// storageClass finds a class by name or, for nil, the default one.
+func (e *edit) storageClass(name *string) *storagev1.StorageClass {
+	i := slices.IndexFunc(e.facts.StorageClasses, func(class storagev1.StorageClass) bool {
+		if name == nil {
+			return class.Annotations["storageclass.kubernetes.io/is-default-class"] == "true"
+		}
+		return class.Name == *name
+	})
+	if i < 0 {
+		return nil
+	}
+	return &e.facts.StorageClasses[i]
+}
+
+// storageClassExists only warns, since the same apply or sync may be about to create the class.
+func storageClassExists(e *edit) {
+	for _, set := range e.sets {
+		name := set.Storage.StorageClassName
+		switch {
+		case e.facts.StorageClasses == nil || !e.claimsChange(set) || e.storageClass(name) != nil:
+		case name == nil:
+			e.warn(set.path.Child("storage"), "there is no default storage class, so new claims stay Pending; set storageClassName")
+		case *name != "":
+			e.warn(set.path.Child("storage", "storageClassName"), "storage class %q does not exist, so claims wait until it is created", *name)
+		}
+	}
+}
+
+func volumesCanGrow(e *edit) {
+	for _, set := range e.sets {
+		if e.facts.StorageClasses == nil || !e.claimsChange(set) {
+			continue
+		}
+		size := set.Storage.ClaimSize()
+		for _, name := range e.growingClasses(set) {
+			if class := e.storageClass(name); class != nil && !ptr.Deref(class.AllowVolumeExpansion, false) || name != nil && *name == "" {
+				e.refuse(set.path.Child("storage", "size"), "the volumes cannot grow to %s, because their storage class (%q) does not allow expansion; "+
+					"add a node set with larger volumes and remove this one, and the data moves over", &size, ptr.Deref(name, "the default")).
+					about(set.Name).weighing(size.AsApproximateFloat64())
+				break
+			}
+		}
+	}
+}
+
+// growingClasses goes by the bound claims: the default class may have changed since they were made.
+func (e *edit) growingClasses(set *nodeSet) []*string {
+	var classes []*string
+	hasClaims := false
+	for i := range e.facts.Objects.Claims {
+		claim := &e.facts.Objects.Claims[i]
+		if claim.Labels[names.NodeSetLabel] != set.Name || !asksFor(e.spec, claim) {
+			continue
+		}
+		hasClaims = true
+		size := set.Storage.ClaimSize()
+		if claim.Spec.Resources.Requests.Storage().Cmp(size) < 0 && claim.Status.Capacity.Storage().Cmp(size) < 0 && claim.Status.Phase != corev1.ClaimLost {
+			classes = append(classes, cmp.Or(claim.Spec.StorageClassName, new("")))
+		}
+	}
+	if !hasClaims && set.before != nil && set.before.Count > 0 {
+		return []*string{set.Storage.StorageClassName}
+	}
+	return classes
+}
