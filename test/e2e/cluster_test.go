@@ -65,7 +65,7 @@ func newNamespace(t *testing.T) string {
 		// With pods left in it, a namespace is looked at again only after half their grace period.
 		kubectl(t, "-n", namespace.Name, "delete", "searchclusters,statefulsets", "--all")
 		kubectl(t, "-n", namespace.Name, "delete", "pods", "--all", "--grace-period=1", "--timeout=5m")
-		kubectl(t, "delete", "namespace", namespace.Name, "--wait=false")
+		kubectl(t, "delete", "namespace", namespace.Name, "--wait=false", "--ignore-not-found")
 	})
 	return namespace.Name
 }
@@ -86,6 +86,14 @@ func startCluster(t *testing.T, sets ...v1.NodeSet) *cluster {
 	t.Helper()
 	c := newCluster(t, sets...)
 	c.start()
+	return c
+}
+
+// in hands the cluster to a subtest, until that ends.
+func (c *cluster) in(t *testing.T) *cluster {
+	parent := c.t
+	c.t = t
+	t.Cleanup(func() { c.t = parent })
 	return c
 }
 
