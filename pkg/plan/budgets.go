@@ -79,7 +79,7 @@ func (p *planner) budgetGroups() map[string][]string {
 
 // evictionHold says why no pod of the sets may be evicted now, if that is so.
 func (p *planner) evictionHold(sets []string) string {
-	member := func(n *node) bool { return n.scheduled() && slices.Contains(sets, n.set.name) }
+	member := func(n *node) bool { return (n.wanted() || n.scheduled()) && slices.Contains(sets, n.set.name) }
 	masters := p.count(func(n *node) bool { return member(n) && n.roles.Master() })
 	data := p.count(func(n *node) bool { return member(n) && n.roles.Data() })
 	// For a lone node no moment is better than another, and holding it would only block its host for ever.
@@ -90,7 +90,7 @@ func (p *planner) evictionHold(sets []string) string {
 		return "the cluster's health is not known"
 	}
 	// Kubernetes sees only readiness, which says nothing of membership.
-	if out := p.first(func(n *node) bool { return member(n) && !n.live() }); out != nil {
+	if out := p.first(func(n *node) bool { return member(n) && n.scheduled() && !n.live() }); out != nil {
 		return out.name + " is not in the cluster"
 	}
 	if data <= 1 {

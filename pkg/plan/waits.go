@@ -31,10 +31,11 @@ func (p *planner) pendingStep(n *node) (v1.Step, *Wait) {
 		return v1.StepUpgrade, p.joinWait(n)
 	case n.terminating() && n.outdated():
 		return v1.StepRestart, p.joinWait(n)
+	case p.undersized(n) && (n.available() || p.resizeWait(n).Stalled):
+		// A driver's error comes first, since a full disk may be why the node is down.
+		return v1.StepResize, p.resizeWait(n)
 	case n.wanted() && !n.available():
 		return v1.StepJoin, p.joinWait(n)
-	case p.undersized(n):
-		return v1.StepResize, p.resizeWait(n)
 	}
 	return "", nil
 }

@@ -78,5 +78,5 @@ func update(t *testing.T, cluster *v1.SearchCluster, change func(*v1.SearchClust
 
 func eventually(t *testing.T, check func(*assert.CollectT)) {
 	t.Helper()
-	require.EventuallyWithT(t, check, 2*time.Minute, 50*time.Millisecond)
+	require.EventuallyWithT(t, check, time.Minute, 100*time.Millisecond)
 }

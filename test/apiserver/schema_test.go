@@ -18,6 +18,7 @@ func TestDefaultsComeFromTheSchema(t *testing.T) {
 	require.NoError(t, err, output)
 	assert.JSONEq(t, `{
 		"engine": "OpenSearch", "version": "2.19.1", "paused": false, "security": {"enabled": true}, "changeBudget": {"maxUnavailable": 1},
+		"volumeClaimPolicy": {"whenScaled": "Delete", "whenDeleted": "Retain"},
 		"nodeSets": [
 			{"name": "all", "count": 1, "roles": ["master", "data", "ingest"], "resources": {"limits": {"memory": "2Gi"}}, "storage": {"size": "10Gi"}},
 			{"name": "front", "count": 0, "roles": [], "resources": {"limits": {"memory": "2Gi"}}, "storage": {"size": "10Gi"}}

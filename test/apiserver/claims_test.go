@@ -1,0 +1,119 @@
+package apiserver
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/record"
+)
+
+func awaitClaim(t *testing.T, cluster *v1.SearchCluster, name string, check func(*assert.CollectT, *corev1.PersistentVolumeClaim)) {
+	t.Helper()
+	eventually(t, func(collect *assert.CollectT) {
+		check(collect, get[corev1.PersistentVolumeClaim](collect, cluster, name))
+	})
+}
+
+func TestClaimMetadataFollowsTheSpec(t *testing.T) {
+	cluster := runningCluster(t, func(c *v1.SearchCluster) {
+		c.Spec.NodeSets[1].Storage = v1.Storage{Labels: map[string]string{"backup": "daily"}, Annotations: map[string]string{"tier": "fast"}}
+	})
+	claim := addClaim(t, cluster, "data", 0, "", record.Claim{})
+	require.NoError(t, api.Patch(t.Context(), claim, client.RawPatch("application/merge-patch+json", []byte(`{"metadata": {"labels": {"theirs": "kept"}}}`))))
+	awaitClaim(t, cluster, claim.Name, func(t *assert.CollectT, claim *corev1.PersistentVolumeClaim) {
+		assert.Equal(t, []string{"daily", "fast"}, []string{claim.Labels["backup"], claim.Annotations["tier"]})
+	})
+
+	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) {
+		c.Spec.NodeSets[1].Storage.Labels, c.Spec.NodeSets[1].Storage.Annotations = map[string]string{"team": "search"}, nil
+	}))
+
+	awaitClaim(t, cluster, claim.Name, func(t *assert.CollectT, claim *corev1.PersistentVolumeClaim) {
+		assert.Subset(t, claim.Labels, map[string]string{"team": "search", "theirs": "kept"})
+		assert.NotContains(t, claim.Labels, "backup")
+		assert.NotContains(t, claim.Annotations, "tier")
+	})
+}
+
+func TestClaimsGoWithTheClusterOnlyIfAsked(t *testing.T) {
+	cluster := runningCluster(t, func(c *v1.SearchCluster) { c.Spec.VolumeClaimPolicy.WhenDeleted = v1.DeleteClaim })
+	claim := addClaim(t, cluster, "data", 0, "", record.Claim{})
+	awaitClaim(t, cluster, claim.Name, func(t *assert.CollectT, claim *corev1.PersistentVolumeClaim) {
+		assert.True(t, metav1.IsControlledBy(claim, cluster))
+	})
+
+	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) { c.Spec.VolumeClaimPolicy.WhenDeleted = "" }))
+
+	awaitClaim(t, cluster, claim.Name, func(t *assert.CollectT, claim *corev1.PersistentVolumeClaim) { assert.Empty(t, claim.OwnerReferences) })
+}
+
+func TestOnlyADrainedClaimIsDeletedAndOnlyByPolicy(t *testing.T) {
+	cluster := runningCluster(t, func(c *v1.SearchCluster) { c.Spec.VolumeClaimPolicy.WhenScaled = v1.RetainClaim })
+	awaitCondition(t, cluster, v1.ConditionReconciling, "PodCreating")
+	undrained := addClaim(t, cluster, "data", 2, "", ran("2.19.1"))
+	drained := addClaim(t, cluster, "data", 3, "", record.Claim{Drained: true})
+	// A claim that is in use loses the mark, which also shows that the controller has seen the others.
+	inUse := addClaim(t, cluster, "data", 0, "", record.Claim{Drained: true})
+	awaitClaim(t, cluster, inUse.Name, func(t *assert.CollectT, claim *corev1.PersistentVolumeClaim) {
+		assert.False(t, record.OfClaim(claim).Drained)
+	})
+	assert.Nil(t, get[corev1.PersistentVolumeClaim](t, cluster, drained.Name).DeletionTimestamp)
+
+	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) { c.Spec.VolumeClaimPolicy.WhenScaled = "" }))
+
+	awaitClaim(t, cluster, drained.Name, func(t *assert.CollectT, claim *corev1.PersistentVolumeClaim) {
+		assert.NotNil(t, claim.DeletionTimestamp)
+	})
+	assert.Nil(t, get[corev1.PersistentVolumeClaim](t, cluster, undrained.Name).DeletionTimestamp)
+}
+
+func TestStatusShowsTheDriversError(t *testing.T) {
+	cluster := runningCluster(t, func(c *v1.SearchCluster) { c.Spec.NodeSets[1].Count = 1 })
+	awaitCondition(t, cluster, v1.ConditionReconciling, "PodCreating")
+	claim := addClaim(t, cluster, "data", 0, addStorageClass(t, true), record.Claim{})
+	require.NoError(t, update(t, cluster, dataSize("20Gi")))
+	awaitClaim(t, cluster, claim.Name, func(collect *assert.CollectT, claim *corev1.PersistentVolumeClaim) {
+		require.Equal(collect, "20Gi", claim.Spec.Resources.Requests.Storage().String(), "it grows although no node runs")
+		claim.Status.Conditions = []corev1.PersistentVolumeClaimCondition{{
+			Type: corev1.PersistentVolumeClaimControllerResizeError, Status: corev1.ConditionTrue, Message: "the disk is attached",
+		}}
+		assert.NoError(collect, api.Status().Update(t.Context(), claim))
+	})
+
+	assert.Contains(t, awaitCondition(t, cluster, v1.ConditionStalled, "VolumeGrowing"), "the disk is attached")
+
+	require.NoError(t, update(t, cluster, dataSize("10Gi")))
+	awaitCondition(t, cluster, v1.ConditionReconciling, "PodCreating")
+	assert.Equal(t, "20Gi", get[corev1.PersistentVolumeClaim](t, cluster, claim.Name).Spec.Resources.Requests.Storage().String(), "a request is never lowered")
+}
+
+func TestBudgetsFollowRolesAndNeverOverlap(t *testing.T) {
+	cluster := runningCluster(t, func(c *v1.SearchCluster) {
+		c.Spec.NodeSets = append(c.Spec.NodeSets, v1.NodeSet{Name: "front", Count: 2, Roles: []string{}})
+	})
+	awaitBudgets := func(expected map[string][]string) {
+		eventually(t, func(collect *assert.CollectT) {
+			var budgets policyv1.PodDisruptionBudgetList
+			require.NoError(collect, api.List(t.Context(), &budgets, client.InNamespace(cluster.Namespace)))
+			covered := map[string][]string{}
+			for _, budget := range budgets.Items {
+				covered[budget.Name] = budget.Spec.Selector.MatchExpressions[0].Values
+			}
+			assert.Equal(collect, expected, covered)
+		})
+	}
+	awaitBudgets(map[string][]string{"logs-data": {"data"}, "logs-masters": {"masters"}, "logs-others": {"front"}})
+	assert.Zero(t, get[policyv1.PodDisruptionBudget](t, cluster, "logs-data").Spec.MaxUnavailable.IntValue(), "health is not known")
+	assert.Equal(t, 1, get[policyv1.PodDisruptionBudget](t, cluster, "logs-others").Spec.MaxUnavailable.IntValue())
+
+	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) { c.Spec.NodeSets[1].Roles = []string{"data", "master"} }))
+
+	awaitBudgets(map[string][]string{"logs-data": {"data", "masters"}, "logs-others": {"front"}})
+}
