@@ -107,9 +107,6 @@ func (c *cluster) start() {
 func (c *cluster) tryApply(change func(*v1.SearchClusterSpec), flags ...string) (string, error) {
 	c.t.Helper()
 	edited := c.manifest.DeepCopy()
-	if edited.Annotations == nil {
-		edited.Annotations = map[string]string{}
-	}
 	change(&edited.Spec)
 	manifest, err := yaml.Marshal(edited)
 	require.NoError(c.t, err)

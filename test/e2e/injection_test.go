@@ -66,7 +66,18 @@ func TestRestartUnderInjection(t *testing.T) {
 	c.start()
 	assert.Empty(t, pods.stops())
 
-	c.apply(func(spec *v1.SearchClusterSpec) { spec.Config = raw(`{"node.attr.note": "a: \"b\" #c $(d) 'é'"}`) })
+	edit := func(spec *v1.SearchClusterSpec) {
+		spec.Config, spec.NodeSets[0].InitOrder = raw(`{"node.attr.note": "a: \"b\" #c $(d) 'é'"}`), []string{"prepare", injector.InitContainer}
+	}
+	const orderFound = "the init containers run in the order [istio-validation, prepare]"
+	c.refused(edit, "spec.nodeSets[0].initOrder", orderFound)
+	// Past admission, as if the injector had changed since, the controller finds the same.
+	c.manifest.Annotations[v1.AllowAnnotation] = "init-order"
+	c.apply(edit)
+	assert.Contains(t, c.awaitCondition(v1.ConditionStalled, "PodAdmitted"), orderFound)
+	assert.Empty(t, pods.stops())
+
+	c.apply(func(spec *v1.SearchClusterSpec) { spec.NodeSets[0].InitOrder = []string{injector.InitContainer, "prepare"} })
 	c.awaitGreen()
 
 	assert.ElementsMatch(t, []string{"logs-nodes-0", "logs-nodes-1", "logs-nodes-2"}, pods.stops(), "each pod restarts once")
