@@ -39,10 +39,16 @@ func drained(p *planner, n *node) *Wait {
 
 // ephemeralDrained treats a restart that loses the node's data as the removal that it is.
 func ephemeralDrained(p *planner, n *node) *Wait {
-	if n.set.ephemeral() {
-		return drained(p, n)
+	if !n.set.ephemeral() {
+		return nil
 	}
-	return nil
+	// Two drains can each take the room that the other needs. But a newer node's shards need this one upgraded.
+	if other := p.first(func(other *node) bool {
+		return other.drain && n.roles.Data() && (other.wanted() || !n.version().Before(other.version()))
+	}); other != nil {
+		return waiting("", "%s is drained first", other.name).queued()
+	}
+	return drained(p, n)
 }
 
 // ephemeralExpendable keeps a broken pod whose own storage may hold the only copy of something.
@@ -71,13 +77,20 @@ func (p *planner) drainProgress(n *node, held []*engine.Shard) *Wait {
 	}
 	for _, ref := range resting[:min(len(resting), maxDrainQuestions)] {
 		if outlook, decider := p.explain(ref); outlook != engine.Soon && !progress.Stalled {
-			// Other work of ours may yet make room: a node that is away, or one that is to be upgraded.
-			hopeless := outlook != engine.OnNewerNode && p.first(dataNodeAway) == nil
-			progress = waiting("", "shard %s cannot leave %s: the allocation decider %s says no; make room for it, or revert the edit",
-				ref.ShardID, n.name, decider).stalledIf(hopeless)
+			// Other work of ours may yet make room: a node that is away or, unless this one is next, one to be upgraded.
+			hopeless := p.first(dataNodeAway) == nil && (outlook != engine.OnNewerNode || n.wanted() || p.first(p.awaitsUpgrade) == nil)
+			wayOut := "make room for it, or revert the edit"
+			if outlook == engine.OnNewerNode {
+				wayOut = "it needs one more data node on the new version"
+			}
+			progress = waiting("", "shard %s cannot leave %s: the allocation decider %s says no; %s", ref.ShardID, n.name, decider, wayOut).stalledIf(hopeless)
 		}
 	}
 	return progress
+}
+
+func (p *planner) awaitsUpgrade(n *node) bool {
+	return n.wanted() && n.roles.Data() && n.version().Before(p.release.Version())
 }
 
 func (p *planner) excluded(n *node) bool {

@@ -47,8 +47,11 @@ var growthGates = []gate{
 // never has to change by more than one node.
 func oneNewMaster(p *planner, n *node) *Wait {
 	// A master with a volume from before may be one that the quorum is waiting for.
-	if !n.set.wantsMasters() || !p.formed() || n.volume.ClusterUUID != "" && !n.volume.Drained {
+	if !n.set.next.Roles().Master() || !p.formed() || n.volume.ClusterUUID != "" && !n.volume.Drained {
 		return nil
+	}
+	if !n.set.wantsMasters() {
+		return waiting("", "node set %s grows once it has given up the master role", n.set.name).queued()
 	}
 	if p.Engine == nil && p.first(func(other *node) bool { return other.roles.Master() && other.scheduled() }) == nil {
 		return nil

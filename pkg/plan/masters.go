@@ -109,24 +109,35 @@ func (p *planner) keepVoting() {
 	if p.Engine == nil || p.uuidChanged() != nil || !p.release.Has(engine.Voting) {
 		return
 	}
-	retiring := func(n *node) bool {
-		return n.roles.Master() && n.pod != nil && (n.voteOut || n.departing() || n.wanted() && !n.set.wantsMasters())
-	}
 	exclusions := p.Engine.VotingExclusions
-	pending := p.first(func(n *node) bool { return n.voteOut && !p.barred(n) })
+	barred := func(n *node) bool { return n.roles.Master() && n.pod != nil && p.barred(n) }
+	retiring := func(n *node) bool {
+		return n.voteOut || n.departing() || n.wanted() && !n.set.wantsMasters() || n.losingRole()
+	}
+	pending := p.first(func(n *node) bool {
+		// A master that was away while its set handed the votes over must not pick one up.
+		late := n.losingRole() && n.live() && len(exclusions) < maxVotingExclusions
+		return (n.voteOut || late) && !p.barred(n)
+	})
 	// An exclusion that no longer fits is harmless once its node has gone or changed role.
-	undone := p.first(func(n *node) bool { return n.roles.Master() && n.pod != nil && p.barred(n) && !retiring(n) })
-	idle := p.first(func(n *node) bool { return retiring(n) && p.barred(n) }) == nil
+	undone := p.first(func(n *node) bool { return barred(n) && !retiring(n) }) != nil
+	idle := p.first(func(n *node) bool { return barred(n) && retiring(n) }) == nil
 	full := pending != nil && len(exclusions) >= maxVotingExclusions
+	// Clearing gives every vote back, which must not happen to a master that would not return as one.
+	unsafe := p.first(func(n *node) bool { return barred(n) && (n.departing() || n.losingRole() && !full) }) != nil
 
 	switch {
-	case len(exclusions) > 0 && (undone != nil || idle || full):
-		// Clearing gives every vote back, which must not happen to a master that is stopping.
-		if p.first(func(n *node) bool { return n.roles.Master() && n.departing() && p.barred(n) }) == nil {
-			p.add(do(ClearVotingExclusions{}))
-		}
-		p.block(waiting(reasonCleaningUp, "the voting exclusions are being cleared"))
-	case pending != nil:
+	case len(exclusions) > 0 && (undone || idle || full) && !unsafe:
+		p.add(do(ClearVotingExclusions{}))
+	case pending != nil && !full:
 		p.add(do(ExcludeVoter{pending.name}).disruptive().announced("HandingOverVote", "Taking %s out of the voting configuration", pending.name))
 	}
+	if len(exclusions) > 0 {
+		p.block(waiting(reasonCleaningUp, "the voting exclusions are being cleared"))
+	}
+}
+
+// losingRole reports whether the node is a master whose next pod will not be one.
+func (n *node) losingRole() bool {
+	return n.roles.Master() && n.set.next.Exists() && !n.set.next.Roles().Master()
 }

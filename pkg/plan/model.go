@@ -35,7 +35,7 @@ func newPlanner(snapshot *Snapshot) (*planner, *Wait) {
 	p.gatherSets()
 	for _, set := range p.sets {
 		if set.spec != nil {
-			if set.target, err = p.revisionFor(set, p.spec); err != nil {
+			if set.target, err = p.revisionFor(set, p.spec, set.spec); err != nil {
 				return nil, waiting(ReasonInvalidSpec, "node set %s: %v", set.name, err).stalled()
 			}
 		}
@@ -93,8 +93,8 @@ func (p *planner) gatherSets() {
 }
 
 // revisionFor prefers the stored revision, which an older operator may have rendered differently.
-func (p *planner) revisionFor(set *nodeSet, spec *v1.SearchClusterSpec) (podtemplate.Revision, error) {
-	inputs, err := podtemplate.InputsOf(p.Cluster.Name, spec, set.spec, p.kept.Restart)
+func (p *planner) revisionFor(set *nodeSet, spec *v1.SearchClusterSpec, setSpec *v1.NodeSet) (podtemplate.Revision, error) {
+	inputs, err := podtemplate.InputsOf(p.Cluster.Name, spec, setSpec, p.kept.Restart)
 	if err != nil {
 		return podtemplate.Revision{}, err
 	}
@@ -106,8 +106,8 @@ func (p *planner) revisionFor(set *nodeSet, spec *v1.SearchClusterSpec) (podtemp
 
 func (p *planner) gatherNodes(set *nodeSet) {
 	set.findCurrent()
-	if set.statefulSet != nil && set.target.Exists() && podtemplate.StampedID(set.statefulSet) == set.target.ID() {
-		set.current = set.target // its ConfigMap may have been deleted
+	if set.statefulSet != nil && !set.current.Exists() && (set.spec != nil || set.replicas > 0) {
+		set.current = p.lostRevision(set)
 	}
 	set.nextReplicas = set.replicas
 	if size := max(set.replicas, set.desired()); size > 0 {

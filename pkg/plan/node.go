@@ -111,11 +111,10 @@ func (p *planner) broken(n *node) bool {
 		return false
 	case !podstate.Running(n.pod):
 		return true
-	case podstate.Engine(n.pod).RestartCount > 1 && !podstate.Engine(n.pod).Ready:
-		return true
 	}
 	// Only the engine's word shows that a running node is out: our silence may be the network's fault.
-	return p.Engine != nil && n.runningFor(p.Now) > joinGrace
+	status := podstate.Engine(n.pod)
+	return p.Engine != nil && (n.runningFor(p.Now) > joinGrace || status.RestartCount > 1 && !status.Ready)
 }
 
 // ailing reports whether a live node's pod will not become ready by itself.

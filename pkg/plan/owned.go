@@ -2,6 +2,7 @@ package plan
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,12 +14,18 @@ import (
 	"github.com/shardwarden/shardwarden/internal/names"
 )
 
+const managedByLabel, manager = "app.kubernetes.io/managed-by", "shardwarden"
+
+// owns reports whether own would leave an object as it is.
+func (p *planner) owns(object client.Object) bool {
+	labels := object.GetLabels()
+	return labels[v1.ClusterLabel] == p.Cluster.Name && labels[managedByLabel] == manager && metav1.GetControllerOfNoCopy(object) != nil
+}
+
 // own marks an object as the cluster's. It also adopts one that a deletion orphaned.
 func (p *planner) own(object client.Object) {
 	object.SetNamespace(p.Cluster.Namespace)
-	object.SetLabels(with(object.GetLabels(), map[string]string{
-		v1.ClusterLabel: p.Cluster.Name, "app.kubernetes.io/managed-by": "shardwarden",
-	}))
+	object.SetLabels(with(object.GetLabels(), map[string]string{v1.ClusterLabel: p.Cluster.Name, managedByLabel: manager}))
 	if metav1.GetControllerOfNoCopy(object) == nil {
 		object.SetOwnerReferences(append(object.GetOwnerReferences(), metav1.OwnerReference{
 			APIVersion: v1.GroupVersion.String(), Kind: v1.Kind, Name: p.Cluster.Name, UID: p.Cluster.UID, Controller: new(true),
@@ -51,7 +58,8 @@ func ensure[T any, P interface {
 	switch {
 	case live == nil:
 		return []Action{Create{desired}}
-	case equality.Semantic.DeepEqual(live, desired):
+	// The first comparison is several times cheaper, and nearly always enough.
+	case reflect.DeepEqual(live, desired), equality.Semantic.DeepEqual(live, desired):
 		return nil
 	}
 	return []Action{Patch{From: live, To: desired}}

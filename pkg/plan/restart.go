@@ -43,17 +43,26 @@ func (p *planner) chooseRestarts() {
 		if n.version().Before(p.release.Version()) {
 			n.step = v1.StepUpgrade
 		}
-		if p.replaceable(n) {
-			n.wait = p.pass(replacementGates, n)
-		} else if n.wait = p.pass(restartGates, n); n.wait == nil {
-			n.claimed = true
-			n.wait = p.pass(restartPreparations, n)
-		}
-		if n.wait == nil {
+		if n.wait = p.restartWait(n); n.wait == nil {
 			n.stopping = true
 			p.add(do(Delete{Object: n.pod}).disruptive().announced(restartReasons[n.step], "Restarting pod %s on %s", n.name, p.release.At(n.set.next.Version())))
 		}
 	}
+}
+
+func (p *planner) restartWait(n *node) *Wait {
+	switch {
+	case p.replaceable(n):
+		return p.pass(replacementGates, n)
+	case p.broken(n):
+		// It is already the best pod that its held set can give it, and its trouble is what holds the set.
+		return p.joinWait(n)
+	}
+	if wait := p.pass(restartGates, n); wait != nil {
+		return wait
+	}
+	n.claimed = true
+	return p.pass(restartPreparations, n)
 }
 
 var restartReasons = map[v1.Step]string{v1.StepRestart: "Restarting", v1.StepUpgrade: "Upgrading"}
@@ -62,11 +71,11 @@ var restartReasons = map[v1.Step]string{v1.StepRestart: "Restarting", v1.StepUpg
 func (p *planner) restartQueue() []*node {
 	var queue []*node
 	for _, n := range p.nodes {
-		if n.pod == nil || n.departing() || n.set.spec == nil {
+		if n.pod == nil || n.departing() || !n.set.next.Exists() {
 			continue
 		}
 		// A leaving pod is not restarted, unless it is broken and cannot be drained any other way.
-		if n.wanted() && (p.needsRestart(n) || p.missedBootstrap(n)) || n.leaving() && n.outdated() && p.broken(n) {
+		if n.wanted() && (p.needsRestart(n) || p.missedBootstrap(n)) || n.leaving() && n.revisionID() != n.set.next.ID() && p.broken(n) {
 			queue = append(queue, n)
 		}
 	}
@@ -76,9 +85,16 @@ func (p *planner) restartQueue() []*node {
 		}
 		return 1
 	}
+	// A drain in mid-upgrade needs upgraded nodes to drain to.
+	drains := func(n *node) int {
+		if n.set.ephemeral() {
+			return 1
+		}
+		return 0
+	}
 	slices.SortStableFunc(queue, func(a, b *node) int {
 		return cmp.Or(serving(a)-serving(b), p.stage(a)-p.stage(b),
-			a.version().Compare(b.version()), a.roles.Tier()-b.roles.Tier(), b.ordinal-a.ordinal)
+			a.version().Compare(b.version()), a.roles.Tier()-b.roles.Tier(), drains(a)-drains(b), b.ordinal-a.ordinal)
 	})
 	return queue
 }

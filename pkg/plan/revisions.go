@@ -7,7 +7,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/names"
+	"github.com/shardwarden/shardwarden/pkg/engine"
 	"github.com/shardwarden/shardwarden/pkg/podtemplate"
 )
 
@@ -31,22 +33,41 @@ func (p *planner) chooseRevisions() {
 			continue
 		}
 		set.next = set.current
-		if set.hold.Reason == gateMastersLast && slices.ContainsFunc(set.nodes, p.broken) {
-			set.next = p.withoutUpgrade(set)
+		// A broken master holds up the other nodes, which hold up its set, so an edit that mends it has to reach it first.
+		if p.pass(safeguards, set.nodes[0]) == nil && slices.ContainsFunc(set.nodes, p.broken) {
+			set.next = cmp.Or(p.specAs(set, set.current.Version(), set.current.Image(), set.current.Roles()), set.current)
 		}
 	}
 }
 
-// withoutUpgrade is the spec at the set's current version. A broken master holds up the other
-// nodes, which hold up its upgrade, so an edit that mends it has to reach it first.
-func (p *planner) withoutUpgrade(set *nodeSet) podtemplate.Revision {
+// specAs renders a node set's spec with the version and roles that a hold keeps. If that cannot be
+// done, the revision does not exist.
+func (p *planner) specAs(set *nodeSet, version engine.Version, image string, roles engine.Roles) podtemplate.Revision {
 	spec := *p.spec
-	spec.Version, spec.Image = set.current.Version().String(), set.current.Image()
-	revision, err := p.revisionFor(set, &spec)
-	if err != nil {
-		return set.current
+	spec.Version, spec.Image = version.String(), image
+	kept := v1.NodeSet{Name: set.name, Storage: v1.Storage{Ephemeral: set.ephemeral()}}
+	if set.spec != nil {
+		kept = *set.spec
+	} else if container := podtemplate.ContainerNamed(set.statefulSet.Spec.Template.Spec.Containers, names.EngineContainer); container != nil {
+		kept.Resources = container.Resources
 	}
+	kept.Roles = append([]string{}, roles...)
+	revision, _ := p.revisionFor(set, &spec, &kept)
 	return revision
+}
+
+// lostRevision stands in for a StatefulSet's revision whose ConfigMap was deleted. Without one, no
+// hold could keep the set on its version and roles, and none of its pods could start.
+func (p *planner) lostRevision(set *nodeSet) podtemplate.Revision {
+	if set.target.Exists() && podtemplate.StampedID(set.statefulSet) == set.target.ID() {
+		return set.target
+	}
+	template := &set.statefulSet.Spec.Template
+	container := podtemplate.ContainerNamed(template.Spec.Containers, names.EngineContainer)
+	if container == nil {
+		return podtemplate.Revision{}
+	}
+	return p.specAs(set, podtemplate.VersionOf(template), container.Image, podtemplate.RolesOf(template))
 }
 
 // mastersLast keeps masters on the old version until every other node runs the new one, since an
@@ -77,11 +98,13 @@ func mastersLast(p *planner, n *node) *Wait {
 
 // storeRevision returns the actions that make a revision's ConfigMap exist.
 func (p *planner) storeRevision(revision podtemplate.Revision) []Action {
-	desired := revision.ConfigMap()
-	live := p.ConfigMap(desired.Name)
-	return ensure(p, live, desired.Name, func(configMap *corev1.ConfigMap) {
+	live := p.ConfigMap(revision.Name())
+	if live != nil && p.owns(live) {
+		return nil
+	}
+	return ensure(p, live, revision.Name(), func(configMap *corev1.ConfigMap) {
 		if live == nil {
-			*configMap = *desired
+			*configMap = *revision.ConfigMap()
 		}
 	})
 }

@@ -20,17 +20,10 @@ func shardsRecovered(p *planner, _ *node) *Wait {
 		return waiting("", "a copy of shard %s is recovering", shard.ShardID)
 	}
 	var closed *Wait
-	// Shards of one index with their primary on one node share their fate, so one answers for all.
-	asked := map[[2]string]bool{}
 	for _, shard := range p.shards.incomplete {
 		if away := p.first(dataNodeAway); away != nil && !away.stopping && !p.broken(away) || p.allocationLimited() {
 			return waiting("", "a replica of shard %s is waiting for its node to return", shard.ShardID).queued()
 		}
-		key := [2]string{shard.Index, primaryOf(shard).NodeID}
-		if asked[key] && !hasFailed(shard) {
-			continue
-		}
-		asked[key] = true
 		// The loop goes on, so that every question is asked at once.
 		switch outlook, decider := p.replicaOutlook(shard); {
 		case outlook == engine.AfterRepair && (closed == nil || !closed.Stalled):
@@ -43,13 +36,6 @@ func shardsRecovered(p *planner, _ *node) *Wait {
 }
 
 func dataNodeAway(n *node) bool { return n.wanted() && n.scheduled() && n.roles.Data() && !n.live() }
-
-func primaryOf(shard *engine.Shard) engine.Copy {
-	if i := slices.IndexFunc(shard.Copies, func(c engine.Copy) bool { return c.Primary }); i >= 0 {
-		return shard.Copies[i]
-	}
-	return engine.Copy{}
-}
 
 func hasFailed(shard *engine.Shard) bool {
 	return slices.ContainsFunc(shard.Copies, func(c engine.Copy) bool { return c.Failed && c.State == engine.Unassigned })
@@ -66,7 +52,7 @@ func (p *planner) replicaOutlook(shard *engine.Shard) (engine.Outlook, string) {
 	if placed >= len(p.Engine.Nodes)-p.count(func(n *node) bool { return n.member != nil && !n.roles.Data() }) {
 		return engine.Never, "same_shard"
 	}
-	return p.explain(engine.CopyRef{ShardID: shard.ShardID})
+	return p.explain(engine.CopyRef{ShardID: p.shards.spokesman(shard).ShardID})
 }
 
 // notLastCopy never lets the last active copy of a shard go while a replica could take over.

@@ -19,10 +19,11 @@ type shardView struct {
 	lostPrimary *engine.Shard
 	// recovering is a shard with a copy that is being filled, if there is one.
 	recovering *engine.Shard
+	spokesmen  map[string]*engine.Shard
 }
 
 func (p *planner) viewShards() shardView {
-	view := shardView{byNode: map[string][]*engine.Shard{}, owners: map[string]*node{}}
+	view := shardView{byNode: map[string][]*engine.Shard{}, owners: map[string]*node{}, spokesmen: map[string]*engine.Shard{}}
 	if p.Engine == nil {
 		return view
 	}
@@ -84,6 +85,21 @@ func (v *shardView) survives(shard *engine.Shard, n *node) bool {
 // soleCopies lists the shards that stop serving without n.
 func (v *shardView) soleCopies(n *node) []*engine.Shard {
 	return slices.DeleteFunc(slices.Clone(v.on(n)), func(shard *engine.Shard) bool { return v.survives(shard, n) })
+}
+
+// spokesman is the shard to ask about: those of one index with their copies on the same nodes share their fate.
+func (v *shardView) spokesman(shard *engine.Shard) *engine.Shard {
+	if hasFailed(shard) {
+		return shard
+	}
+	fate := shard.Index
+	for _, shardCopy := range shard.Copies {
+		fate += " " + shardCopy.NodeID
+	}
+	if v.spokesmen[fate] == nil {
+		v.spokesmen[fate] = shard
+	}
+	return v.spokesmen[fate]
 }
 
 // explain returns the answer for a copy, or asks for it.

@@ -32,10 +32,18 @@ func (p *planner) keepStatefulSets() {
 		case live != nil && p.claimTemplateOutdated(set):
 			// The claim template is immutable. The pods keep running, and the next pass adopts them.
 			p.add(do(Delete{Object: live, Orphan: true}).announced("Recreating", "Re-creating StatefulSet %s around its pods, with a new claim template", live.Name))
+		case live != nil && p.statefulSetKept(set):
+			p.addAll(p.storeRevision(set.next))
 		case live != nil:
 			p.writeStatefulSet(set, live.DeepCopy())
 		}
 	}
+}
+
+// statefulSetKept spares most passes the copying and comparing of a whole pod template.
+func (p *planner) statefulSetKept(set *nodeSet) bool {
+	live := set.statefulSet
+	return p.templateWritten(set) && set.nextReplicas == set.replicas && p.owns(live) && live.Labels[names.NodeSetLabel] == set.name
 }
 
 func (p *planner) deleteNodeSet(set *nodeSet) {

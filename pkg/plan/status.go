@@ -65,15 +65,17 @@ func (p *planner) pendingNodes() []*node {
 		}
 	}
 	weight := func(n *node) int {
+		weight := 2
 		switch {
 		case n.wait.Stalled:
-			return 0
+			weight = 0
 		case n.wait.inTurn:
-			return 3
-		case n.wait.Reason == reasonEngineUnreachable || n.wait.Reason == reasonNoMaster:
-			return 2 // often only the effect of another node's trouble
+			weight = 4
 		}
-		return 1
+		if n.wait.Reason == reasonEngineUnreachable || n.wait.Reason == reasonNoMaster {
+			weight++ // often only the effect of another node's trouble
+		}
+		return weight
 	}
 	slices.SortStableFunc(pending, func(a, b *node) int { return cmp.Or(weight(a)-weight(b), p.stage(a)-p.stage(b), b.ordinal-a.ordinal) })
 	return pending

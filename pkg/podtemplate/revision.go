@@ -82,6 +82,9 @@ func storable(configMap *corev1.ConfigMap) *corev1.ConfigMap {
 // ConfigMap is the revision's stored form, without a namespace or an owner.
 func (r Revision) ConfigMap() *corev1.ConfigMap { return storable(r.stored) }
 
+// Name is the name of the revision's ConfigMap.
+func (r Revision) Name() string { return r.stored.Name }
+
 // Exists is false for the zero Revision.
 func (r Revision) Exists() bool { return r.stored != nil }
 

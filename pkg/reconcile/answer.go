@@ -20,6 +20,8 @@ import (
 )
 
 const (
+	// maxQuestionRounds is how many gates in a row can ask.
+	maxQuestionRounds = 4
 	// reuseFor is how long an answer that only informs, and opens no gate, is used again.
 	reuseFor      = 8 * time.Second
 	maxLogLines   = 200
@@ -28,12 +30,15 @@ const (
 )
 
 // answer asks what the planner wants to know. A question that fails stays open, and so its gate closed.
-func (p *pass) answer(ctx context.Context, snapshot *plan.Snapshot, questions plan.Questions) plan.Answers {
+func (p *pass) answer(ctx context.Context, snapshot *plan.Snapshot, questions plan.Questions) {
 	ctx, cancel := context.WithTimeout(ctx, engineTimeout)
 	defer cancel()
-	answers := plan.Answers{
-		Copies: map[engine.CopyRef]engine.Explanation{}, Pods: map[string]podtemplate.Admission{},
-		Warnings: map[types.UID]string{}, Crashes: map[plan.Crash]string{},
+	answers := &snapshot.Answers
+	if answers.Copies == nil {
+		*answers = plan.Answers{
+			Copies: map[engine.CopyRef]engine.Explanation{}, Pods: map[string]podtemplate.Admission{},
+			Warnings: map[types.UID]string{}, Crashes: map[plan.Crash]string{},
+		}
 	}
 	for _, pod := range questions.Pods {
 		answers.Pods[pod.Set] = pod.Template.Admit(ctx, p.Client, p.cluster.Namespace, names.StatefulSet(p.cluster.Name, pod.Set))
@@ -53,7 +58,6 @@ func (p *pass) answer(ctx context.Context, snapshot *plan.Snapshot, questions pl
 	for _, crash := range questions.Crashes {
 		answers.Crashes[crash] = p.memory.fatalLines.get(snapshot.Now, crash, func() string { return p.fatalLine(ctx, snapshot, crash) })
 	}
-	return answers
 }
 
 func (p *pass) latestWarning(ctx context.Context, uid types.UID) string {

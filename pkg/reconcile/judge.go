@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"context"
+	"reflect"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
@@ -13,7 +14,9 @@ import (
 
 func unjudged(snapshot *plan.Snapshot) bool {
 	lastGood := snapshot.Record.LastGoodSpec
-	return lastGood == nil || !equality.Semantic.DeepEqual(lastGood, &snapshot.Cluster.Spec)
+	spec := &snapshot.Cluster.Spec
+	// The first comparison is several times cheaper, and nearly always enough.
+	return lastGood == nil || !reflect.DeepEqual(lastGood, spec) && !equality.Semantic.DeepEqual(lastGood, spec)
 }
 
 // judge runs the rules on a spec that has not been taken up yet. Admission may have been bypassed,

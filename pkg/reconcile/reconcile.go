@@ -51,8 +51,9 @@ func (c *Controller) Reconcile(ctx context.Context, request reconcile.Request) (
 		return p.report(ctx, plan.Plan{Status: *cluster.Status.DeepCopy()}, err)
 	}
 	decided := plan.Make(snapshot)
-	if decided.Questions.Any() {
-		snapshot.Answers = p.answer(ctx, snapshot, decided.Questions)
+	// An answer may open one gate, and the next may have questions of its own.
+	for round := 0; round < maxQuestionRounds && decided.Questions.Any(); round++ {
+		p.answer(ctx, snapshot, decided.Questions)
 		decided = plan.Make(snapshot)
 	}
 	return p.report(ctx, decided, p.act(ctx, snapshot, decided.Steps))
