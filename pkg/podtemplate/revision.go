@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/lru"
 
 	"github.com/shardwarden/shardwarden/internal/names"
 	"github.com/shardwarden/shardwarden/pkg/engine"
@@ -33,8 +34,29 @@ type Revision struct {
 	stored *corev1.ConfigMap
 }
 
+// Several rules and every pass ask for the same few revisions and templates, which nothing can change.
+var rendered, decoded = lru.New(recentRevisions), lru.New(recentRevisions)
+
+const recentRevisions = 128
+
+func remembered[V any](cache *lru.Cache, key any, compute func() (V, error)) (V, error) {
+	if known, ok := cache.Get(key); ok {
+		return known.(V), nil
+	}
+	value, err := compute()
+	if err == nil {
+		cache.Add(key, value)
+	}
+	return value, err
+}
+
 // Render makes the revision for these inputs.
 func (in Inputs) Render() (Revision, error) {
+	// The key is the whole input: its short hash could be made to collide with another tenant's.
+	return remembered(rendered, [3]string{in.cluster, in.set, string(mustJSON(in.hashed))}, in.render)
+}
+
+func (in Inputs) render() (Revision, error) {
 	id := in.RevisionID()
 	template, err := in.pod(id)
 	if err != nil {
@@ -102,6 +124,10 @@ func (r Revision) Roles() engine.Roles { return RolesOf(r.stored) }
 
 // Template is the revision's pod template.
 func (r Revision) Template() (Template, error) {
+	return remembered(decoded, r.stored.Data[templateFile], r.decode)
+}
+
+func (r Revision) decode() (Template, error) {
 	var spec corev1.PodTemplateSpec
 	if err := json.Unmarshal([]byte(r.stored.Data[templateFile]), &spec); err != nil {
 		return Template{}, fmt.Errorf("the template in ConfigMap %s is damaged; delete the ConfigMap to have it made again: %w", r.stored.Name, err)
