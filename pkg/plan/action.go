@@ -89,3 +89,8 @@ func (w *Wait) queued() *Wait {
 	w.inTurn = true
 	return w
 }
+
+// silence reports whether the wait is for the engine to answer.
+func (w *Wait) silence() bool {
+	return w.Reason == reasonEngineUnreachable || w.Reason == reasonNoMaster
+}

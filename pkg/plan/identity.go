@@ -10,6 +10,7 @@ import (
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/names"
+	"github.com/shardwarden/shardwarden/internal/podstate"
 	"github.com/shardwarden/shardwarden/pkg/podtemplate"
 )
 
@@ -75,15 +76,8 @@ func (p *planner) keepBootstrap() {
 // firstMasters follows the spec only while the published list cannot have formed a cluster,
 // since two lists could form two clusters.
 func (p *planner) firstMasters() string {
-	if live := p.ConfigMap(names.BootstrapConfigMap(p.Cluster.Name)); live != nil {
-		published := live.Data[podtemplate.BootstrapKey]
-		var listed []string
-		if json.Unmarshal([]byte(published), &listed) == nil && len(listed) < 2*p.count(func(n *node) bool {
-			return n.scheduled() && n.roles.Master() && slices.Contains(listed, n.name) &&
-				(n.everRan() || n.pod != nil && podtemplate.ReportOf(n.pod).Finished)
-		}) {
-			return published
-		}
+	if p.mayHaveFormed() {
+		return p.publishedMasters()
 	}
 	var electable, votingOnly []string
 	for _, n := range p.nodes {
@@ -100,12 +94,27 @@ func (p *planner) firstMasters() string {
 	return string(list)
 }
 
+func (p *planner) publishedMasters() string {
+	if live := p.ConfigMap(names.BootstrapConfigMap(p.Cluster.Name)); live != nil {
+		return live.Data[podtemplate.BootstrapKey]
+	}
+	return ""
+}
+
+// mayHaveFormed reports whether a majority of the published masters have started, or could at any
+// moment: a pod reads the list before its status shows it.
+func (p *planner) mayHaveFormed() bool {
+	var listed []string
+	return json.Unmarshal([]byte(p.publishedMasters()), &listed) == nil && len(listed) < 2*p.count(func(n *node) bool {
+		return n.scheduled() && n.roles.Master() && slices.Contains(listed, n.name) && (n.everRan() || podstate.TroubleOf(n.pod) == nil)
+	})
+}
+
 // missedBootstrap reports whether a master of an unformed cluster started without the current list.
 func (p *planner) missedBootstrap(n *node) bool {
-	published := p.ConfigMap(names.BootstrapConfigMap(p.Cluster.Name))
-	if p.formed() || published == nil || !n.roles.Master() || min(p.Masterless, n.runningFor(p.Now)) < bootstrapGrace {
+	if p.formed() || !n.roles.Master() || min(p.Masterless, n.runningFor(p.Now)) < bootstrapGrace {
 		return false
 	}
-	list := published.Data[podtemplate.BootstrapKey]
+	list := p.publishedMasters()
 	return list == p.firstMasters() && podtemplate.ReportOf(n.pod).Bootstrap != list
 }

@@ -81,7 +81,7 @@ func votedOut(p *planner, n *node) *Wait {
 // votesHandedOver keeps the master role in a set's template until its nodes' votes no longer count,
 // or evicting them all at once would take the quorum away for good.
 func votesHandedOver(p *planner, n *node) *Wait {
-	if !n.set.current.Roles().Master() || n.set.wantsMasters() || !p.formed() {
+	if !n.set.current.Roles().Master() || n.set.wantsMasters() || !p.formed() && !p.mayHaveFormed() {
 		return nil
 	}
 	if wait := engineAnswers(p, n); wait != nil {

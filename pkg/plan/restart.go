@@ -158,15 +158,14 @@ func restartBudget(p *planner, n *node) *Wait {
 	}
 	ailing := p.ailing(n)
 	down := func(other *node) bool {
-		if other == n || !other.wanted() || !other.scheduled() {
+		if other == n || !other.wanted() || other.ordinal >= other.set.nextReplicas {
 			return false
 		}
 		// A pod that is out of the Service anyway takes nothing from it, so only the engine's view counts.
 		return other.claimed || !other.live() || !ailing && !other.available()
 	}
 	// While maxSurge makes old pods leave before new ones come, the gap counts as down too.
-	gap := max(0, p.count((*node).wanted)-p.count(func(other *node) bool { return other.scheduled() && !other.stopping })-
-		p.count(func(other *node) bool { return other.stopping && other.wanted() }))
+	gap := max(0, p.count((*node).wanted)-p.count(func(other *node) bool { return other.ordinal < other.set.nextReplicas }))
 	budget := p.spec.ChangeBudget.Unavailable()
 	if p.count(down)+gap < budget {
 		return nil

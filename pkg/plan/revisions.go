@@ -77,12 +77,13 @@ func mastersLast(p *planner, n *node) *Wait {
 	started := func(other *node) bool {
 		return !other.volume.HighestVersion.Before(held) || other.everRan() && !other.version().Before(held)
 	}
-	if !p.formed() || !n.set.current.Roles().Master() || !held.Before(target) || p.first(started) == nil {
+	if !p.formed() || !n.set.current.Roles().Master() || !n.set.wantsMasters() || !held.Before(target) || p.first(started) == nil {
 		return nil
 	}
 	behind := p.first(func(other *node) bool {
 		switch {
-		case other.roles.Master() || !other.scheduled():
+		// The spec's roles count, not the pod's, or a set that is changing role would wait for itself.
+		case other.set.wantsMasters() || other.set.spec == nil && other.roles.Master() || !other.scheduled():
 			return false
 		case other.set.spec == nil:
 			// This node is never upgraded, so it has to be gone first.

@@ -65,7 +65,8 @@ func notLastCopy(p *planner, n *node) *Wait {
 		const message = "%s holds the last active copy of shard %s"
 		placed := slices.ContainsFunc(replicas, func(c engine.Copy) bool { return c.NodeID != "" })
 		// With a data node away, a replica that seems to have no place may have one there.
-		if placed || p.first(dataNodeAway) != nil {
+		// One that is leaving could be made the primary from an old copy, and take the new writes with it.
+		if placed || p.first(func(other *node) bool { return dataNodeAway(other) || other.roles.Data() && other.departing() }) != nil {
 			return waiting("", message, n.name, shard.ShardID).queued()
 		}
 		switch outlook, _ := p.replicaOutlook(shard); outlook {

@@ -72,7 +72,7 @@ func (p *planner) pendingNodes() []*node {
 		case n.wait.inTurn:
 			weight = 4
 		}
-		if n.wait.Reason == reasonEngineUnreachable || n.wait.Reason == reasonNoMaster {
+		if n.wait.silence() {
 			weight++ // often only the effect of another node's trouble
 		}
 		return weight
