@@ -1,6 +1,8 @@
 package contract
 
 import (
+"slices"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -15,6 +17,7 @@ var clauses = []struct {
 	check func(suite)
 }{
 	{"the state names every node", stateNamesEveryNode},
+	{"the inventory has indices and disks", inventoryHasAll},
 	{"a replica with no node is explained", surplusReplica},
 	{"a transient setting hides the persistent one", transientHidesPersistent},
 	{"a drain empties a node", drainEmptiesNode},
@@ -49,6 +52,22 @@ func stateNamesEveryNode(s suite) {
 	assert.Contains(s, state.Voters, state.MasterID)
 	assert.Empty(s, state.VotingExclusions)
 	assert.Empty(s, state.Transient)
+}
+
+func inventoryHasAll(s suite) {
+	defer s.createIndex(1, 2)()
+	s.driver.Eventually(s.T, "the inventory is complete", func(t assert.TestingT) {
+		inventory, err := s.client(s.nodes[0]).Inventory(s.Context())
+		if !assert.NoError(t, err) {
+			return
+		}
+		for _, name := range s.nodes {
+			assert.Positive(t, inventory.Disks[name].Total)
+		}
+		assert.True(t, slices.ContainsFunc(inventory.Indices, func(found engine.Index) bool {
+			return found.Name == index && found.Copies == 3 && s.driver.Release().NextMajorOpens(found)
+		}), "%+v", inventory.Indices)
+	})
 }
 
 func surplusReplica(s suite) {

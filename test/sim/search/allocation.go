@@ -34,6 +34,9 @@ func (c *Cluster) advance(shard *Shard, i int) {
 		}
 	case !held.Active || held.Target != nil:
 		if c.network.Happens() {
+			if held.Target != nil {
+				held.Node.Disk.writes[shard] = -1 // the source of a move leaves the in-sync set
+			}
 			*held = Copy{Node: cmp.Or(held.Target, held.Node), Active: true}
 			held.Node.Disk.writes[shard], shard.Used = shard.acknowledged, true
 		}

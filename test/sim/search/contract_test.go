@@ -101,9 +101,15 @@ func (d *driver) Eventually(t *testing.T, what string, check func(assert.Testing
 // checkBothRoads holds the shortcut that random runs take to what the REST client reads.
 func (d *driver) checkBothRoads(t *testing.T) {
 	for _, node := range d.network.Nodes {
+		client := searchapi.New(node, "http://node", d.release)
 		direct, directErr := node.State()
-		overREST, err := searchapi.New(node, "http://node", d.release).State(t.Context())
+		overREST, err := client.State(t.Context())
 		require.ErrorIs(t, err, directErr)
 		require.Equal(t, overREST, direct)
+
+		directInventory, directErr := node.Inventory()
+		inventory, err := client.Inventory(t.Context())
+		require.ErrorIs(t, err, directErr)
+		require.Equal(t, inventory, directInventory)
 	}
 }

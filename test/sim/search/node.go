@@ -14,7 +14,7 @@ import (
 
 // Disk is a node's data directory.
 type Disk struct {
-	// Capacity is in the unit of Index.ShardSize.
+	// Capacity is in GiB.
 	Capacity int
 	// NodeID is made by the first node that starts on the disk.
 	NodeID string

@@ -36,6 +36,15 @@ type Release struct {
 	Version    Version
 }
 
+// versionID is the number by which the product stores a version.
+func (r Release) versionID(v Version) int {
+	id := v.major()*1_000_000 + int(v/1000%1000)*10_000 + int(v%1000)*100 + 99
+	if r.OpenSearch {
+		id ^= 0x08000000
+	}
+	return id
+}
+
 // span holds the versions from the first up to, but not including, the second.
 type span [2]Version
 

@@ -32,6 +32,8 @@ var routes = map[string]func(call) (any, error){
 	"POST /_cluster/voting_config_exclusions":        call.exclude,
 	"POST /_cluster/voting_config_exclusions/{name}": call.exclude,
 	"DELETE /_cluster/voting_config_exclusions":      call.clearExclusions,
+	"GET /_all/_settings/{names}":                    call.indexSettings,
+	"GET /_cat/allocation":                           call.disks,
 	"PUT /{index}":                                   call.createIndex,
 	"DELETE /{index}":                                call.deleteIndex,
 }
@@ -137,6 +139,26 @@ func (c call) routing() (any, error) {
 		"cluster_uuid": c.cluster.UUID, "master_node": c.cluster.Elected.id(), "blocks": object{},
 		"nodes": c.members(), "routing_table": object{"indices": indices},
 	}, nil
+}
+
+func (c call) indexSettings() (any, error) {
+	inventory, err := c.node.Inventory()
+	reply := object{}
+	for _, index := range inventory.Indices {
+		reply[index.Name] = object{"settings": object{
+			"index.version.created": strconv.Itoa(index.CreatedID), "index.number_of_replicas": strconv.Itoa(index.Copies - 1),
+		}}
+	}
+	return reply, err
+}
+
+func (c call) disks() (any, error) {
+	inventory, err := c.node.Inventory()
+	var rows []object
+	for name, disk := range inventory.Disks {
+		rows = append(rows, object{"node": name, "disk.indices": fmt.Sprint(disk.Shards), "disk.total": fmt.Sprint(disk.Total)})
+	}
+	return rows, err
 }
 
 func (c call) explain() (any, error) {

@@ -9,7 +9,7 @@ import (
 // Index is an index with its settings.
 type Index struct {
 	Name string
-	// ShardSize is what each copy takes of a disk.
+	// ShardSize is what each copy takes of a disk, in GiB.
 	ShardSize int
 	// RequireName and ShardsPerNode limit where copies go, if they are set.
 	RequireName   string

@@ -41,6 +41,24 @@ func (n *Node) State() (*engine.State, error) {
 	return state, nil
 }
 
+// Inventory is likewise what searchapi.Client.Inventory reads.
+func (n *Node) Inventory() (*engine.Inventory, error) {
+	if !n.Joined() {
+		return nil, searchapi.ErrNoMaster
+	}
+	const gibibyte = 1 << 30
+	c, inventory := n.Disk.Cluster, &engine.Inventory{Disks: map[string]engine.Disk{}}
+	for _, index := range c.Indices {
+		inventory.Indices = append(inventory.Indices, engine.Index{Name: index.Name, CreatedID: n.versionID(index.Created), Copies: len(index.Shards[0].Copies)})
+	}
+	for _, node := range c.Members {
+		if node.Data {
+			inventory.Disks[node.Name] = engine.Disk{Shards: int64(c.Used(node)) * gibibyte, Total: int64(node.Disk.Capacity) * gibibyte}
+		}
+	}
+	return inventory, nil
+}
+
 func (n *Node) id() string {
 	if n == nil {
 		return ""

@@ -1,0 +1,153 @@
+package sim
+
+import (
+	"errors"
+	"reflect"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/names"
+	"github.com/shardwarden/shardwarden/test/sim/kube"
+	"github.com/shardwarden/shardwarden/test/sim/search"
+)
+
+// A blocker is something that only a person can mend. Each returns, for every true case, the words
+// that a status would name it by.
+var blockers = []func(*world) []words{
+	(*world).refusedSpec, (*world).brokenPods, (*world).stuckShards, (*world).stuckMasters, (*world).stuckClaims,
+}
+
+// checkBlocker checks a settled cluster that is not Ready.
+func (w *world) checkBlocker() {
+	stored := w.stored()
+	if w.ready() || w.beyondRepair() || stored.Spec.Paused && stored.Status.Phase == v1.PhasePaused {
+		return
+	}
+	var genuine []words
+	for _, find := range blockers {
+		genuine = append(genuine, find(w)...)
+	}
+	if !slices.ContainsFunc(genuine, func(blocker words) bool { return containsAll(w.waitingFor(), blocker) }) {
+		w.violate(convergence, "the cluster rests at %q; the true blockers are %v", w.waitingFor(), genuine)
+	}
+}
+
+// beyondRepair reports whether the user has destroyed data or a quorum, which checkLosses has excused.
+func (w *world) beyondRepair() bool { return w.losses() != losses{} }
+
+func (w *world) refusedSpec() []words {
+	if w.specInForce(); !reflect.DeepEqual(w.recordedSpec, &w.manifest.Spec) && !w.hidesPause() {
+		if cluster := w.cluster(); cluster == nil || cluster.Elected == nil {
+			return []words{{"InvalidSpec"}, {"EditUnchecked"}}
+		}
+		return []words{{"InvalidSpec"}}
+	}
+	if w.changedUUID != "" {
+		return []words{{"ClusterUUIDChanged"}}
+	}
+	return nil
+}
+
+func (w *world) hidesPause() bool { return w.on[hidePause] && w.manifest.Spec.Paused }
+
+// brokenPods lists the pods that cannot run as the spec describes them, or that it no longer describes.
+func (w *world) brokenPods() (found []words) {
+	spec := w.specInForce()
+	for pod := range kube.All[*corev1.Pod](w.store) {
+		p, set := w.processes[pod.UID], spec.NodeSet(pod.Labels[names.NodeSetLabel])
+		switch {
+		case p == nil || !p.trouble || !w.stalled():
+		case pod.Name == names.ImageCheckPod(clusterName) && p.status.State.Waiting != nil,
+			spec.Paused || w.manifest.Spec.Paused, set == nil && pod.Labels[names.NodeSetLabel] != "", set != nil && w.cannotRun(spec, set, pod, p):
+			found = append(found, words{pod.Name})
+		}
+	}
+	return found
+}
+
+func (w *world) cannotRun(spec *v1.SearchClusterSpec, set *v1.NodeSet, pod *corev1.Pod, p *process) bool {
+	says := func(text string) bool {
+		return spec.Config != nil && strings.Contains(string(spec.Config.Raw), text) || set.Config != nil && strings.Contains(string(set.Config.Raw), text)
+	}
+	switch {
+	case !schedulable(pod):
+		return set.Resources.Limits.Memory().Value() > hostBytes
+	case p.fatal == nil:
+		return strings.HasSuffix(spec.Version, unpublishedPatch) || spec.Image == p.status.Image
+	case errors.Is(p.fatal, search.ErrDowngrade):
+		return search.ParseVersion(spec.Version) < p.disk.Version
+	case strings.HasPrefix(p.fatal.Error(), "unknown setting"):
+		_, key, _ := strings.Cut(strings.TrimSuffix(p.fatal.Error(), "]"), "[")
+		return says(key)
+	case strings.Contains(p.fatal.Error(), "data role"):
+		return !slices.Contains(set.Roles, "data")
+	}
+	return false
+}
+
+// stuckShards lists the copies that have to be placed or moved, and that the user's own choices keep from it.
+func (w *world) stuckShards() (found []words) {
+	cluster := w.cluster()
+	if cluster == nil || cluster.Elected == nil {
+		return nil
+	}
+	for id := range w.userSettings {
+		if !cluster.Elected.OpenSearch && id[1] != enableSetting {
+			found = append(found, words{id[1]})
+		}
+	}
+	draining := strings.Split(cluster.Transient[drainSetting], ",")
+	for shard := range cluster.Shards {
+		for i, held := range shard.Copies {
+			switch name := "[" + shard.Index.Name + "]"; {
+			case held.Node == nil && i == 0:
+				found = append(found, words{name, "no active primary"})
+			case !w.stalled():
+			case held.Node == nil:
+				found = append(found, w.usersRefusals(shard, i, name, "disk_threshold", "enable")...)
+			case slices.Contains(draining, held.Node.Name):
+				found = append(found, words{name, held.Node.Name, "same_shard"})
+				found = append(found, w.usersRefusals(shard, i, name, "disk_threshold", "enable", "filter", "shards_limit", "node_version")...)
+			}
+		}
+	}
+	return found
+}
+
+func (w *world) usersRefusals(shard *search.Shard, i int, name string, deciders ...string) (found []words) {
+	cluster := w.cluster()
+	for _, node := range cluster.Members {
+		for _, decider := range cluster.Refusals(shard, i, node) {
+			ours := decider == "enable" && cluster.Transient[enableSetting] != w.userSettings[[2]string{"transient", enableSetting}]
+			if node.Data && !ours && slices.Contains(deciders, decider) {
+				found = append(found, words{name, decider})
+			}
+		}
+	}
+	return found
+}
+
+func (w *world) stuckMasters() (found []words) {
+	masters := w.seats().where(func(s seat) bool { return s.serving() && s.node.Master && !s.node.VotingOnly })
+	if len(masters) == 1 && w.stalled() {
+		if masters[0].ephemeral {
+			found = append(found, words{masters[0].name, "ephemeral"})
+		}
+		if w.specInForce().ChangeBudget.MaxSurge != nil {
+			found = append(found, words{masters[0].name, "maxSurge"})
+		}
+	}
+	return found
+}
+
+func (w *world) stuckClaims() (found []words) {
+	for claim := range kube.All[*corev1.PersistentVolumeClaim](w.store) {
+		if class := *claim.Spec.StorageClassName; w.stalled() && (class == failingClass || class == fixedClass) || claim.DeletionTimestamp != nil {
+			found = append(found, words{claim.Name})
+		}
+	}
+	return found
+}

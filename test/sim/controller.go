@@ -1,0 +1,239 @@
+package sim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/go-logr/logr"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	ctrl "sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/pkg/engine"
+	"github.com/shardwarden/shardwarden/pkg/plan"
+	"github.com/shardwarden/shardwarden/pkg/reconcile"
+	"github.com/shardwarden/shardwarden/pkg/searchapi"
+	"github.com/shardwarden/shardwarden/test/sim/kube"
+	"github.com/shardwarden/shardwarden/test/sim/search"
+)
+
+// noise is the faults that strike by chance.
+type noise struct {
+	crashes, lostReplies, staleCaches, engineErrors, races, slow bool
+
+	lags [16]time.Duration
+	// midPass runs once the controller has read the engine, and before it acts.
+	midPass func()
+	// raced means that the engine has moved on in this pass, in a way that the controller cannot know.
+	raced bool
+	// lastState is the engine's latest answer.
+	lastState *engine.State
+}
+
+type crash struct{}
+
+var quietContext = log.IntoContext(context.Background(), logr.Discard())
+
+// startController starts a controller with no memory. Its cache is as fresh as a new one's.
+func (w *world) startController() {
+	w.controller = &reconcile.Controller{
+		Client:  &kube.Client{Store: w.store, Cached: true, Disguise: w.disguise, Admit: w.admit, Intercept: w.intercept},
+		Live:    &kube.Client{Store: w.store, Disguise: w.disguise},
+		Connect: w.connect, Logs: w.logs, Events: w, Clock: w,
+		Broken: func() *plan.Wait { return nil },
+	}
+	if w.chance(50) {
+		w.store.Sync(func(int) time.Duration { return 0 })
+	}
+}
+
+func (w *world) reconcile() {
+	if w.on[controllerDown] {
+		return
+	}
+	defer func() {
+		if failure := recover(); failure == (crash{}) {
+			w.logf("the controller crashes")
+			w.startController()
+		} else if failure != nil {
+			panic(failure)
+		}
+	}()
+	w.raced = false
+	result, err := w.controller.Reconcile(quietContext, ctrl.Request{NamespacedName: client.ObjectKey{Namespace: namespace, Name: clusterName}})
+	// A pass that met a stale view asks for the next one at once.
+	if err != nil || result.RequeueAfter > 0 && result.RequeueAfter < 200*time.Millisecond {
+		w.busy = true
+	}
+}
+
+func (w *world) cacheLag(kind int) time.Duration {
+	lag := &w.lags[kind]
+	switch {
+	case !w.staleCaches:
+		return 0
+	case w.chance(8):
+		*lag = tickLength * time.Duration(1+w.random.IntN(8))
+	case w.chance(25):
+		*lag = 0
+	}
+	return *lag
+}
+
+// write makes one write of the controller's, to Kubernetes or the engine, with what may befall it.
+func (w *world) write(apply func() error) error {
+	if w.lostReplies && w.idle == 0 && w.chance(4) {
+		w.busy = true
+		w.logf("  the request is lost")
+		return apierrors.NewTimeoutError("the request was lost", 0)
+	}
+	if err := apply(); err != nil {
+		return err
+	}
+	w.writes++
+	w.busy = true
+	switch {
+	case w.crashes && w.chance(6):
+		panic(crash{})
+	case w.lostReplies && w.chance(6):
+		w.logf("  the reply is lost")
+		return apierrors.NewTimeoutError("the reply was lost", 0)
+	}
+	return nil
+}
+
+func (w *world) intercept(write kube.Write, apply func() error) error {
+	if w.trace != nil {
+		w.logf("controller: %s", describeWrite(write))
+	}
+	return w.write(func() error { return w.judge(write, apply) })
+}
+
+func describeWrite(write kube.Write) string {
+	switch after := write.After.(type) {
+	case nil:
+		return fmt.Sprintf("delete %T %s", write.Before, write.Before.GetName())
+	case *v1.SearchCluster:
+		return fmt.Sprintf("status %s %s: %s", after.Status.Phase, after.Status.Conditions[0].Reason, after.Status.WaitingFor)
+	case *appsv1.StatefulSet:
+		return fmt.Sprintf("write StatefulSet %s: %d pods of %s", after.Name, *after.Spec.Replicas, revisionOf(&after.Spec.Template))
+	case *corev1.PersistentVolumeClaim:
+		return fmt.Sprintf("write claim %s: %v", after.Name, after.Annotations)
+	}
+	return fmt.Sprintf("write %T %s", write.After, write.After.GetName())
+}
+
+func (w *world) logs(_ context.Context, pod *corev1.Pod, _ string) (string, error) {
+	if p := w.processes[pod.UID]; p != nil && p.fatal != nil {
+		return "starting ...\njava.lang.IllegalStateException: " + p.fatal.Error() + "\n", nil
+	}
+	return "starting ...\n", nil
+}
+
+// Eventf drops the controller's events.
+func (*world) Eventf(_, _ runtime.Object, _, _, _, _ string, _ ...any) {}
+
+// disguise hides a fact from the controller, which switches off a gate that no annotation can.
+func (w *world) disguise(object client.Object) {
+	switch object := object.(type) {
+	case *v1.SearchCluster:
+		object.Spec.Paused = object.Spec.Paused && !w.on[hidePause]
+	case *appsv1.StatefulSet:
+		if w.on[hideTemplateLag] {
+			object.Status.ObservedGeneration = object.Generation
+		}
+	}
+}
+
+// connection is the controller's road to one pod. All but State and Inventory goes over the real REST client.
+type connection struct {
+	*searchapi.Client
+	world *world
+	pod   *corev1.Pod
+}
+
+func (w *world) connect(pod *corev1.Pod, release engine.Release) reconcile.Engine {
+	c := &connection{world: w, pod: pod}
+	c.Client = searchapi.New(c, "http://pod", release)
+	return c
+}
+
+func (c *connection) dial() (*search.Node, error) {
+	w := c.world
+	switch process := w.processes[c.pod.UID]; {
+	case w.on[unreachable]:
+		return nil, context.DeadlineExceeded
+	case process == nil || process.node == nil || !process.listening:
+		return nil, errors.New("connection refused")
+	case w.engineErrors && w.idle == 0 && w.chance(8):
+		w.busy = true
+		return nil, errors.New("connection reset by peer")
+	default:
+		return process.node, nil
+	}
+}
+
+func (c *connection) RoundTrip(request *http.Request) (response *http.Response, err error) {
+	node, err := c.dial()
+	if err != nil {
+		return nil, err
+	}
+	if request.Method == http.MethodGet || request.URL.Path == "/_cluster/allocation/explain" {
+		return node.RoundTrip(request)
+	}
+	w := c.world
+	err = w.write(func() (err error) {
+		response, err = node.RoundTrip(request) //nolint:bodyclose // the caller closes it
+		if cluster := node.Disk.Cluster; cluster != nil {
+			w.logf("controller: %s %s, leaving %v %v", request.Method, request.URL.Path, cluster.Transient, cluster.Exclusions)
+		}
+		w.checkUserSettings()
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return response, nil
+}
+
+func (c *connection) State(context.Context) (*engine.State, error) {
+	w := c.world
+	node, err := c.dial()
+	if err != nil && w.on[hideSilence] {
+		return w.lastState, nil
+	} else if err != nil {
+		return nil, err
+	}
+	state, err := node.State()
+	if err != nil {
+		return nil, err
+	}
+	if w.on[hideUUID] && w.lastState != nil {
+		state.ClusterUUID = w.lastState.ClusterUUID
+	}
+	w.lastState = state
+	if race := w.midPass; race != nil {
+		w.midPass = nil
+		race()
+	} else if w.races && w.chance(25) {
+		w.raced = true
+		w.engine.Step()
+	}
+	return state, nil
+}
+
+func (c *connection) Inventory(context.Context) (*engine.Inventory, error) {
+	node, err := c.dial()
+	if err != nil {
+		return nil, err
+	}
+	return node.Inventory()
+}

@@ -1,0 +1,209 @@
+package sim
+
+import (
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/shardwarden/shardwarden/internal/names"
+	"github.com/shardwarden/shardwarden/test/sim/search"
+)
+
+// judgeRestart checks the deletion of a pod, by what really runs at that moment.
+func (w *world) judgeRestart(name string) {
+	w.checkPermitted("restart " + name)
+	w.restarts[name]++
+	all := w.seats()
+	s := w.seat(name, w.specInForce())
+	others := all.where(func(other seat) bool { return other.name != name })
+	down := others.where(func(other seat) bool { return other.spec != nil && other.set != nil && !other.serving() })
+	if w.mostDown = max(w.mostDown, len(down)+1); w.raced || s.set == nil {
+		return
+	}
+	seen := w.sets[s.set.Name]
+	if w.cluster() != nil && seen != nil && revisionOf(&seen.Spec.Template) == revisionOf(s.pod) && !awaitsRemount(w.claim(name)) && s.serving() {
+		w.violate(noNeedless, "%s is restarted, and would come back the same", name)
+	}
+	if !s.serving() {
+		return
+	}
+	if s.spec == nil {
+		w.violate(noNeedless, "%s is restarted although it is leaving", name)
+	}
+	if len(down) >= w.specInForce().ChangeBudget.Unavailable() {
+		w.violate(budgetKept, "%s is restarted while %s is down", name, down[0].name)
+	}
+	if w.admit(&corev1.Pod{Spec: s.set.Spec.Template.Spec}) != nil {
+		w.violate(availability, "%s is restarted although its replacement cannot be created", name)
+	}
+	if s.ephemeral {
+		w.checkEmpty(s)
+	}
+	w.checkOrder(s, others)
+	quorumPauses, shardsPause := w.checkMasters(s, others), w.checkShards(s, others)
+	if _, published := releaseOf(engineContainer(&s.set.Spec.Template.Spec).Image); (quorumPauses || shardsPause) && !published {
+		w.violate(availability, "restarting %s means downtime, and its new image cannot be pulled", name)
+	}
+}
+
+// checkMasters reports whether stopping the node means planned downtime.
+func (w *world) checkMasters(s seat, others seats) (downtime bool) {
+	if !s.node.Master {
+		return false
+	}
+	masters := others.where(seat.master)
+	for _, other := range masters {
+		if !other.serving() && (other.spec != nil && other.set != nil || other.node.Joined()) {
+			w.violate(oneMaster, "master %s is stopped while master %s is away", s.name, other.name)
+		}
+	}
+	heirs := masters.where(func(other seat) bool {
+		// A master that is itself to give up the role is no heir to one that stays.
+		return other.serving() && !other.node.VotingOnly && (other.wantedAsMaster() || !s.wantedAsMaster())
+	})
+	if w.cluster().Quorum(others.serves) {
+		return false
+	}
+	if len(heirs) > 0 {
+		w.violate(quorumKept, "stopping %s costs the quorum of %v, though %s could have taken over", s.name, w.cluster().Voters, heirs[0].name)
+	}
+	return true
+}
+
+// checkShards reports whether restarting the node means planned downtime.
+func (w *world) checkShards(s seat, others seats) (downtime bool) {
+	cluster := w.cluster()
+	for shard := range cluster.Shards {
+		name, primary := shard.Index.Name, shard.Copies[0]
+		if !primary.Active && shard.Used {
+			w.violate(availability, "%s is restarted while %s has no primary", s.name, name)
+		}
+		spare := false
+		for i, held := range shard.Copies {
+			spare = spare || held.Active && others.serves(held.Node)
+			if held.Node != nil && !held.Active && i > 0 {
+				w.violate(availability, "%s is restarted while a copy of %s recovers", s.name, name)
+			}
+		}
+		if spare || !slices.ContainsFunc(shard.Copies, func(held search.Copy) bool { return held.Active && held.Node == s.node }) {
+			continue
+		}
+		downtime = true
+		for i, held := range shard.Copies[1:] {
+			if held.Node != nil || slices.ContainsFunc(others, func(other seat) bool {
+				return other.serving() && other.node.Data && len(cluster.Refusals(shard, i+1, other.node)) == 0
+			}) {
+				w.violate(availability, "%s is restarted with the last active copy of %s, whose replica has a place", s.name, name)
+			}
+		}
+	}
+	return downtime
+}
+
+// upgradeRank is the vendors' order: tiers from cold to hot, other nodes, masters.
+func upgradeRank(node *search.Node) int {
+	const others, masters = 4, 5
+	if node.Master {
+		return masters
+	}
+	rank := -1
+	for _, role := range node.Roles {
+		rank = max(rank, slices.Index([]string{"data_cold", "data_warm", "data_hot", "data"}, strings.Replace(role, "data_content", "data", 1)))
+	}
+	if rank < 0 {
+		return others
+	}
+	return rank
+}
+
+func (w *world) checkOrder(s seat, others seats) {
+	next := search.ParseVersion(s.set.Spec.Template.Labels[names.VersionLabel])
+	if next <= s.node.Version || !s.status.Ready {
+		return
+	}
+	for _, other := range others {
+		if other.spec != nil && other.serving() && other.node.Version < next && upgradeRank(other.node) < upgradeRank(s.node) {
+			w.violate(orderKept, "%s is upgraded before %s", s.name, other.name)
+		}
+	}
+}
+
+func (w *world) checkEmpty(s seat) {
+	for shard := range w.cluster().Shards {
+		if shard.On(s.node) {
+			w.violate(dataKept, "%s leaves with a copy of %s", s.name, shard.Index.Name)
+		}
+	}
+}
+
+func (w *world) judgeRemoval(s seat, all seats) {
+	if s.spec != nil && w.tampered {
+		return
+	}
+	if !w.tampered {
+		w.checkPermitted("remove " + s.name)
+	}
+	if w.raced || !s.serving() {
+		return
+	}
+	if s.spec != nil {
+		w.violate(availability, "%s is removed although the spec asks for it", s.name)
+	}
+	w.checkEmpty(s)
+	others := all.where(func(other seat) bool { return other.name != s.name })
+	if w.checkMasters(s, others) {
+		w.violate(quorumKept, "%s is removed, and no master can take over", s.name)
+	}
+	wanted, serving := all.where(func(other seat) bool { return other.spec != nil }), others.where(seat.serving)
+	if s.status.Ready && len(serving) < len(wanted)-w.specInForce().ChangeBudget.Unavailable() {
+		w.violate(budgetKept, "without %s only %d of %d nodes serve", s.name, len(serving), len(wanted))
+	}
+	for _, other := range wanted {
+		if other.set != nil && w.neverJoined(other) && !other.ephemeral {
+			w.violate(availability, "%s is removed before the new node %s has joined", s.name, other.name)
+		}
+	}
+}
+
+func (w *world) neverJoined(s seat) bool {
+	disk := w.volumes[names.Claim(s.name)]
+	return len(s.set.Spec.VolumeClaimTemplates) > 0 && (disk == nil || disk.Cluster == nil)
+}
+
+func (w *world) judgeGrowth(after *appsv1.StatefulSet, added int, all seats) {
+	spec := w.specInForce()
+	wanted := all.where(func(s seat) bool { return s.spec != nil })
+	if surge := spec.ChangeBudget.MaxSurge; surge != nil && !w.tampered &&
+		len(all.where(func(s seat) bool { return s.set != nil }))+added > len(wanted)+int(*surge) {
+		w.violate(budgetKept, "%s grows past maxSurge", after.Name)
+	}
+	if cluster := w.cluster(); cluster == nil || cluster.Elected == nil || !isMaster(&after.Spec.Template) || !w.formationKnown {
+		return
+	}
+	joining := wanted.where(func(s seat) bool {
+		set, ordinal := splitOrdinal(s.name)
+		if set == after.Name && ordinal < int(*after.Spec.Replicas) {
+			s.set = after
+		}
+		return s.set != nil && isMaster(&s.set.Spec.Template) && s.wantedAsMaster() && w.neverJoined(s)
+	})
+	if len(joining) > 1 && slices.ContainsFunc(joining, func(s seat) bool { return s.set == nil }) {
+		w.violate(oneMaster, "masters %s and %s are added together", joining[0].name, joining[1].name)
+	}
+}
+
+// judgeTemplate checks a new template, from which any pod may come back at any time.
+func (w *world) judgeTemplate(before, after *appsv1.StatefulSet, all seats) {
+	from, to := before.Spec.Template.Labels[names.VersionLabel], after.Spec.Template.Labels[names.VersionLabel]
+	if !w.formationKnown || !isMaster(&before.Spec.Template) || !isMaster(&after.Spec.Template) || search.ParseVersion(to) <= search.ParseVersion(from) {
+		return
+	}
+	for _, s := range all {
+		if s.spec != nil && s.serving() && !s.wantedAsMaster() && s.node.Version < search.ParseVersion(to) && s.node.Version <= search.ParseVersion(from) &&
+			slices.ContainsFunc(w.cluster().Members, func(n *search.Node) bool { return n.Version >= search.ParseVersion(from) }) {
+			w.violate(orderKept, "an evicted master of %s would run %s before %s does", after.Name, to, s.name)
+		}
+	}
+}

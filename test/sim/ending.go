@@ -1,0 +1,119 @@
+package sim
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/util/diff"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/names"
+	"github.com/shardwarden/shardwarden/test/sim/kube"
+)
+
+// finish ends the faults. The cluster then has to converge or name a true blocker, and once the
+// blockers are gone, to be what creating its spec would have made.
+func (w *world) finish() {
+	w.logf("> the end")
+	w.noise = noise{lastState: w.lastState}
+	maps.DeleteFunc(w.on, func(condition string, _ bool) bool {
+		return condition != injector && !strings.HasPrefix(condition, "hide-")
+	})
+	if w.settle(); w.stored() == nil {
+		return
+	}
+	for round := 0; !w.ready(); round++ {
+		if w.checkBlocker(); w.beyondRepair() || w.recordedSpec == nil {
+			return
+		}
+		if w.imageChecks <= 1 {
+			w.checkQuiet()
+		}
+		if round == maxRepairs {
+			w.violate(convergence, "there is no way back from %s", w.waitingFor())
+			return
+		}
+		w.repair()
+		w.settle()
+	}
+	w.checkQuiet()
+	w.checkReady()
+	w.checkSameAsCreated()
+}
+
+func (w *world) checkQuiet() {
+	// The facts in the status may be a little behind.
+	w.runUntil(func() bool { return w.idle > 1 })
+	writes := w.writes
+	w.startController()
+	w.idle = len(idleJumps)
+	if w.tick(); w.writes != writes {
+		w.violate(noTrace, "a settled cluster is written to")
+	}
+}
+
+func (w *world) checkReady() {
+	cluster := w.cluster()
+	for _, s := range w.seats() {
+		if s.spec == nil || !s.serving() || s.node.Version.String() != w.manifest.Spec.Version || revisionOf(s.pod) != revisionOf(&s.set.Spec.Template) {
+			w.violate(honestStatus, "the cluster is Ready, but %s is not as the spec says", s.name)
+		}
+		if claim := w.claim(s.name); !s.ephemeral && claim.Status.Capacity.Storage().Cmp(s.spec.Storage.ClaimSize()) < 0 {
+			w.violate(honestStatus, "the cluster is Ready, but claim %s is too small", claim.Name)
+		}
+	}
+	if cluster.Health() == "red" {
+		w.violate(honestStatus, "the cluster is Ready and red")
+	}
+	for key, value := range cluster.Transient {
+		if w.userSettings[[2]string{"transient", key}] != value {
+			w.violate(noTrace, "the setting %s is left behind", key)
+		}
+	}
+	if len(cluster.Exclusions) > 0 {
+		w.violate(noTrace, "the voting exclusions %v are left behind", cluster.Exclusions)
+	}
+}
+
+func (w *world) checkSameAsCreated() {
+	fresh := newWorld(0, nil)
+	manifest := w.manifest.DeepCopy()
+	manifest.Annotations = map[string]string{v1.RestartAnnotation: w.restartRequest, v1.AllowAnnotation: manifest.Annotations[v1.AllowAnnotation]}
+	if refusal := fresh.submit(manifest); refusal != "" {
+		w.violate(convergence, "the cluster is Ready on a spec that could not be created: %s", refusal)
+	}
+	fresh.runUntil(fresh.ready)
+	changed, created := w.shapes(), fresh.shapes()
+	if !equality.Semantic.DeepEqual(changed, created) {
+		w.violate(convergence, "the edited cluster differs from a new one of the same spec: %s", diff.Diff(created, changed))
+	}
+}
+
+// shapes is what the cluster's objects say, without what only tells their history.
+func (w *world) shapes() map[string]any {
+	shapes := map[string]any{}
+	for _, object := range w.store.Objects() {
+		key := fmt.Sprintf("%T %s", object, object.GetName())
+		switch object := object.(type) {
+		case *v1.SearchCluster, *corev1.PersistentVolumeClaim:
+		case *appsv1.StatefulSet:
+			shapes[key] = &object.Spec
+		case *policyv1.PodDisruptionBudget:
+			shapes[key] = object.Spec.Selector // what it allows follows the shards
+		case *corev1.Pod:
+			shapes[key] = revisionOf(object)
+		case *corev1.ConfigMap:
+			if object.Name != names.RecordConfigMap(clusterName) {
+				shapes[key] = object.Data
+			}
+		default:
+			shapes[key] = kube.SpecOf(object)
+		}
+	}
+	return shapes
+}

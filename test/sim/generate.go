@@ -1,0 +1,183 @@
+package sim
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+)
+
+// versionLadders list, for each product, versions that can be climbed one at a time.
+var versionLadders = map[v1.Engine][]string{
+	v1.OpenSearch:    {"1.3.1", "2.2.0", "2.2.1", "2.19.1", "3.0.0", "3.5.0"},
+	v1.Elasticsearch: {"7.7.1", "7.16.3", "7.17.9", "8.1.0", "8.19.2", "9.1.0"},
+}
+
+var topologies = []string{
+	"add a 1 master,data",
+	"add a 2 master,data",
+	"add a 3 master,data",
+	"add a 3 master,data",
+	"add m 1 master; add d 2 data",
+	"add m 3 master; add d 2 data",
+	"add m 2 master; add d 3 data",
+	"add m 1 master; add d 2 data; ephemeral d",
+	"add a 3 master,data; ephemeral a",
+	"add a 1 master,data; add b 1 master,data; add e 1 master,data",
+	"add a 1 master,data; add d 2 data; class d offline; add i 1 ingest",
+}
+
+// generator writes a random script. It follows the spec as if every edit were admitted.
+type generator struct {
+	*rand.Rand
+	manifest *v1.SearchCluster
+	ladder   []string
+	rung     int
+	serial   int
+	lines    script
+}
+
+func generate(seed uint64) script {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 1)), manifest: newManifest()}
+	kinds := []string{"crashes", "lost-replies", "stale-caches", "engine-errors", "races", "slow"}
+	g.add("noise %s", strings.Join(slices.DeleteFunc(kinds, func(kind string) bool { return g.IntN(2) == 0 || kind == "slow" && g.IntN(2) == 0 }), " "))
+	if g.IntN(10) == 0 {
+		g.add("on injector")
+	}
+	product := pick(g, v1.OpenSearch, v1.OpenSearch, v1.Elasticsearch)
+	g.ladder = versionLadders[product]
+	g.rung = g.IntN(len(g.ladder) - 1)
+	g.edit("try", "engine %s; version %s; %s%s", product, g.ladder[g.rung], pick(g, topologies...),
+		pick(g, "", "", "", "; unavailable 2", "; surge 1", "; surge 0"))
+	if g.IntN(8) > 0 {
+		g.add("settle")
+		for range 1 + g.IntN(2) {
+			g.index()
+		}
+	}
+	for range 1 + g.IntN(5) {
+		g.add("%s", pick(g, "wait 1", "wait 2", "wait 3", "wait 5", "wait 8", "wait 13", "settle"))
+		if g.IntN(5) < 3 {
+			g.change()
+		} else {
+			g.fault()
+		}
+	}
+	g.add("%s", pick(g, "wait 10", "settle", "settle"))
+	return g.lines
+}
+
+func pick[T any](g *generator, choices ...T) T { return choices[g.IntN(len(choices))] }
+
+func (g *generator) add(format string, arguments ...any) {
+	g.lines = append(g.lines, strings.TrimSpace(fmt.Sprintf(format, arguments...)))
+}
+
+func (g *generator) edit(verb, format string, arguments ...any) {
+	changes := fmt.Sprintf(format, arguments...)
+	if manifest := edited(g.manifest, strings.Fields(changes)); len(manifest.Spec.NodeSets) > 0 {
+		g.manifest = manifest
+		g.add("%s %s", verb, changes)
+	}
+}
+
+func (g *generator) name(prefix string) string {
+	g.serial++
+	return fmt.Sprintf("%s%c", prefix, 'a'+g.serial)
+}
+
+func (g *generator) set() v1.NodeSet { return pick(g, g.manifest.Spec.NodeSets...) }
+
+func (g *generator) index() {
+	g.add("index %s %d %d %s", g.name("logs-"), 1+g.IntN(2), pick(g, 0, 1, 1, 1, 2),
+		pick(g, "", "", "", "", "", "", "size=4", "per-node=1", "require=c-"+g.set().Name+"-*"))
+}
+
+func (g *generator) change() {
+	verb, set := pick(g, "try", "try", "try", "try", "try", "mid-pass try", "force"), g.set()
+	switch g.IntN(20) {
+	case 0, 1, 2, 3:
+		g.rung = min(g.rung+pick(g, 1, 1, 1, 2), len(g.ladder)-1)
+		g.edit(verb, "version %s", g.ladder[g.rung])
+	case 4:
+		g.rung = max(g.rung-1, 0)
+		g.edit(verb, "version %s", g.ladder[g.rung])
+	case 5, 6, 7, 8:
+		g.edit(verb, "count %s %d", set.Name, max(0, set.Count+pick[int32](g, -2, -1, -1, 1, 2)))
+	case 9, 10:
+		g.edit(verb, "rename %s %s", set.Name, g.name("r"))
+	case 11:
+		g.edit(verb, "add %s %d %s", g.name("n"), 1+g.IntN(2), pick(g, "data", "master", "master,data", "none"))
+	case 12:
+		g.edit(verb, "drop %s", set.Name)
+	case 13:
+		g.changeMasterRole(verb, set)
+	case 14, 15:
+		g.edit(verb, "%s", pick(g, "config thread_pool.write.queue_size "+fmt.Sprint(100+g.IntN(2)), "annotate restart "+g.name("r")))
+	case 16, 17:
+		g.breakAndMend(verb, set)
+	case 18:
+		g.serial++
+		g.edit(verb, "size %s %dGi", set.Name, 10+g.serial)
+	default:
+		g.edit(verb, "%s", pick(g, "paused true", "paused true", "unavailable 2", "unavailable 3", "surge 1"))
+	}
+}
+
+func (g *generator) changeMasterRole(verb string, set v1.NodeSet) {
+	roles := slices.DeleteFunc(slices.Clone(set.Roles), func(role string) bool { return role == "master" })
+	switch {
+	case !isMasterSet(&set):
+		g.edit(verb, "roles %s %s", set.Name, strings.Join(append(roles, "master"), ","))
+	case len(roles) == 0:
+		g.edit(verb, "roles %s none; add %s 1 master", set.Name, g.name("n"))
+	default:
+		g.edit(verb, "roles %s %s; add %s %d master", set.Name, strings.Join(roles, ","), g.name("n"), pick(g, 1, 3))
+	}
+}
+
+func (g *generator) breakAndMend(verb string, set v1.NodeSet) {
+	version := g.ladder[g.rung]
+	pair := pick(g,
+		[2]string{"config no.such.setting 1", "config"},
+		[2]string{"set-config " + set.Name + " no.such.setting 1", "set-config " + set.Name},
+		[2]string{"memory " + set.Name + " 100Gi", "memory " + set.Name + " 2Gi"},
+		[2]string{"version " + version[:strings.LastIndexByte(version, '.')] + unpublishedPatch, "version " + version})
+	g.edit(verb, "%s", pair[0])
+	if g.IntN(2) == 0 {
+		g.add("%s", pick(g, "wait 2", "wait 5", "settle"))
+		g.edit("try", "%s", pair[1])
+	}
+}
+
+func (g *generator) fault() {
+	when := pick(g, "", "", "mid-pass")
+	switch g.IntN(14) {
+	case 0, 1, 2, 3:
+		g.add("%s evict %s", when, pick(g, fmt.Sprint(g.IntN(12)), fmt.Sprint(g.IntN(12)), "elected"))
+	case 4:
+		g.add("%s evict all", when)
+	case 5, 6:
+		g.add("%s kill %d", when, g.IntN(12))
+	case 7, 8:
+		g.index()
+	case 9:
+		g.add("delete %s", pick(g, "", "", "orphan"))
+		g.add("wait %d", pick(g, 0, 1, 3, 10))
+		g.add("try")
+	case 10, 11:
+		g.add("tamper %s %s", pick(g, "status", "service", "template", "revision", "orphan", "delete"), g.set().Name)
+	case 12:
+		condition := pick(g, unreachable, controllerDown, setsLag)
+		g.add("on %s", condition)
+		g.change()
+		g.add("wait %d", pick(g, 3, 10))
+		g.add("off %s", condition)
+	default:
+		if g.manifest.Spec.Engine == v1.OpenSearch {
+			g.add("setting persistent cluster.routing.allocation.exclude._name c-%s-0", g.set().Name)
+		}
+	}
+}

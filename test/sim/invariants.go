@@ -1,0 +1,236 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/names"
+	"github.com/shardwarden/shardwarden/test/sim/kube"
+	"github.com/shardwarden/shardwarden/test/sim/search"
+)
+
+// The invariants.
+const (
+	dataKept     = "data"
+	quorumKept   = "quorum"
+	identityKept = "identity"
+	oneMaster    = "one-master"
+	availability = "availability"
+	budgetKept   = "budget"
+	orderKept    = "order"
+	pauseKept    = "pause"
+	noNeedless   = "needless-restart"
+	noDowngrade  = "downgrade"
+	noTrace      = "no-trace"
+	honestStatus = "status"
+	convergence  = "convergence"
+	// expectation is not an invariant, but a line of the script that did not hold.
+	expectation = "expectation"
+)
+
+// violation ends a run.
+type violation struct{ invariant, detail string }
+
+func (v *violation) Error() string { return v.invariant + ": " + v.detail }
+
+// ledger is what the checks remember.
+type ledger struct {
+	waived map[string]bool
+	// damaged excuses losses until the cluster has settled: the user has destroyed something.
+	damaged bool
+	lost    losses
+	// formations is how many clusters the user has asked for, beyond the first.
+	formations int
+	// formationKnown is set once the controller has recorded a UUID for the present SearchCluster.
+	formationKnown bool
+	// changedUUID is the UUID that the user has to accept, if the cluster's has changed.
+	changedUUID string
+	// userSettings is by scope and key.
+	userSettings map[[2]string]string
+	// reverted means that the user lowered the version while a pod could still start on the higher one.
+	reverted bool
+	// restartRequest is the latest value of the restart annotation, which outlasts the annotation.
+	restartRequest string
+
+	record       *corev1.ConfigMap
+	recordedSpec *v1.SearchClusterSpec
+
+	writes, imageChecks, mostDown int
+	restarts                      map[string]int
+}
+
+func (w *world) violate(invariant, format string, arguments ...any) {
+	if !w.waived[invariant] {
+		panic(&violation{invariant, fmt.Sprintf(format, arguments...)})
+	}
+}
+
+// checkState runs after every tick.
+func (w *world) checkState() {
+	if len(w.engine.Clusters) > 1+w.formations {
+		// Masters may start afresh if all that they knew was destroyed before the controller knew of it.
+		if !w.lost.quorum || w.formationKnown {
+			w.violate(identityKept, "a second cluster has formed unasked")
+		}
+		w.formations++
+	}
+	w.checkLosses(w.damaged)
+}
+
+func (w *world) checkLosses(excused bool) {
+	before := w.lost
+	switch w.lost = w.losses(); {
+	case excused:
+	case w.lost.shards > before.shards:
+		w.violate(dataKept, "the last disk with a shard's acknowledged writes is going")
+	case w.lost.quorum && !before.quorum:
+		w.violate(quorumKept, "a majority of the voters %v would not come back", w.cluster().Voters)
+	}
+}
+
+// judge checks one write of the controller's to Kubernetes, and applies it.
+func (w *world) judge(write kube.Write, apply func() error) error {
+	switch after := write.After.(type) {
+	case *v1.SearchCluster:
+		w.judgeStatus(write, after)
+		return apply()
+	case *corev1.Pod:
+		w.imageChecks++
+		return apply()
+	case *appsv1.StatefulSet:
+		w.judgeStatefulSet(after)
+	case nil:
+		w.judgeDeletion(write.Before)
+	case *policyv1.PodDisruptionBudget:
+		defer w.checkBudgets()
+		return apply()
+	case *corev1.ConfigMap:
+		w.formationKnown = w.formationKnown || after.Name == names.RecordConfigMap(clusterName) && readRecord(after).ClusterUUID != ""
+		return apply()
+	default:
+		return apply()
+	}
+	w.checkLosses(w.damaged)
+	err := apply()
+	// What was made around a deleted StatefulSet is judged once the controller has seen it all.
+	w.checkLosses(w.damaged && write.Before == nil)
+	return err
+}
+
+func (w *world) judgeDeletion(object metav1.Object) {
+	switch object := object.(type) {
+	case *corev1.Pod:
+		if object.Labels[names.NodeSetLabel] != "" && object.DeletionTimestamp == nil {
+			w.judgeRestart(object.Name)
+		}
+	case *corev1.PersistentVolumeClaim:
+		w.checkPermitted("delete claim " + object.Name)
+		if disk, cluster := w.volumes[object.Name], w.cluster(); disk != nil && cluster != nil {
+			for shard := range cluster.Shards {
+				if disk.Current(shard) && !w.currentElsewhere(shard, disk) {
+					w.violate(dataKept, "claim %s is deleted with the last copy of %s", object.Name, shard.Index.Name)
+				}
+			}
+		}
+	}
+}
+
+func (w *world) currentElsewhere(shard *search.Shard, except *search.Disk) bool {
+	for disk := range w.lasting {
+		if disk != except && disk.Current(shard) {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *world) judgeStatefulSet(after *appsv1.StatefulSet) {
+	before := kube.Get[*appsv1.StatefulSet](w.store, after.Name)
+	if before == nil {
+		return
+	}
+	set := after.Name[len(clusterName)+1:]
+	all := w.seats()
+	for ordinal := *before.Spec.Replicas - 1; ordinal >= *after.Spec.Replicas; ordinal-- {
+		i := slices.IndexFunc(all, func(s seat) bool { return s.name == names.Pod(clusterName, set, int(ordinal)) })
+		w.judgeRemoval(all[i], all)
+		all[i].set = nil
+	}
+	if added := int(*after.Spec.Replicas - *before.Spec.Replicas); added > 0 {
+		w.judgeGrowth(after, added, all)
+	}
+	if revisionOf(&before.Spec.Template) != revisionOf(&after.Spec.Template) && *before.Spec.Replicas > 0 {
+		w.judgeTemplate(before, after, all)
+	}
+}
+
+// checkBudgets finds a node set under two disruption budgets, whose pods could not be evicted at all.
+func (w *world) checkBudgets() {
+	var covered []string
+	for budget := range kube.All[*policyv1.PodDisruptionBudget](w.store) {
+		for _, set := range budget.Spec.Selector.MatchExpressions[0].Values {
+			if slices.Contains(covered, set) {
+				w.violate(budgetKept, "node set %s has two disruption budgets", set)
+			}
+			covered = append(covered, set)
+		}
+	}
+}
+
+func (w *world) checkPermitted(what string) {
+	if stored := w.stored(); stored != nil && stored.Spec.Paused {
+		w.violate(pauseKept, "the controller goes to %s while the cluster is paused", what)
+	}
+	if w.changedUUID != "" && w.cluster().Elected != nil && w.manifest.Annotations[v1.AcceptUUIDAnnotation] != w.changedUUID {
+		w.violate(identityKept, "the controller goes to %s although the cluster's UUID has changed", what)
+	}
+}
+
+func (w *world) judgeStatus(write kube.Write, after *v1.SearchCluster) {
+	if !write.Status {
+		w.violate(noTrace, "the controller writes the SearchCluster itself")
+	}
+	ready := meta.FindStatusCondition(after.Status.Conditions, v1.ConditionReady)
+	if ready.Status != metav1.ConditionTrue {
+		if ready.Reason == "" || ready.Message == "" {
+			w.violate(honestStatus, "the cluster is not Ready, and the status does not say why")
+		}
+		return
+	}
+	// A cache may hide that a node has just gone, but never that it has yet to be upgraded.
+	for _, s := range w.seats() {
+		if s.node != nil && s.spec != nil && s.node.Version < search.ParseVersion(after.Spec.Version) {
+			w.violate(honestStatus, "the cluster is Ready while %s runs %s", s.name, s.node.Version)
+		}
+	}
+}
+
+func (w *world) checkDowngrade(pod *corev1.Pod, fatal error) {
+	if !w.reverted {
+		w.violate(noDowngrade, "pod %s: %v", pod.Name, fatal)
+	}
+}
+
+// checkUserSettings runs after every write to the engine.
+func (w *world) checkUserSettings() {
+	cluster := w.cluster()
+	for id, value := range w.userSettings {
+		scope, key := id[0], id[1]
+		switch {
+		case scope == "persistent" && cluster.Transient[key] == w.userSettings[[2]string{"transient", key}] && cluster.Persistent[key] == value,
+			scope == "transient" && cluster.Transient[key] == value:
+			if key != enableSetting && !cluster.Filters(key) {
+				w.violate(noTrace, "the user's filter %s is no longer in force", key)
+			}
+		default:
+			w.violate(noTrace, "the user's %s setting %s is changed or hidden", scope, key)
+		}
+	}
+}

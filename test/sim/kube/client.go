@@ -1,0 +1,160 @@
+package kube
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+)
+
+// Write is a change that a client asks for. Before is nil for a creation, and After for a deletion.
+type Write struct {
+	Before, After client.Object
+	Status        bool
+}
+
+// Client is the part of client.Client that the controller uses. Any other call panics.
+type Client struct {
+	client.Client
+	Store *Store
+	// Cached makes reads come from the cache.
+	Cached bool
+	// Disguise may change the fields of an object that is read, though not its maps and slices.
+	Disguise func(client.Object)
+	// Admit may refuse a creation, even a dry one.
+	Admit func(client.Object) error
+	// Intercept decides whether a valid write is applied, and what the caller is told.
+	Intercept func(write Write, apply func() error) error
+}
+
+func (c *Client) view(of reflect.Type) view {
+	if c.Cached {
+		return c.Store.kind(of).cached
+	}
+	return c.Store.kind(of).live
+}
+
+func assign(to, from client.Object) { reflect.ValueOf(to).Elem().Set(reflect.ValueOf(from).Elem()) }
+
+func deepCopy(object client.Object) client.Object { return object.DeepCopyObject().(client.Object) }
+
+// Get reads one object.
+func (c *Client) Get(_ context.Context, key client.ObjectKey, into client.Object, _ ...client.GetOption) error {
+	object := c.view(reflect.TypeOf(into)).get(key.Name)
+	if object == nil {
+		return apierrors.NewNotFound(resourceOf(into), key.Name)
+	}
+	assign(into, object)
+	c.Disguise(into)
+	return nil
+}
+
+// List reads a kind. Any selector stands for the cluster's label, since a store holds one cluster.
+func (c *Client) List(_ context.Context, list client.ObjectList, options ...client.ListOption) error {
+	selective := slices.ContainsFunc(options, func(option client.ListOption) bool {
+		_, namespace := option.(client.InNamespace)
+		return !namespace
+	})
+	items := reflect.ValueOf(list).Elem().FieldByName("Items")
+	objects := c.view(reflect.PointerTo(items.Type().Elem()))
+	items.Set(reflect.MakeSlice(items.Type(), len(objects), len(objects)))
+	count := 0
+	for _, object := range objects {
+		if !selective || object.GetLabels()[v1.ClusterLabel] != "" {
+			items.Index(count).Set(reflect.ValueOf(object).Elem())
+			c.Disguise(items.Index(count).Addr().Interface().(client.Object))
+			count++
+		}
+	}
+	items.SetLen(count)
+	return nil
+}
+
+// Create stores a new object.
+func (c *Client) Create(_ context.Context, object client.Object, options ...client.CreateOption) error {
+	if err := c.Admit(object); err != nil || len(new(client.CreateOptions).ApplyOptions(options).DryRun) > 0 {
+		return err
+	}
+	if c.Store.kind(reflect.TypeOf(object)).live.get(object.GetName()) != nil {
+		return apierrors.NewAlreadyExists(resourceOf(object), object.GetName())
+	}
+	return c.Intercept(Write{After: object}, func() error {
+		setDefaults(object)
+		stored := deepCopy(object)
+		c.Store.Put(stored)
+		assign(object, stored)
+		return nil
+	})
+}
+
+// locked finds the stored object, unless it has changed since the caller read it.
+func (c *Client) locked(object client.Object) (client.Object, error) {
+	stored := c.Store.kind(reflect.TypeOf(object)).live.get(object.GetName())
+	switch {
+	case stored == nil:
+		return nil, apierrors.NewNotFound(resourceOf(object), object.GetName())
+	case stored.GetResourceVersion() != object.GetResourceVersion():
+		return nil, apierrors.NewConflict(resourceOf(object), object.GetName(), errors.New("the object has been modified"))
+	}
+	return stored, nil
+}
+
+// Patch treats every patch as locked, and so can store the object as it is given.
+func (c *Client) Patch(_ context.Context, object client.Object, _ client.Patch, _ ...client.PatchOption) error {
+	stored, err := c.locked(object)
+	if err != nil {
+		return err
+	}
+	return c.Intercept(Write{Before: stored, After: object}, func() error {
+		updated := deepCopy(object)
+		err := c.Store.Update(updated)
+		assign(object, updated)
+		return err
+	})
+}
+
+// Delete honours preconditions and the orphan policy.
+func (c *Client) Delete(_ context.Context, object client.Object, options ...client.DeleteOption) error {
+	given := new(client.DeleteOptions).ApplyOptions(options)
+	stored := c.Store.kind(reflect.TypeOf(object)).live.get(object.GetName())
+	if stored == nil {
+		return apierrors.NewNotFound(resourceOf(object), object.GetName())
+	}
+	if only := given.Preconditions; only != nil && (ptr.Deref(only.UID, stored.GetUID()) != stored.GetUID() ||
+		ptr.Deref(only.ResourceVersion, stored.GetResourceVersion()) != stored.GetResourceVersion()) {
+		return apierrors.NewConflict(resourceOf(object), object.GetName(), errors.New("a precondition failed"))
+	}
+	return c.Intercept(Write{Before: stored}, func() error {
+		c.Store.Delete(stored, ptr.Deref(given.PropagationPolicy, "") == metav1.DeletePropagationOrphan)
+		return nil
+	})
+}
+
+// Status writes the status subresource.
+func (c *Client) Status() client.SubResourceWriter { return statusWriter{client: c} }
+
+type statusWriter struct {
+	client.SubResourceWriter
+	client *Client
+}
+
+func (w statusWriter) Patch(_ context.Context, object client.Object, _ client.Patch, _ ...client.SubResourcePatchOption) error {
+	stored, err := w.client.locked(object)
+	if err != nil {
+		return err
+	}
+	return w.client.Intercept(Write{Before: stored, After: object, Status: true}, func() error {
+		updated := shallowCopy(stored)
+		field(updated, "Status").Set(field(object, "Status"))
+		w.client.Store.Put(updated)
+		assign(object, updated)
+		return nil
+	})
+}

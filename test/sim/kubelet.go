@@ -1,0 +1,178 @@
+package sim
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/shardwarden/shardwarden/internal/names"
+	"github.com/shardwarden/shardwarden/test/sim/kube"
+	"github.com/shardwarden/shardwarden/test/sim/search"
+)
+
+const (
+	quotaBytes = 4 << 30
+	hostBytes  = 64 << 30
+	// joinTimeout is how long an engine tries to join before it opens its HTTP port anyway.
+	joinTimeout = 30 * time.Second
+	// maxRestarts ends a crash loop, whose later rounds would add nothing but time.
+	maxRestarts = 3
+)
+
+// process is what runs for one pod.
+type process struct {
+	disk      *search.Disk
+	ephemeral bool
+	// config is what `prepare` left for the engine.
+	config *config
+	// node is nil unless the engine runs, and fatal says why it last did not start.
+	node      *search.Node
+	fatal     error
+	started   time.Time
+	listening bool
+	// trouble is set where the pod will never run as it is.
+	trouble bool
+	status  corev1.ContainerStatus
+}
+
+func (w *world) runKubelets() {
+	for pod := range kube.All[*corev1.Pod](w.store) {
+		p := w.processes[pod.UID]
+		if p == nil {
+			p = &process{status: corev1.ContainerStatus{Name: names.EngineContainer, Image: engineContainer(&pod.Spec).Image}}
+			w.processes[pod.UID] = p
+		}
+		switch {
+		case pod.DeletionTimestamp != nil:
+			w.terminate(pod, p)
+		case p.node != nil:
+			w.probe(pod, p)
+		case p.trouble || w.on[held+pod.Name]:
+		case p.config == nil:
+			w.setUp(pod, p)
+		case w.happens():
+			w.startEngine(pod, p)
+		}
+	}
+}
+
+func (w *world) terminate(pod *corev1.Pod, p *process) {
+	if w.on[lingers+pod.Name] {
+		return
+	}
+	if p.node != nil && w.happens() {
+		w.stopEngine(p)
+	}
+	if p.node == nil && w.happens() {
+		w.logf("pod %s is gone", pod.Name)
+		delete(w.processes, pod.UID)
+		w.store.Remove(pod)
+	}
+}
+
+func (w *world) stopEngine(p *process) {
+	w.engine.Stop(p.node)
+	p.node, p.listening = nil, false
+}
+
+func schedulable(pod *corev1.Pod) bool {
+	return engineContainer(&pod.Spec).Resources.Requests.Memory().Value() <= hostBytes
+}
+
+// setUp takes a pod from scheduling to the end of `prepare`.
+func (w *world) setUp(pod *corev1.Pod, p *process) {
+	_, published := releaseOf(p.status.Image)
+	switch {
+	case !schedulable(pod):
+		p.trouble = true
+		kube.Change(w.store, pod, func(pod *corev1.Pod) {
+			pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Message: "Insufficient memory"}}
+		})
+	case !w.mount(pod, p) || !w.happens():
+	case !published:
+		p.trouble = true
+		w.report(pod, p, corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff"}})
+	case pod.Spec.RestartPolicy == corev1.RestartPolicyNever:
+		p.trouble = true
+		w.report(pod, p, corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Reason: "Completed"}})
+	default:
+		p.config = w.prepare(pod)
+		pod = w.report(pod, p, corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "PodInitializing"}})
+		if w.happens() {
+			w.startEngine(pod, p)
+		}
+	}
+}
+
+// mount reports whether all of a pod's volumes are there.
+func (w *world) mount(pod *corev1.Pod, p *process) bool {
+	for _, volume := range pod.Spec.Volumes {
+		switch {
+		case volume.ConfigMap != nil && !*volume.ConfigMap.Optional && kube.Get[*corev1.ConfigMap](w.store, volume.ConfigMap.Name) == nil:
+			return false
+		case volume.Name != names.DataVolume || p.disk != nil:
+		case volume.EmptyDir != nil:
+			p.disk, p.ephemeral = &search.Disk{Capacity: 10}, true
+		default:
+			if p.disk = w.volumes[volume.PersistentVolumeClaim.ClaimName]; p.disk == nil {
+				return false
+			}
+			if claim := w.claim(pod.Name); awaitsRemount(claim) {
+				w.provide(claim)
+			}
+		}
+	}
+	return true
+}
+
+func (w *world) startEngine(pod *corev1.Pod, p *process) {
+	if p.status.LastTerminationState.Terminated != nil {
+		p.status.RestartCount++
+	}
+	release, _ := releaseOf(p.status.Image)
+	if p.node, p.fatal = w.engine.Start(release, p.config.settings, p.disk); p.fatal != nil {
+		w.logf("pod %s fails: %v", pod.Name, p.fatal)
+		if errors.Is(p.fatal, search.ErrDowngrade) && p.status.RestartCount == 0 {
+			w.checkDowngrade(pod, p.fatal)
+		}
+		p.trouble = p.status.RestartCount >= maxRestarts
+		w.reportExit(pod, p, 1)
+		return
+	}
+	w.logf("pod %s runs %s as %s", pod.Name, release.Version, p.disk.NodeID)
+	p.started = w.now
+	w.report(pod, p, corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: metav1.NewTime(w.now)}})
+}
+
+func (w *world) reportExit(pod *corev1.Pod, p *process, code int32) {
+	p.status.Ready = false
+	p.status.LastTerminationState.Terminated = &corev1.ContainerStateTerminated{Reason: "Error", ExitCode: code}
+	w.report(pod, p, corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}})
+}
+
+func (w *world) probe(pod *corev1.Pod, p *process) {
+	p.listening = p.listening || p.node.Joined() || w.Since(p.started) > joinTimeout
+	if p.listening && !p.status.Ready && w.happens() {
+		p.status.Ready = true
+		w.report(pod, p, p.status.State)
+	}
+}
+
+func (w *world) report(pod *corev1.Pod, p *process, state corev1.ContainerState) *corev1.Pod {
+	p.status.State = state
+	status := corev1.PodStatus{PodIP: "127.0.0.1", ContainerStatuses: []corev1.ContainerStatus{p.status}}
+	if p.config != nil {
+		ended := corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Message: p.config.report}}
+		status.InitContainerStatuses = []corev1.ContainerStatus{{Name: names.PrepareContainer, Ready: true, State: ended}}
+	}
+	if pod.Spec.Containers[0].Name != names.EngineContainer {
+		status.ContainerStatuses = slices.Insert(status.ContainerStatuses, 0, corev1.ContainerStatus{Name: pod.Spec.Containers[0].Name, Ready: true})
+	}
+	if p.status.Ready {
+		status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}
+	}
+	return kube.Change(w.store, pod, func(pod *corev1.Pod) { pod.Status = status })
+}

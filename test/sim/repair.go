@@ -1,0 +1,95 @@
+package sim
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/names"
+	"github.com/shardwarden/shardwarden/test/sim/search"
+)
+
+// maxRepairs allows for one blocker that hides another.
+const maxRepairs = 3
+
+// repair does what a user would about any blocker: takes back bad values, and makes room.
+func (w *world) repair() {
+	manifest := w.manifest.DeepCopy()
+	manifest.Spec = *w.specInForce().DeepCopy()
+	manifest.Annotations[v1.AcceptUUIDAnnotation] = w.changedUUID
+	spec := &manifest.Spec
+	spec.Paused, spec.Config, spec.Image, spec.ChangeBudget.MaxSurge = false, nil, "", nil
+	spec.Version = w.workingVersion(spec.Version)
+	w.restoreBrokenSets(spec)
+	var dataNodes int32
+	for i := range spec.NodeSets {
+		set := &spec.NodeSets[i]
+		set.Config, set.Resources.Limits = nil, nil
+		if isMasterSet(set) && set.Count > 0 && set.Storage.Ephemeral {
+			set.Count = max(set.Count, 3)
+		}
+		if slices.Contains(set.Roles, "data") {
+			dataNodes += set.Count
+		}
+	}
+	// An ephemeral node needs another to drain to.
+	if dataNodes < 2 && spec.NodeSet("spare") == nil {
+		spec.NodeSets = append(spec.NodeSets, v1.NodeSet{Name: "spare", Count: 2, Roles: []string{"data"}})
+	}
+	w.freeShards()
+	w.logf("> repair")
+	if refusal := w.submit(manifest); refusal != "" {
+		w.violate(convergence, "the way back from %q is refused: %s", w.waitingFor(), refusal)
+	}
+}
+
+// restoreBrokenSets puts back the node sets that left the spec with a broken pod, which no fix could reach.
+func (w *world) restoreBrokenSets(spec *v1.SearchClusterSpec) {
+	for _, s := range w.seats() {
+		if !s.trouble || s.set == nil || spec.NodeSet(s.pod.Labels[names.NodeSetLabel]) != nil {
+			continue
+		}
+		set := v1.NodeSet{Name: s.pod.Labels[names.NodeSetLabel], Count: *s.set.Spec.Replicas, Roles: rolesOf(cmp.Or(s.pod.Annotations[names.RolesAnnotation], "none"))}
+		if claims := s.set.Spec.VolumeClaimTemplates; len(claims) > 0 {
+			set.Storage = v1.Storage{Size: claims[0].Spec.Resources.Requests.Storage(), StorageClassName: claims[0].Spec.StorageClassName}
+		} else {
+			set.Storage.Ephemeral = true
+		}
+		spec.NodeSets = append(spec.NodeSets, set)
+	}
+}
+
+func isMasterSet(set *v1.NodeSet) bool {
+	return slices.Contains(set.Roles, "master") || slices.Contains(set.Roles, "cluster_manager")
+}
+
+// workingVersion is the wanted version if it has an image and no disk is ahead of it, and otherwise the newest that has run.
+func (w *world) workingVersion(wanted string) string {
+	var newest search.Version
+	for disk := range w.lasting {
+		newest = max(newest, disk.Version)
+	}
+	if stem, unpublished := strings.CutSuffix(wanted, unpublishedPatch); unpublished && newest == 0 {
+		return stem + ".0"
+	} else if unpublished || search.ParseVersion(wanted) < newest {
+		return newest.String()
+	}
+	return wanted
+}
+
+func (w *world) freeShards() {
+	cluster := w.cluster()
+	if cluster == nil || cluster.Elected == nil {
+		return
+	}
+	for id := range w.userSettings {
+		w.setSetting(id[:])
+	}
+	for _, index := range cluster.Indices {
+		index.RequireName, index.ShardsPerNode, index.ShardSize = "", 0, 0
+	}
+	for shard := range cluster.Shards {
+		shard.Copies = shard.Copies[:1]
+	}
+}

@@ -1,0 +1,55 @@
+package sim
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	scenarioSeeds = 4
+	allNoise      = "noise crashes lost-replies stale-caches engine-errors races slow"
+)
+
+type scenario struct {
+	name string
+	script
+}
+
+// readScenarios reads a file of scripts, each below a line "== name".
+func readScenarios(t *testing.T, file string) (scenarios []scenario) {
+	text, err := os.ReadFile(file)
+	require.NoError(t, err)
+	for _, section := range strings.Split("\n"+string(text), "\n== ")[1:] {
+		name, body, _ := strings.Cut(section, "\n")
+		scenarios = append(scenarios, scenario{name, parseScript(body)})
+	}
+	require.NotEmpty(t, scenarios)
+	return scenarios
+}
+
+// TestScenarios runs each fixed case calmly, and then under every kind of noise.
+func TestScenarios(t *testing.T) {
+	files, err := filepath.Glob("testdata/*.sim")
+	require.NoError(t, err)
+	require.NotEmpty(t, files)
+	for _, file := range files {
+		for _, s := range readScenarios(t, file) {
+			t.Run(strings.TrimSuffix(filepath.Base(file), ".sim")+"/"+s.name, func(t *testing.T) {
+				for seed := range uint64(2 * scenarioSeeds) {
+					lines := s.script
+					if seed >= scenarioSeeds {
+						lines = slices.Concat(script{allNoise}, lines)
+					}
+					if failure := lines.run(seed, tracer()); failure != nil {
+						t.Fatalf("seed %d: %v", seed, failure)
+					}
+				}
+			})
+		}
+	}
+}

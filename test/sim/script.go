@@ -1,0 +1,180 @@
+package sim
+
+import (
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+)
+
+// script is a case: one command a line.
+type script []string
+
+func parseScript(text string) script {
+	var lines script
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "#") {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// run plays a script, and then checks how the cluster ends. It returns nil if all held.
+func (s script) run(seed uint64, trace io.Writer) (failure *violation) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			var known bool
+			if failure, known = cause.(*violation); !known {
+				panic(cause)
+			}
+		}
+	}()
+	w := newWorld(seed, trace)
+	for _, line := range s {
+		w.logf("> %s", line)
+		w.do(strings.Fields(line))
+	}
+	w.finish()
+	return nil
+}
+
+type words []string
+
+func (a words) at(i int) string {
+	if i < len(a) {
+		return a[i]
+	}
+	return ""
+}
+
+func (a words) number(i int) int {
+	number, err := strconv.Atoi(a[i])
+	if err != nil {
+		panic("the script has " + a[i] + " for a number")
+	}
+	return number
+}
+
+// count is nil if the word is left out.
+func (a words) count(i int) *int32 {
+	if i >= len(a) {
+		return nil
+	}
+	return new(int32(a.number(i)))
+}
+
+var commands = map[string]func(*world, words){
+	"apply": func(w *world, a words) {
+		if refusal := w.submit(edited(w.manifest, a)); refusal != "" {
+			w.violate(expectation, "the edit is refused: %s", refusal)
+		}
+	},
+	"refused": func(w *world, a words) {
+		if len(w.admission(edited(w.manifest, a)).Errors) == 0 {
+			w.violate(expectation, "the edit is admitted: %s", a)
+		}
+	},
+	"try":   func(w *world, a words) { w.submit(edited(w.manifest, a)) },
+	"force": func(w *world, a words) { w.force(edited(w.manifest, a)) },
+
+	"settle": func(w *world, _ words) { w.settle() },
+	"wait": func(w *world, a words) {
+		ticks := a.number(0)
+		w.runUntil(func() bool { ticks--; return ticks < 0 || w.idle > 0 && w.ready() })
+	},
+	"until": func(w *world, a words) {
+		if !w.runUntil(func() bool { return w.holds(a) }) {
+			w.violate(expectation, "it never comes to %s; the status says %s", a, w.waitingFor())
+		}
+	},
+	"expect": func(w *world, a words) {
+		if w.settle(); !w.holds(a) {
+			w.violate(expectation, "%s does not hold; the status says %s", a, w.waitingFor())
+		}
+	},
+	"check-blocker": func(w *world, _ words) { w.settle(); w.checkBlocker() },
+	"waive":         func(w *world, a words) { w.waived[a[0]] = true },
+
+	"noise": func(w *world, a words) {
+		has := func(kind string) bool { return slices.Contains(a, kind) }
+		w.crashes, w.lostReplies, w.staleCaches = has("crashes"), has("lost-replies"), has("stale-caches")
+		w.engineErrors, w.races, w.slow = has("engine-errors"), has("races"), has("slow")
+	},
+	"on":        func(w *world, a words) { w.on[a[0]] = true },
+	"off":       func(w *world, a words) { delete(w.on, a[0]) },
+	"evict":     (*world).evict,
+	"kill":      (*world).kill,
+	"wipe":      (*world).wipe,
+	"delete":    (*world).deleteCluster,
+	"swap-uuid": (*world).swapUUID,
+	"tamper":    (*world).tamper,
+	"index":     (*world).createIndex,
+	"setting":   (*world).setSetting,
+	"bootstrap-again": func(w *world, _ words) {
+		w.formations++
+		w.force(edited(w.manifest, words{"annotate", "bootstrap-again", w.cluster().UUID}))
+	},
+}
+
+func (w *world) do(a words) {
+	switch {
+	case a[0] == "mid-pass":
+		w.midPass = func() { w.do(a[1:]) }
+		w.tick()
+		if w.midPass != nil {
+			w.midPass = nil
+			w.do(a[1:])
+		}
+	case commands[a[0]] == nil:
+		panic("the script has an unknown command: " + a[0])
+	default:
+		commands[a[0]](w, a[1:])
+	}
+}
+
+// facts are what `until` and `expect` can ask about. `not` turns one round.
+var facts = map[string]func(*world, words) bool{
+	"ready":   func(w *world, _ words) bool { return w.ready() },
+	"waits":   func(w *world, a words) bool { return containsAll(w.waitingFor(), a) },
+	"stalled": func(w *world, a words) bool { return w.stalled() && containsAll(w.waitingFor(), a) },
+	"health":  func(w *world, a words) bool { return w.cluster().Health() == a[0] },
+	"runs": func(w *world, a words) bool {
+		node := w.seat(a[0], &v1.SearchClusterSpec{}).node
+		return node.Joined() && (len(a) == 1 || node.Version.String() == a[1])
+	},
+	"stopping": func(w *world, a words) bool { return w.pod(a[0]) != nil && w.pod(a[0]).DeletionTimestamp != nil },
+	"pod":      func(w *world, a words) bool { return w.pod(a[0]) != nil },
+	"claim":    func(w *world, a words) bool { return w.claim(a[0]) != nil },
+	"capacity": func(w *world, a words) bool { return w.claim(a[0]).Status.Capacity.Storage().String() == a[1] },
+	"draining": func(w *world, _ words) bool { return w.cluster().Filters(drainSetting) },
+	"voters":   func(w *world, a words) bool { return len(w.cluster().Voters) == a.number(0) },
+	"clusters": func(w *world, a words) bool { return len(w.engine.Clusters) == a.number(0) },
+	"old-indices": func(w *world, _ words) bool {
+		return w.stored().Status.Facts != nil && w.stored().Status.Facts.OldIndexCount > 0
+	},
+	"intact":    func(w *world, _ words) bool { return w.losses() == losses{} },
+	"most-down": func(w *world, a words) bool { return w.mostDown == a.number(0) },
+	"restarts": func(w *world, a words) bool {
+		total := 0
+		for _, count := range w.restarts {
+			total += count
+		}
+		return total == a.number(0)
+	},
+}
+
+const drainSetting = "cluster.routing.allocation.exclude.shardwarden_node"
+
+func (w *world) holds(a words) bool {
+	if a[0] == "not" {
+		return !w.holds(a[1:])
+	}
+	return facts[a[0]](w, a[1:])
+}
+
+func containsAll(text string, parts words) bool {
+	return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(text, part) })
+}

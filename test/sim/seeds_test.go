@@ -1,0 +1,68 @@
+package sim
+
+import (
+	"flag"
+	"io"
+	"os"
+	"runtime/debug"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+var (
+	seeds     = flag.Uint64("seeds", 2000, "how many random runs to make")
+	firstSeed = flag.Uint64("first-seed", 1, "the seed of the first random run, or of -replay")
+	maxShrunk = flag.Int("shrink", 3, "how many failures to shrink; the rest are only listed")
+	replay    = flag.String("replay", "", "a file with a script, to run in place of the random ones")
+	trace     = flag.Bool("trace", false, "print all that happens")
+)
+
+func TestMain(m *testing.M) {
+	// Runs make much garbage and keep almost none of it.
+	debug.SetGCPercent(800)
+	os.Exit(m.Run())
+}
+
+func TestSeeds(t *testing.T) {
+	if *replay != "" {
+		text, err := os.ReadFile(*replay)
+		require.NoError(t, err)
+		assert.Nil(t, parseScript(string(text)).run(*firstSeed, os.Stdout))
+		return
+	}
+	failures := 0
+	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
+		generated := generate(seed)
+		failure := generated.run(seed, tracer())
+		if failure == nil {
+			continue
+		}
+		if failures++; failures > *maxShrunk {
+			t.Errorf("seed %d: %.400s", seed, failure)
+			continue
+		}
+		short, shortSeed := shrink(generated, seed, failure.invariant)
+		t.Errorf("seed %d: %.2000s\nTo see it, save these lines and pass -replay FILE -first-seed %d:\n%s",
+			seed, short.run(shortSeed, nil), shortSeed, strings.Join(short, "\n"))
+	}
+	t.Logf("%d of %d seeds passed", *seeds-uint64(failures), *seeds)
+}
+
+func TestSameSeedGivesSameRun(t *testing.T) {
+	for seed := range uint64(50) {
+		var first, second strings.Builder
+		generate(seed).run(seed, &first)
+		generate(seed).run(seed, &second)
+		require.Equal(t, first.String(), second.String(), "seed %d", seed)
+	}
+}
+
+func tracer() io.Writer {
+	if *trace {
+		return os.Stdout
+	}
+	return nil
+}

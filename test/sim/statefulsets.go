@@ -1,0 +1,125 @@
+package sim
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/shardwarden/shardwarden/internal/names"
+	"github.com/shardwarden/shardwarden/test/sim/kube"
+)
+
+// runStatefulSets is the StatefulSet controller, for the Parallel and OnDelete policies. It works
+// from the generation that it has observed, which may not be the latest.
+func (w *world) runStatefulSets() {
+	for set := range kube.All[*appsv1.StatefulSet](w.store) {
+		if set.DeletionTimestamp != nil {
+			continue
+		}
+		if set.Status.ObservedGeneration != set.Generation && !w.on[setsLag] && w.happens() {
+			w.sets[set.Name] = kube.Change(w.store, set, func(s *appsv1.StatefulSet) { s.Status.ObservedGeneration = s.Generation })
+		}
+		if seen := w.sets[set.Name]; seen != nil && seen.UID == set.UID {
+			w.syncPods(seen)
+		}
+	}
+}
+
+func (w *world) syncPods(set *appsv1.StatefulSet) {
+	present := make([]bool, *set.Spec.Replicas)
+	for pod := range kube.All[*corev1.Pod](w.store) {
+		name, ordinal := splitOrdinal(pod.Name)
+		if name != set.Name {
+			continue
+		}
+		if ordinal < len(present) {
+			present[ordinal] = true
+		}
+		switch {
+		case pod.DeletionTimestamp != nil:
+		case len(pod.OwnerReferences) == 0 && w.happens():
+			kube.Change(w.store, pod, func(p *corev1.Pod) { p.OwnerReferences = ownedBy(set) })
+		case ordinal >= len(present) && metav1.IsControlledBy(pod, set) && w.happens():
+			w.store.Delete(pod, false)
+		}
+	}
+	for ordinal, exists := range present {
+		if !exists {
+			w.createPod(set, set.Name+"-"+strconv.Itoa(ordinal))
+		}
+	}
+}
+
+func splitOrdinal(pod string) (set string, ordinal int) {
+	dash := strings.LastIndexByte(pod, '-')
+	if last := pod[len(pod)-1]; last < '0' || last > '9' {
+		return "", 0
+	}
+	ordinal, _ = strconv.Atoi(pod[dash+1:])
+	return pod[:dash], ordinal
+}
+
+func ownedBy(set *appsv1.StatefulSet) []metav1.OwnerReference {
+	return []metav1.OwnerReference{*metav1.NewControllerRef(set, appsv1.SchemeGroupVersion.WithKind("StatefulSet"))}
+}
+
+func (w *world) createPod(set *appsv1.StatefulSet, name string) {
+	template := &set.Spec.Template
+	pod := &corev1.Pod{Spec: template.Spec, ObjectMeta: metav1.ObjectMeta{
+		Namespace: namespace, Name: name, Labels: template.Labels, Annotations: template.Annotations, OwnerReferences: ownedBy(set),
+	}}
+	claim := w.claim(name)
+	if claim != nil && claim.DeletionTimestamp != nil || w.admit(pod) != nil || !w.happens() {
+		return
+	}
+	for _, model := range set.Spec.VolumeClaimTemplates {
+		source := corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: model.Name + "-" + name}}
+		pod.Spec.Volumes = append(slices.Clip(pod.Spec.Volumes), corev1.Volume{Name: model.Name, VolumeSource: source})
+		if claim == nil {
+			claim = &corev1.PersistentVolumeClaim{Spec: model.Spec, ObjectMeta: metav1.ObjectMeta{
+				Namespace: namespace, Name: source.PersistentVolumeClaim.ClaimName,
+				Labels: labels.Merge(model.Labels, set.Spec.Selector.MatchLabels), Annotations: maps.Clone(model.Annotations),
+			}}
+			if claim.Spec.StorageClassName == nil {
+				claim.Spec.StorageClassName = new(defaultClass)
+			}
+			w.store.Put(claim)
+		}
+	}
+	w.logf("pod %s is created from %s", name, revisionOf(template))
+	w.store.Put(pod)
+}
+
+// admit is the admission chain for pods: a quota, and an injector that puts its containers first.
+func (w *world) admit(object client.Object) error {
+	pod, ok := object.(*corev1.Pod)
+	if !ok {
+		return nil
+	}
+	if w.on[quota] && engineContainer(&pod.Spec).Resources.Limits.Memory().Value() > quotaBytes {
+		return apierrors.NewForbidden(corev1.Resource("pods"), pod.Name, errors.New("exceeded quota: limits.memory"))
+	}
+	if w.on[injector] {
+		pod.Spec.InitContainers = slices.Concat([]corev1.Container{{Name: "mesh-init", Image: "mesh"}}, pod.Spec.InitContainers)
+		pod.Spec.Containers = slices.Concat([]corev1.Container{{Name: "mesh", Image: "mesh"}}, pod.Spec.Containers)
+		pod.Labels = labels.Merge(pod.Labels, labels.Set{"mesh": "on"})
+	}
+	return nil
+}
+
+func engineContainer(pod *corev1.PodSpec) *corev1.Container {
+	return &pod.Containers[slices.IndexFunc(pod.Containers, func(c corev1.Container) bool { return c.Name == names.EngineContainer })]
+}
+
+func revisionOf(object metav1.Object) string {
+	return object.GetLabels()[names.VersionLabel] + "/" + object.GetLabels()[names.RevisionLabel]
+}
