@@ -17,6 +17,8 @@ import (
 func TestOneNode(t *testing.T) {
 	c := newCluster(t, nodeSet("nodes", 1))
 	c.manifest.Spec.NodeSets[0].Storage.Size = new(resource.MustParse("64Mi"))
+	// Kubernetes waits half of this before it goes on with deleting a namespace.
+	c.manifest.Spec.NodeSets[0].PodTemplate = raw(`{"spec": {"terminationGracePeriodSeconds": 20}}`)
 	c.start()
 	c.createIndex("events", 1, 0)
 	c.startTraffic("events")
