@@ -57,7 +57,7 @@ func ephemeralExpendable(p *planner, n *node) *Wait {
 		return nil
 	}
 	if p.Engine == nil || n.roles.Data() && p.shards.lostPrimary != nil {
-		return waiting("", "%s has ephemeral storage, which may hold the only copy of a shard or of the cluster state", n.name).stalled()
+		return waiting("", "%s has ephemeral storage, which may hold the only copy of a shard or of the cluster state", n.name).stalledIf(p.broken(n))
 	}
 	return nil
 }
@@ -90,7 +90,7 @@ func (p *planner) drainProgress(n *node, held []*engine.Shard) *Wait {
 }
 
 func (p *planner) awaitsUpgrade(n *node) bool {
-	return n.wanted() && n.roles.Data() && n.version().Before(p.release.Version())
+	return n.wanted() && n.pod != nil && n.roles.Data() && n.version().Before(p.release.Version())
 }
 
 func (p *planner) excluded(n *node) bool {

@@ -23,6 +23,7 @@ const (
 	gateRemovalOrder      = "RemovalOrder"
 	gateImageProven       = "ImageProven"
 	gatePodAdmitted       = "PodAdmitted"
+	gateNoDowngrade       = "NoDowngrade"
 	gateClaimGone         = "ClaimGone"
 )
 

@@ -60,7 +60,7 @@ func oneNewMaster(p *planner, n *node) *Wait {
 		return wait
 	}
 	if other := p.first(func(other *node) bool {
-		return other.wanted() && other.set.wantsMasters() && other.ordinal < other.set.nextReplicas && other.newcomer()
+		return other.wanted() && other.set.wantsMasters() && other.expected() && other.newcomer()
 	}); other != nil {
 		return waiting("", "masters are added one at a time, and %s has not joined yet", other.name).queued()
 	}

@@ -106,8 +106,16 @@ func (p *planner) publishedMasters() string {
 func (p *planner) mayHaveFormed() bool {
 	var listed []string
 	return json.Unmarshal([]byte(p.publishedMasters()), &listed) == nil && len(listed) < 2*p.count(func(n *node) bool {
-		return n.scheduled() && n.roles.Master() && slices.Contains(listed, n.name) && (n.everRan() || podstate.TroubleOf(n.pod) == nil)
+		return n.scheduled() && n.roles.Master() && slices.Contains(listed, n.name) && (n.everRan() || p.couldStart(n))
 	})
+}
+
+// couldStart is false once something is known to keep the node's pod from starting.
+func (p *planner) couldStart(n *node) bool {
+	if n.pod != nil {
+		return podstate.TroubleOf(n.pod) == nil && p.Now.Sub(n.pod.CreationTimestamp.Time) < stallGrace
+	}
+	return n.set.statefulSet != nil && p.Now.Sub(n.set.statefulSet.CreationTimestamp.Time) < stallGrace
 }
 
 // missedBootstrap reports whether a master of an unformed cluster started without the current list.

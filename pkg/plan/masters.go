@@ -18,7 +18,7 @@ func oneMasterAtATime(p *planner, n *node) *Wait {
 			return false
 		}
 		// A broken master that is leaving will never be back, and may be waiting its turn behind this one.
-		return other.claimed || other.departing() || other.scheduled() && !other.live() && (other.wanted() || !p.broken(other))
+		return other.claimed || other.departing() || other.expected() && !other.live() && (other.wanted() || !p.broken(other))
 	}); other != nil {
 		return waiting("", "masters go one at a time, and %s is not back yet", other.name).queued()
 	}
@@ -40,7 +40,9 @@ func (p *planner) quorumWithout(n *node) bool {
 
 // successor is a master that could be elected in n's place.
 func (p *planner) successor(n *node) *node {
-	return p.first(func(other *node) bool { return other != n && other.live() && other.roles.Electable() && !other.voteOut })
+	return p.first(func(other *node) bool {
+		return other != n && other.live() && other.roles.Electable() && !other.voteOut && !other.losingRole()
+	})
 }
 
 // quorumSurvives lets a master restart if the others keep a quorum, moving the vote to them first

@@ -48,6 +48,9 @@ func (n *node) wanted() bool { return n.ordinal < n.set.desired() }
 // scheduled reports whether the StatefulSet asks for the node.
 func (n *node) scheduled() bool { return n.ordinal < n.set.replicas }
 
+// expected reports whether the StatefulSet will ask for the node after this pass.
+func (n *node) expected() bool { return n.ordinal < n.set.nextReplicas }
+
 func (n *node) leaving() bool { return n.scheduled() && !n.wanted() }
 
 func (n *node) terminating() bool { return n.pod != nil && n.pod.DeletionTimestamp != nil }

@@ -48,6 +48,9 @@ func (p *planner) expendable(n *node) bool {
 	switch {
 	case n.member != nil:
 		return false
+	case n.roles.Master() && !p.formed() && p.mayHaveFormed() && p.couldStart(n):
+		// It could still found a cluster on its way out, and bind the other nodes' volumes to it.
+		return false
 	case !n.everRan() && (n.pod == nil || p.broken(n)):
 		// With no record of a run it could still have had one unseen, and then a shard would be missing.
 		return n.claim == nil || !p.formed() || p.Engine != nil && p.shards.lostPrimary == nil
@@ -62,7 +65,7 @@ func (p *planner) expendable(n *node) bool {
 
 func growFirst(p *planner, _ *node) *Wait {
 	if other := p.first(func(other *node) bool {
-		return other.wanted() && other.ordinal < other.set.nextReplicas &&
+		return other.wanted() && other.expected() &&
 			(other.newcomer() || other.set.wantsMasters() && !other.roles.Master())
 	}); other != nil {
 		return waiting("", "%s has to join in its new role first", other.name).queued()

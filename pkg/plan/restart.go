@@ -11,6 +11,7 @@ import (
 // restartGates say whether a node that is part of the cluster may go next.
 var restartGates = slices.Concat(safeguards, []gate{
 	{reasonEngineUnreachable, engineAnswers},
+	{gateNoDowngrade, noDowngrade},
 	{reasonTemplateUpdating, notHeld},
 	{reasonTemplateUpdating, templateInForce},
 	{gateRestartOrder, restartOrder},
@@ -136,6 +137,14 @@ func (p *planner) stage(n *node) int {
 	return stageOthers
 }
 
+// noDowngrade keeps a node that started on a new version just as the edit was being reverted.
+func noDowngrade(p *planner, n *node) *Wait {
+	if !n.set.ephemeral() && n.member != nil && p.release.Version().Before(n.member.Version) {
+		return waiting("", "%s already runs %s, and would not start on %s; raise spec.version again", n.name, n.member.Version, p.release.Version()).stalled()
+	}
+	return nil
+}
+
 func notHeld(_ *planner, n *node) *Wait { return n.set.hold }
 
 func restartOrder(p *planner, n *node) *Wait {
@@ -158,14 +167,14 @@ func restartBudget(p *planner, n *node) *Wait {
 	}
 	ailing := p.ailing(n)
 	down := func(other *node) bool {
-		if other == n || !other.wanted() || other.ordinal >= other.set.nextReplicas {
+		if other == n || !other.wanted() || !other.expected() {
 			return false
 		}
 		// A pod that is out of the Service anyway takes nothing from it, so only the engine's view counts.
 		return other.claimed || !other.live() || !ailing && !other.available()
 	}
 	// While maxSurge makes old pods leave before new ones come, the gap counts as down too.
-	gap := max(0, p.count((*node).wanted)-p.count(func(other *node) bool { return other.ordinal < other.set.nextReplicas }))
+	gap := max(0, p.count((*node).wanted)-p.count((*node).expected))
 	budget := p.spec.ChangeBudget.Unavailable()
 	if p.count(down)+gap < budget {
 		return nil

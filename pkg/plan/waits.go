@@ -21,7 +21,7 @@ const (
 // pendingStep completes the step and the wait of a node that no decision of this pass concerns.
 func (p *planner) pendingStep(n *node) (v1.Step, *Wait) {
 	switch {
-	case n.wait != nil && n.wait.silence() && podstate.TroubleOf(n.pod) != nil && !n.live():
+	case n.wait != nil && (n.wait.silence() || n.wait.inTurn) && podstate.TroubleOf(n.pod) != nil && !n.live():
 		// The pod's own trouble is the likelier cause, and says more.
 		return n.step, p.joinWait(n)
 	case n.wait != nil:

@@ -17,7 +17,7 @@ import (
 // A blocker is something that only a person can mend. Each returns, for every true case, the words
 // that a status would name it by.
 var blockers = []func(*world) []words{
-	(*world).refusedSpec, (*world).brokenPods, (*world).stuckShards, (*world).stuckMasters, (*world).stuckClaims,
+	(*world).refusedSpec, (*world).brokenPods, (*world).stuckShards, (*world).stuckMasters, (*world).stuckClaims, (*world).unfitDisks,
 }
 
 // checkBlocker checks a settled cluster that is not Ready.
@@ -131,7 +131,9 @@ func (w *world) usersRefusals(shard *search.Shard, i int, name string, deciders 
 }
 
 func (w *world) stuckMasters() (found []words) {
-	masters := w.seats().where(func(s seat) bool { return s.serving() && s.node.Master && !s.node.VotingOnly })
+	masters := w.seats().where(func(s seat) bool {
+		return s.serving() && s.node.Master && !s.node.VotingOnly && isMaster(&s.set.Spec.Template)
+	})
 	if len(masters) == 1 && w.stalled() {
 		if masters[0].ephemeral {
 			found = append(found, words{masters[0].name, "ephemeral"})
@@ -150,4 +152,18 @@ func (w *world) stuckClaims() (found []words) {
 		}
 	}
 	return found
+}
+
+// unfitDisks lists the nodes whose data is ahead of the spec's version, or from another cluster.
+func (w *world) unfitDisks() (found []words) {
+	for _, s := range w.seats() {
+		if s.node != nil && w.stalled() && (w.foreign(s.disk) || s.disk.Version > search.ParseVersion(w.specInForce().Version)) {
+			found = append(found, words{s.name})
+		}
+	}
+	return found
+}
+
+func (w *world) foreign(disk *search.Disk) bool {
+	return disk != nil && disk.Cluster != nil && disk.Cluster != w.cluster()
 }

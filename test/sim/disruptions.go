@@ -120,11 +120,14 @@ func upgradeRank(node *search.Node) int {
 
 func (w *world) checkOrder(s seat, others seats) {
 	next := search.ParseVersion(s.set.Spec.Template.Labels[names.VersionLabel])
+	if next < s.node.Version && !s.ephemeral {
+		w.violate(noDowngrade, "%s runs %s, and is restarted on %s", s.name, s.node.Version, next)
+	}
 	if next <= s.node.Version || !s.status.Ready {
 		return
 	}
 	for _, other := range others {
-		if other.spec != nil && other.serving() && other.node.Version < next && upgradeRank(other.node) < upgradeRank(s.node) {
+		if other.spec != nil && !other.wantedAsMaster() && other.serving() && other.node.Version < next && upgradeRank(other.node) < upgradeRank(s.node) {
 			w.violate(orderKept, "%s is upgraded before %s", s.name, other.name)
 		}
 	}

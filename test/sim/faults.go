@@ -79,7 +79,9 @@ func (w *world) wipe(a words) {
 	w.damaged = true
 	for _, name := range a {
 		for _, pod := range w.podsNamed(name) {
-			w.store.Delete(w.claim(pod.Name), false)
+			if claim := w.claim(pod.Name); claim != nil {
+				w.store.Delete(claim, false)
+			}
 			w.store.Delete(pod, false)
 		}
 	}

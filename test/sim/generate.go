@@ -23,6 +23,8 @@ var topologies = []string{
 	"add m 1 master; add d 2 data",
 	"add m 3 master; add d 2 data",
 	"add m 2 master; add d 3 data",
+	"add m 4 master; add d 1 data",
+	"add m 3 master; ephemeral m; add d 1 data",
 	"add m 1 master; add d 2 data; ephemeral d",
 	"add a 3 master,data; ephemeral a",
 	"add a 1 master,data; add b 1 master,data; add e 1 master,data",
@@ -154,7 +156,7 @@ func (g *generator) breakAndMend(verb string, set v1.NodeSet) {
 
 func (g *generator) fault() {
 	when := pick(g, "", "", "mid-pass")
-	switch g.IntN(14) {
+	switch g.IntN(17) {
 	case 0, 1, 2, 3:
 		g.add("%s evict %s", when, pick(g, fmt.Sprint(g.IntN(12)), fmt.Sprint(g.IntN(12)), "elected"))
 	case 4:
@@ -168,13 +170,23 @@ func (g *generator) fault() {
 		g.add("wait %d", pick(g, 0, 1, 3, 10))
 		g.add("try")
 	case 10, 11:
-		g.add("tamper %s %s", pick(g, "status", "service", "template", "revision", "orphan", "delete"), g.set().Name)
-	case 12:
-		condition := pick(g, unreachable, controllerDown, setsLag)
+		g.add("tamper %s %s", pick(g, "status", "service", "template", "revision", "orphan", "delete", "record"), g.set().Name)
+	case 12, 13, 14:
+		pod := fmt.Sprintf("c-%s-%d", g.set().Name, g.IntN(2))
+		condition := pick(g, unreachable, controllerDown, setsLag, claimsLinger, held+pod, held+pod, lingers+pod)
 		g.add("on %s", condition)
+		if strings.HasSuffix(condition, pod) && g.IntN(2) == 0 {
+			g.add("evict %s", pod)
+		}
 		g.change()
-		g.add("wait %d", pick(g, 3, 10))
+		g.add("%s", pick(g, "wait 3", "wait 10", "settle"))
+		if g.IntN(2) == 0 {
+			g.change()
+			g.add("wait 3")
+		}
 		g.add("off %s", condition)
+	case 15:
+		g.add("%s", pick(g, fmt.Sprint("wipe ", g.IntN(12)), "setting persistent "+enableSetting+" "+pick(g, "all", "primaries")))
 	default:
 		if g.manifest.Spec.Engine == v1.OpenSearch {
 			g.add("setting persistent cluster.routing.allocation.exclude._name c-%s-0", g.set().Name)

@@ -38,6 +38,9 @@ func (w *world) repair() {
 		spec.NodeSets = append(spec.NodeSets, v1.NodeSet{Name: "spare", Count: 2, Roles: []string{"data"}})
 	}
 	w.freeShards()
+	for _, s := range w.seats().where(func(s seat) bool { return w.foreign(s.disk) }) {
+		w.wipe(words{s.name})
+	}
 	w.logf("> repair")
 	if refusal := w.submit(manifest); refusal != "" {
 		w.violate(convergence, "the way back from %q is refused: %s", w.waitingFor(), refusal)
