@@ -46,8 +46,10 @@ type Step struct {
 	Actions []Action
 	// Required means that no later step may run unless this one has succeeded.
 	Required bool
-	// Disruptive steps stop pods or delete data. They come last, and run only if all before them
-	// has succeeded and the snapshot still holds.
+	// Confirmed steps would do harm if the cache were behind. They run only if the snapshot still holds.
+	Confirmed bool
+	// Disruptive steps stop pods or delete data. They are Confirmed, come last, and run only if all
+	// before them has succeeded.
 	Disruptive bool
 	// Reason and Note make an event, if Reason is set.
 	Reason, Note string
@@ -55,9 +57,14 @@ type Step struct {
 
 func do(actions ...Action) Step { return Step{Actions: actions} }
 
+func (s Step) confirmed() Step {
+	s.Confirmed = true
+	return s
+}
+
 func (s Step) disruptive() Step {
 	s.Disruptive = true
-	return s
+	return s.confirmed()
 }
 
 func (s Step) announced(reason, format string, arguments ...any) Step {

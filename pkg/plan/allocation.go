@@ -47,7 +47,7 @@ func (p *planner) keepDrain() {
 		p.recordSetting(engine.DrainSetting)
 	}
 	if value := strings.Join(draining, ","); p.Engine.Transient[engine.DrainSetting] != value {
-		p.add(do(SetSetting{engine.DrainSetting, &value}).announced("Draining", "Moving shards off %s", value))
+		p.add(do(SetSetting{engine.DrainSetting, &value}).confirmed().announced("Draining", "Moving shards off %s", value))
 	}
 }
 
@@ -110,6 +110,6 @@ func (p *planner) releaseSetting(key string, inForce bool) {
 		delete(p.kept.Settings, key)
 		return
 	}
-	p.add(do(SetSetting{key, p.kept.Settings[key].Earlier}))
+	p.add(do(SetSetting{key, p.kept.Settings[key].Earlier}).confirmed())
 	p.block(waiting(reasonCleaningUp, "the setting %s is being reset", key))
 }

@@ -56,7 +56,10 @@ func ephemeralExpendable(p *planner, n *node) *Wait {
 	if !n.set.ephemeral() || !n.everRan() || !p.formed() || !n.roles.Data() && !n.roles.Master() {
 		return nil
 	}
-	if p.Engine == nil || n.roles.Data() && p.shards.lostPrimary != nil {
+	if lost := p.shards.lostPrimary; lost != nil && n.roles.Data() {
+		return waiting("", "shard %s has no active primary, and its data may be in the ephemeral storage of %s", lost.ShardID, n.name).stalled()
+	}
+	if p.Engine == nil {
 		return waiting("", "%s has ephemeral storage, which may hold the only copy of a shard or of the cluster state", n.name).stalledIf(p.broken(n))
 	}
 	return nil
@@ -90,7 +93,7 @@ func (p *planner) drainProgress(n *node, held []*engine.Shard) *Wait {
 }
 
 func (p *planner) awaitsUpgrade(n *node) bool {
-	return n.wanted() && n.pod != nil && n.roles.Data() && n.version().Before(p.release.Version())
+	return n.wanted() && n.pod != nil && n.set.hold == nil && n.roles.Data() && n.version().Before(p.release.Version())
 }
 
 func (p *planner) excluded(n *node) bool {

@@ -45,15 +45,16 @@ func (p *planner) imageCheck() *corev1.Pod { return named(p.Pods, names.ImageChe
 
 // keepImageCheck runs the check that a gate has asked for, and deletes one that is of no more use.
 func (p *planner) keepImageCheck() {
-	check := p.imageCheck()
+	check, asking := p.imageCheck(), p.first(func(n *node) bool { return n.checkImage })
 	if check == nil {
-		if n := p.first(func(n *node) bool { return n.checkImage }); n != nil {
-			p.startImageCheck(n.set)
+		if asking != nil {
+			p.startImageCheck(asking.set)
 		}
 		return
 	}
+	// There is one check at a time, so one kept for later must not stand in the way of one needed now.
 	useful := p.first(func(n *node) bool {
-		return n.wanted() && n.outdated() && n.set.next.Image() == check.Annotations[checkedImageAnnotation]
+		return (n == asking || asking == nil && n.wanted() && n.outdated()) && n.set.next.Image() == check.Annotations[checkedImageAnnotation]
 	}) != nil
 	stale := podstate.TroubleOf(check) != nil && p.Now.Sub(check.CreationTimestamp.Time) > imageRetry
 	if check.DeletionTimestamp == nil && (!useful || stale) {

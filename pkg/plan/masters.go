@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/shardwarden/shardwarden/pkg/engine"
+	"github.com/shardwarden/shardwarden/pkg/podtemplate"
 )
 
 // maxVotingExclusions is the engine's default limit on its list.
@@ -130,7 +131,7 @@ func (p *planner) keepVoting() {
 
 	switch {
 	case len(exclusions) > 0 && (undone || idle || full) && !unsafe:
-		p.add(do(ClearVotingExclusions{}))
+		p.add(do(ClearVotingExclusions{}).confirmed())
 	case pending != nil && !full:
 		p.add(do(ExcludeVoter{pending.name}).disruptive().announced("HandingOverVote", "Taking %s out of the voting configuration", pending.name))
 	}
@@ -139,7 +140,8 @@ func (p *planner) keepVoting() {
 	}
 }
 
-// losingRole reports whether the node is a master whose next pod will not be one.
+// losingRole reports whether the node is a master whose next pod may not be one.
 func (n *node) losingRole() bool {
-	return n.roles.Master() && n.set.next.Exists() && !n.set.next.Roles().Master()
+	lacks := func(revision podtemplate.Revision) bool { return revision.Exists() && !revision.Roles().Master() }
+	return n.roles.Master() && (lacks(n.set.current) || lacks(n.set.next))
 }

@@ -82,6 +82,8 @@ func (p *planner) orderedSteps() []Step {
 		case step.Required:
 			return 0
 		case step.Disruptive:
+			return 3
+		case step.Confirmed:
 			return 2
 		}
 		return 1

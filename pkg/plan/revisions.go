@@ -123,7 +123,7 @@ func (p *planner) collectRevisions() {
 		for _, id := range slices.Sorted(maps.Keys(set.stored)) {
 			used := func(n *node) bool { return n.pod != nil && n.revisionID() == id }
 			if id != set.next.ID() && !slices.ContainsFunc(set.nodes, used) {
-				p.add(do(p.deleteRevision(set, id)))
+				p.add(do(p.deleteRevision(set, id)).confirmed())
 			}
 		}
 	}

@@ -56,7 +56,7 @@ func (p *planner) deleteNodeSet(set *nodeSet) {
 		actions = append(actions, Delete{Object: set.statefulSet})
 	}
 	if len(actions) > 0 {
-		p.add(do(actions...).announced("NodeSetRemoved", "Removed node set %s", set.name))
+		p.add(do(actions...).confirmed().announced("NodeSetRemoved", "Removed node set %s", set.name))
 		p.block(waiting(reasonCleaningUp, "what is left of node set %s is being deleted", set.name))
 	}
 }

@@ -22,11 +22,14 @@ func (p *pass) act(ctx context.Context, snapshot *plan.Snapshot, steps []plan.St
 	var failures error
 	confirmed := false
 	for _, step := range steps {
-		if step.Disruptive && failures == nil && !confirmed {
-			failures, confirmed = p.confirm(ctx, snapshot), true
-		}
 		if step.Disruptive && failures != nil {
 			break
+		}
+		if step.Confirmed && !confirmed {
+			if err := p.confirm(ctx, snapshot); err != nil {
+				return errors.Join(failures, err)
+			}
+			confirmed = true
 		}
 		err := p.run(ctx, step)
 		if failures = errors.Join(failures, err); err != nil && step.Required {

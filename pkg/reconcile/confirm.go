@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -14,7 +15,7 @@ import (
 	"github.com/shardwarden/shardwarden/pkg/plan"
 )
 
-// confirm checks with the API server, just before a disruption, that the snapshot still holds. The
+// confirm checks with the API server, just before a Confirmed step, that the snapshot still holds. The
 // cache may not show a pause, an eviction that has just begun, or a write whose reply was lost.
 func (p *pass) confirm(ctx context.Context, snapshot *plan.Snapshot) error {
 	var cluster v1.SearchCluster
@@ -26,12 +27,8 @@ func (p *pass) confirm(ctx context.Context, snapshot *plan.Snapshot) error {
 		return err
 	}
 	same := cluster.UID == p.cluster.UID && cluster.Generation == p.cluster.Generation && cluster.DeletionTimestamp == nil &&
-		maps.Equal(cluster.Annotations, p.cluster.Annotations) && slices.EqualFunc(live.Pods, snapshot.Pods, samePod)
-	for i := range snapshot.StatefulSets {
-		seen := &snapshot.StatefulSets[i]
-		set := findNamed(live.StatefulSets, seen.Name)
-		same = same && set != nil && set.GetUID() == seen.UID && set.GetGeneration() == seen.Generation
-	}
+		maps.Equal(cluster.Annotations, p.cluster.Annotations) && slices.EqualFunc(live.Pods, snapshot.Pods, samePod) &&
+		slices.EqualFunc(live.StatefulSets, snapshot.StatefulSets, sameStatefulSet)
 	if !same {
 		return errStale
 	}
@@ -41,4 +38,8 @@ func (p *pass) confirm(ctx context.Context, snapshot *plan.Snapshot) error {
 func samePod(a, b corev1.Pod) bool {
 	return a.UID == b.UID && (a.DeletionTimestamp == nil) == (b.DeletionTimestamp == nil) &&
 		podstate.Ready(&a) == podstate.Ready(&b) && podstate.Running(&a) == podstate.Running(&b) && podstate.HasRun(&a) == podstate.HasRun(&b)
+}
+
+func sameStatefulSet(a, b appsv1.StatefulSet) bool {
+	return a.UID == b.UID && a.Generation == b.Generation
 }

@@ -86,6 +86,9 @@ func (w *world) freeShards() {
 	if cluster == nil || cluster.Elected == nil {
 		return
 	}
+	if w.limitOrphaned {
+		w.setSetting(words{"transient", enableSetting})
+	}
 	for id := range w.userSettings {
 		w.setSetting(id[:])
 	}
