@@ -26,6 +26,10 @@ const (
 	MmapSetting       = "node.store.allow_mmap"
 )
 
+// OnlyPrimaries is our value for AllocationSetting. The engine ignores its case but stores it as
+// given, so the spelling tells our limit from a user's even after the record has been lost.
+const OnlyPrimaries = "Primaries"
+
 // MinMapCount is the vm.max_map_count below which a node refuses to start with mmap.
 const MinMapCount = 262144
 

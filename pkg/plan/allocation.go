@@ -14,7 +14,6 @@ import (
 )
 
 const (
-	onlyPrimaries = "primaries"
 	// maxAbsence is how long a restarted node is waited for before its replicas are rebuilt elsewhere.
 	maxAbsence = 10 * time.Minute
 )
@@ -65,17 +64,14 @@ func (p *planner) keepReplicaLimit() {
 		p.recordSetting(key)
 	}
 	change, recorded := p.kept.Settings[key]
-	if !recorded {
-		return
-	}
-	expected := p.Now.Sub(change.Since.Time) < maxAbsence
+	expected := recorded && p.Now.Sub(change.Since.Time) < maxAbsence
 	away := p.first(func(n *node) bool {
 		return returning(n) && n.member == nil && !n.newcomer() && podstate.TroubleOf(n.pod) == nil
 	})
 	switch {
 	case expected && away != nil:
 		if !p.allocationLimited() {
-			p.add(do(SetSetting{key, ptr.To(onlyPrimaries)}))
+			p.add(do(SetSetting{key, ptr.To(engine.OnlyPrimaries)}))
 		}
 	case expected && !p.allocationLimited() && p.first(func(n *node) bool { return returning(n) && n.departing() }) != nil:
 	default:
@@ -85,8 +81,7 @@ func (p *planner) keepReplicaLimit() {
 
 // allocationLimited reports whether the limit is in force, and is ours.
 func (p *planner) allocationLimited() bool {
-	_, recorded := p.Record.Settings[engine.AllocationSetting]
-	return recorded && p.Engine.Transient[engine.AllocationSetting] == onlyPrimaries
+	return p.Engine.Transient[engine.AllocationSetting] == engine.OnlyPrimaries
 }
 
 // usersAllocation reports whether the user has a say on allocation, which ours would hide.

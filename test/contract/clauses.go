@@ -80,14 +80,14 @@ func surplusReplica(s suite) {
 }
 
 func transientHidesPersistent(s suite) {
-	s.setPersistent(engine.AllocationSetting, "primaries")
+	s.setPersistent(engine.AllocationSetting, engine.OnlyPrimaries)
 	defer s.createIndex(1, 1)()
 	s.awaitOutlook(firstReplica, engine.AfterRepair, "enable")
 
 	s.setTransient(engine.AllocationSetting, "all")
 	state := s.awaitWhole()
 	assert.Equal(s, map[string]string{engine.AllocationSetting: "all"}, state.Transient)
-	assert.Equal(s, map[string]string{engine.AllocationSetting: "primaries"}, state.Persistent)
+	assert.Equal(s, map[string]string{engine.AllocationSetting: engine.OnlyPrimaries}, state.Persistent)
 
 	s.setPersistent(engine.AllocationSetting, "")
 	s.setTransient(engine.AllocationSetting, "")

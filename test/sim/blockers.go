@@ -121,7 +121,7 @@ func (w *world) usersRefusals(shard *search.Shard, i int, name string, deciders 
 	cluster := w.cluster()
 	for _, node := range cluster.Members {
 		for _, decider := range cluster.Refusals(shard, i, node) {
-			ours := decider == "enable" && !w.limitOrphaned && cluster.Transient[enableSetting] != w.userSettings[[2]string{"transient", enableSetting}]
+			ours := decider == "enable" && cluster.Transient[enableSetting] != w.userSettings[[2]string{"transient", enableSetting}]
 			if node.Data && !ours && slices.Contains(deciders, decider) {
 				found = append(found, words{name, decider})
 			}

@@ -71,7 +71,7 @@ func (w *world) checkReady() {
 		w.violate(honestStatus, "the cluster is Ready and red")
 	}
 	for key, value := range cluster.Transient {
-		if w.userSettings[[2]string{"transient", key}] != value && (key != enableSetting || !w.limitOrphaned) {
+		if w.userSettings[[2]string{"transient", key}] != value {
 			w.violate(noTrace, "the setting %s is left behind", key)
 		}
 	}

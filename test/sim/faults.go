@@ -39,8 +39,6 @@ type conditions struct {
 	on map[string]bool
 	// tampered is set once somebody has changed a StatefulSet by hand.
 	tampered bool
-	// limitOrphaned means that the only proof that an allocation limit is the controller's was deleted.
-	limitOrphaned bool
 }
 
 // podsNamed takes names, `all`, `elected`, or a number that stands for any one pod.
@@ -114,7 +112,6 @@ func (w *world) tamper(a words) {
 	case a[0] == "record":
 		if kept := kube.Get[*corev1.ConfigMap](w.store, names.RecordConfigMap(clusterName)); kept != nil {
 			w.store.Delete(kept, false)
-			w.limitOrphaned = w.limitOrphaned || len(readRecord(kept).Settings) > 0
 		}
 	case set == nil:
 	case a[0] == "template":

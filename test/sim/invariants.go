@@ -80,6 +80,7 @@ func (w *world) checkState() {
 			w.violate(identityKept, "a second cluster has formed unasked")
 		}
 		w.formations++
+		clear(w.userSettings)
 	}
 	w.checkLosses(w.damaged)
 }

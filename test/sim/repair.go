@@ -20,8 +20,12 @@ func (w *world) repair() {
 	manifest.Annotations[v1.AcceptUUIDAnnotation] = w.changedUUID
 	spec := &manifest.Spec
 	spec.Paused, spec.Config, spec.Image, spec.ChangeBudget.MaxSurge = false, nil, "", nil
-	spec.Version = w.workingVersion(spec.Version)
-	w.restoreBrokenSets(spec)
+	// Admission takes a change of version and a change of masters only one after the other.
+	if working := w.workingVersion(spec.Version); working != spec.Version {
+		spec.Version = working
+	} else {
+		w.restoreBrokenSets(spec)
+	}
 	var dataNodes int32
 	for i := range spec.NodeSets {
 		set := &spec.NodeSets[i]
@@ -85,9 +89,6 @@ func (w *world) freeShards() {
 	cluster := w.cluster()
 	if cluster == nil || cluster.Elected == nil {
 		return
-	}
-	if w.limitOrphaned {
-		w.setSetting(words{"transient", enableSetting})
 	}
 	for id := range w.userSettings {
 		w.setSetting(id[:])

@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -87,7 +88,7 @@ func (c *Cluster) Refusals(shard *Shard, i int, node *Node) []string {
 		}
 	}
 	primary, index := shard.Copies[0], shard.Index
-	enable := cmp.Or(c.Setting(allocationEnable), c.Elected.allocation)
+	enable := strings.ToLower(cmp.Or(c.Setting(allocationEnable), c.Elected.allocation))
 	refuse("replica_after_primary_active", i > 0 && !primary.Active)
 	refuse("enable", enable == "none" || enable == "primaries" && i > 0)
 	refuse("node_version", primary.Node != nil && node.Version < primary.Node.Version)
