@@ -1,7 +1,7 @@
 package contract
 
 import (
-"slices"
+	"slices"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -58,7 +58,8 @@ func inventoryHasAll(s suite) {
 	defer s.createIndex(1, 2)()
 	s.driver.Eventually(s.T, "the inventory is complete", func(t assert.TestingT) {
 		inventory, err := s.client(s.nodes[0]).Inventory(s.Context())
-		if !assert.NoError(t, err) {
+		if err != nil {
+			assert.Fail(t, "there is no inventory", err.Error())
 			return
 		}
 		for _, name := range s.nodes {

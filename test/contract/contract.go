@@ -85,8 +85,7 @@ func (s suite) awaitOutlook(ref engine.CopyRef, outlook engine.Outlook, decider 
 	s.driver.Eventually(s.T, "the copy is explained by "+decider, func(t assert.TestingT) {
 		explanation, err := s.client(s.nodes[0]).Explain(s.Context(), ref)
 		gotOutlook, gotDecider := explanation.Outlook()
-		assert.NoError(t, err)
-		assert.Equal(t, []any{outlook, decider}, []any{gotOutlook, gotDecider}, "%+v", explanation)
+		assert.Equal(t, []any{outlook, decider, nil}, []any{gotOutlook, gotDecider, err}, "%+v", explanation)
 	})
 }
 

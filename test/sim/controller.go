@@ -132,10 +132,11 @@ func describeWrite(write kube.Write) string {
 }
 
 func (w *world) logs(_ context.Context, pod *corev1.Pod, _ string) (string, error) {
+	text := "starting ...\n"
 	if p := w.processes[pod.UID]; p != nil && p.fatal != nil {
-		return "starting ...\njava.lang.IllegalStateException: " + p.fatal.Error() + "\n", nil
+		text += fmt.Sprintf("java.lang.IllegalStateException: %v\n", p.fatal)
 	}
-	return "starting ...\n", nil
+	return text, nil
 }
 
 // Eventf drops the controller's events.

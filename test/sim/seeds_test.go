@@ -54,10 +54,21 @@ func TestSeeds(t *testing.T) {
 func TestSameSeedGivesSameRun(t *testing.T) {
 	for seed := range uint64(50) {
 		var first, second strings.Builder
-		generate(seed).run(seed, &first)
-		generate(seed).run(seed, &second)
+		require.Equal(t, generate(seed).run(seed, &first), generate(seed).run(seed, &second))
 		require.Equal(t, first.String(), second.String(), "seed %d", seed)
 	}
+}
+
+func TestFailureShrinksToWhatCausesIt(t *testing.T) {
+	const create, unguardedEdit = "try add m 1 master; add i 3 ingest", "try annotate skip-gate ChangeBudget; annotate restart now"
+	failing := script{allNoise, create, "settle", "evict 1", "wait 5", "try count i 4", "settle", "tamper service", unguardedEdit, "wait 3"}
+	failure := failing.run(1, nil)
+	require.NotNil(t, failure)
+
+	short, seed := shrink(failing, 1, failure.invariant)
+	assert.Subset(t, short, script{create, unguardedEdit})
+	assert.LessOrEqual(t, len(short), 3, short)
+	require.NotNil(t, short.run(seed, nil))
 }
 
 func tracer() io.Writer {

@@ -22,7 +22,7 @@ type call struct {
 }
 
 var routes = map[string]func(call) (any, error){
-	"GET /_cluster/health":                           func(c call) (any, error) { return object{"status": c.cluster.Health()}, nil },
+	"GET /_cluster/health":                           call.health,
 	"GET /_cluster/settings":                         call.settings,
 	"PUT /_cluster/settings":                         call.putSettings,
 	"GET /_cluster/state/metadata/{indices}":         call.coordination,
@@ -82,6 +82,8 @@ func (n *Node) answer(request *http.Request, route func(call) (any, error)) (int
 }
 
 var acknowledged = object{"acknowledged": true}
+
+func (c call) health() (any, error) { return object{"status": c.cluster.Health()}, nil }
 
 func (c call) settings() (any, error) {
 	return object{"transient": c.cluster.Transient, "persistent": c.cluster.Persistent}, nil
