@@ -21,9 +21,13 @@ const (
 	ClusterManagerNames
 	// IndependentFilters means that setting one allocation filter leaves the others in force.
 	IndependentFilters
+	// CustomRoles means that a node starts with a role that the engine does not know.
+	CustomRoles
 	roleList
 	// readOnlyOldIndices means that an index from two majors back opens if it was made read-only.
 	readOnlyOldIndices
+	searchReplicas
+	prefixedVariables
 )
 
 type product struct {
@@ -56,7 +60,7 @@ var products = map[v1.Engine]*product{
 		supported:  span{Version{1, 0, 0}, Version{4, 0, 0}},
 		features: map[Feature]span{
 			Voting: {}, ExclusionsByQuery: {}, IndependentFilters: {}, roleList: {},
-			ClusterManagerNames: since(2, 0),
+			ClusterManagerNames: since(2, 0), CustomRoles: since(2, 1), searchReplicas: since(3, 0),
 		},
 		javaOptions:    "OPENSEARCH_JAVA_OPTS",
 		propertyPrefix: "opensearch",
@@ -77,7 +81,7 @@ var products = map[v1.Engine]*product{
 		group:      0,
 		supported:  span{Version{6, 2, 0}, Version{10, 0, 0}},
 		features: map[Feature]span{
-			Voting: since(7, 0), ExclusionsByQuery: since(7, 8), roleList: since(7, 9), readOnlyOldIndices: since(9, 0),
+			Voting: since(7, 0), ExclusionsByQuery: since(7, 8), roleList: since(7, 9), readOnlyOldIndices: since(9, 0), prefixedVariables: {},
 		},
 		javaOptions:    "ES_JAVA_OPTS",
 		propertyPrefix: "es",
