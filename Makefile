@@ -17,7 +17,7 @@ GENERATED := api/v1/zz_generated.deepcopy.go config/crd/shardwarden.dev_searchcl
 comma := ,
 tool = "$$(hack/tools $(1))/$(or $(2),$(1))"
 
-.PHONY: help build images manifests generate check-generated lint test cluster e2e demo down
+.PHONY: help build images manifests generate catalogue check-generated lint test cluster e2e demo down
 
 help: ## List the targets
 	@sed -n 's/^\([a-z0-9-]*\):.*\#\# /\1\t/p' Makefile | expand -t 18
@@ -38,6 +38,10 @@ manifests: ## Write dist/install.yaml and dist/install-self-signed.yaml
 
 generate: ## Regenerate the generated files
 	$(call tool,controller-gen) object crd paths=./api/... output:crd:dir=config/crd
+	go run ./internal/generate/rulesdoc >docs/rules.md
+
+catalogue: ## Regenerate the catalogues of settings by starting real engines; needs micromamba and Maven
+	for product in opensearch elasticsearch; do go run ./internal/generate/catalogue "$$product"; done
 
 check-generated: ## Fail if a generated file, go.mod or go.sum is out of date
 	before=$$(cksum $(GENERATED)); $(MAKE) --no-print-directory generate; \

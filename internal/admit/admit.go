@@ -2,7 +2,6 @@
 package admit
 
 import (
-	"encoding/json"
 	"fmt"
 
 	admissionv1 "k8s.io/api/admission/v1"
@@ -12,6 +11,7 @@ import (
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/install"
+	"github.com/shardwarden/shardwarden/pkg/validate"
 )
 
 // Register adds both webhooks to a server. api must not be cached: a verdict on a stale pod
@@ -23,13 +23,11 @@ func Register(server webhook.Server, api client.Client, namespace string) {
 
 // decode reads a request's objects. stored is nil for a create.
 func decode(request admission.Request) (stored, proposed *v1.SearchCluster, err error) {
-	proposed = &v1.SearchCluster{}
-	if err := json.Unmarshal(request.Object.Raw, proposed); err != nil {
+	if proposed, err = validate.Decode(request.Object.Raw); err != nil {
 		return nil, nil, fmt.Errorf("the SearchCluster cannot be read: %w", err)
 	}
 	if request.Operation == admissionv1.Update {
-		stored = &v1.SearchCluster{}
-		if err := json.Unmarshal(request.OldObject.Raw, stored); err != nil {
+		if stored, err = validate.Decode(request.OldObject.Raw); err != nil {
 			return nil, nil, fmt.Errorf("the stored SearchCluster cannot be read: %w", err)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	strictjson "sigs.k8s.io/json"
 
 	"github.com/shardwarden/shardwarden/internal/names"
+	"github.com/shardwarden/shardwarden/internal/quantity"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
@@ -26,12 +27,15 @@ func parseOverlay(raw *runtime.RawExtension) (overlay, error) {
 	if raw == nil || len(raw.Raw) == 0 {
 		return parsed, nil
 	}
+	if err := json.Unmarshal(raw.Raw, &parsed.patch); err != nil {
+		return overlay{}, err
+	}
+	if err := quantity.Screen(raw.Raw); err != nil {
+		return overlay{}, err
+	}
 	// Strict, because an unknown field is a typo or a merge directive that could remove our containers.
 	unknown, err := strictjson.UnmarshalStrict(raw.Raw, &parsed.typed, strictjson.DisallowUnknownFields)
 	if err := errors.Join(append(unknown, err)...); err != nil {
-		return overlay{}, err
-	}
-	if err := json.Unmarshal(raw.Raw, &parsed.patch); err != nil {
 		return overlay{}, err
 	}
 	dropEmpty(parsed.patch)

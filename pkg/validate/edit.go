@@ -2,6 +2,7 @@ package validate
 
 import (
 	"fmt"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -27,9 +28,12 @@ type edit struct {
 	release    engine.Release
 	releaseErr error
 	sets       []*nodeSet
+	settings   func() []writtenSetting
 
-	rule   string
-	faults []*fault
+	// registry is the rules in use.
+	registry []rule
+	rule     string
+	faults   []*fault
 }
 
 func newEdit(cluster *v1.SearchCluster, before *v1.SearchClusterSpec, facts Facts) *edit {
@@ -38,6 +42,7 @@ func newEdit(cluster *v1.SearchCluster, before *v1.SearchClusterSpec, facts Fact
 	for i := range e.spec.NodeSets {
 		e.sets = append(e.sets, newNodeSet(e, i))
 	}
+	e.settings = sync.OnceValue(e.readSettings)
 	return e
 }
 

@@ -33,7 +33,8 @@ func stableMasters(e *edit) {
 		return
 	}
 	if before, after := masterSets(e.before), masterSets(e.spec); !slices.Equal(before, after) {
-		e.refuse(nodeSetsPath, "the master node sets cannot change (from [%s] to [%s]) %s", strings.Join(before, ", "), strings.Join(after, ", "), when)
+		e.refuse(nodeSetsPath, "the master node sets cannot change (from [%s] to [%s]) %s", strings.Join(before, ", "), strings.Join(after, ", "), when).
+			about(e.spec.Version, after...)
 	}
 	for i := range e.spec.NodeSets {
 		set := &e.spec.NodeSets[i]
@@ -41,8 +42,28 @@ func stableMasters(e *edit) {
 			before, after := engine.MasterRoleName(e.spec.Engine, earlier), engine.MasterRoleName(e.spec.Engine, set)
 			if before != "" && after != "" && before != after {
 				e.refuse(nodeSetsPath.Index(i).Child("roles"), "the role %s cannot be renamed to %s %s (the upgrade does not need it: each version is given the name that it wants)",
-					before, after, when)
+					before, after, when).about(e.spec.Version, set.Name, after)
 			}
+		}
+	}
+}
+
+func twoMasters(e *edit) {
+	if nodes(e.spec, engine.Roles.Master) == 2 {
+		e.warn(nodeSetsPath, "two masters survive no failure, because losing either can lose the quorum; use three")
+	}
+}
+
+func shrinkingToOneMaster(e *edit) {
+	if before := nodes(e.before, engine.Roles.Master); before > 1 && nodes(e.spec, engine.Roles.Master) == 1 {
+		e.warn(nodeSetsPath, "going from %d masters to one makes every restart of that node an outage, and the loss of its volume the loss of the cluster; keep three", before)
+	}
+}
+
+func ephemeralMasters(e *edit) {
+	for _, set := range e.sets {
+		if set.Count > 0 && set.roles.Master() && set.Storage.Ephemeral {
+			e.warn(set.path.Child("storage"), "these masters have no volumes, so the cluster and all its data are lost if a majority of the masters' pods go at once; give masters persistent storage")
 		}
 	}
 }

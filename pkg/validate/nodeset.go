@@ -1,8 +1,10 @@
 package validate
 
 import (
+	"slices"
 	"sync"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
@@ -17,7 +19,12 @@ type nodeSet struct {
 	roles engine.Roles
 	// before is the set of the same name in the spec that is in force; nil for a new set.
 	before *v1.NodeSet
+	// template is what could be read of the set's podTemplate.
+	template func() writtenTemplate
+	// inputs fails if the version, a config or the pod template cannot be read.
 	inputs func() (podtemplate.Inputs, error)
+	// pod is the template merged over the operator's, or nil if that fails.
+	pod func() *corev1.PodTemplateSpec
 }
 
 func newNodeSet(e *edit, index int) *nodeSet {
@@ -26,8 +33,20 @@ func newNodeSet(e *edit, index int) *nodeSet {
 	if e.before != nil {
 		set.before = e.before.NodeSet(set.Name)
 	}
+	set.template = sync.OnceValue(func() writtenTemplate { return readTemplate(set.path.Child("podTemplate"), set.PodTemplate) })
 	set.inputs = sync.OnceValues(func() (podtemplate.Inputs, error) {
 		return podtemplate.InputsOf(e.cluster.Name, e.spec, written, "")
+	})
+	set.pod = sync.OnceValue(func() *corev1.PodTemplateSpec {
+		inputs, err := set.inputs()
+		if err != nil {
+			return nil
+		}
+		merged, err := inputs.Template()
+		if err != nil {
+			return nil
+		}
+		return new(merged.Clone())
 	})
 	return set
 }
@@ -43,4 +62,26 @@ func (e *edit) restarts(set *nodeSet) bool {
 	}
 	before, err := podtemplate.InputsOf(e.cluster.Name, e.before, set.before, "")
 	return err == nil && before.RevisionID() != after.RevisionID()
+}
+
+// nodes counts the nodes of a spec, which may be nil, that have some quality.
+func nodes(spec *v1.SearchClusterSpec, has func(engine.Roles) bool) int {
+	if spec == nil {
+		return 0
+	}
+	count := 0
+	for i := range spec.NodeSets {
+		if set := &spec.NodeSets[i]; has(engine.RolesOf(spec.Engine, set)) {
+			count += max(0, int(set.Count))
+		}
+	}
+	return count
+}
+
+// loneNode finds the set of the only node that has some quality. It is nil if none or several do.
+func (e *edit) loneNode(has func(engine.Roles) bool) *nodeSet {
+	if nodes(e.spec, has) != 1 {
+		return nil
+	}
+	return e.sets[slices.IndexFunc(e.sets, func(set *nodeSet) bool { return set.Count == 1 && has(set.roles) })]
 }

@@ -46,6 +46,7 @@ func checkBy(rules []rule, stored, proposed *v1.SearchCluster, facts Facts) Verd
 		before = &stored.Spec
 	}
 	current := newEdit(proposed, before, facts)
+	current.registry = rules
 	earlier := earlierEdits(current, stored)
 	allowed := allowedRules(proposed)
 
@@ -62,7 +63,7 @@ func checkBy(rules []rule, stored, proposed *v1.SearchCluster, facts Facts) Verd
 			case allowed.Has(rule.name):
 				verdict.Warnings = append(verdict.Warnings, found.with(" (admitted by the annotation "+v1.AllowAnnotation+")"))
 			default:
-				verdict.Errors = append(verdict.Errors, found.with(". If you know better, add "+rule.name+" to the annotation "+v1.AllowAnnotation))
+				verdict.Errors = append(verdict.Errors, found.with(" (if you know better, add "+rule.name+" to the annotation "+v1.AllowAnnotation+")"))
 			}
 		}
 		if rule.force == gate && len(verdict.Errors) > 0 {

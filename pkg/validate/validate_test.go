@@ -71,6 +71,6 @@ func TestAnOverrideLiftsOnlyTheOverridableRuleThatItNames(t *testing.T) {
 	require.Len(t, verdict.Warnings, 1)
 	assert.Equal(t, "named", verdict.Warnings[0].Rule)
 	require.Len(t, verdict.Errors, 2)
-	assert.Equal(t, "too many. If you know better, add other to the annotation shardwarden.dev/allow", verdict.Errors[0].Message)
+	assert.Equal(t, "too many (if you know better, add other to the annotation shardwarden.dev/allow)", verdict.Errors[0].Message)
 	assert.Equal(t, "too many", verdict.Errors[1].Message)
 }

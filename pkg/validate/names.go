@@ -1,0 +1,36 @@
+package validate
+
+import (
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/shardwarden/shardwarden/internal/names"
+)
+
+// maxStatefulSetName leaves room for the hash that Kubernetes appends in a pod's revision label.
+const maxStatefulSetName = 52
+
+func derivedNames(e *edit) {
+	cluster, clusterPath := e.cluster.Name, field.NewPath("metadata", "name")
+	if service := names.HTTPService(cluster); len(service) <= validation.DNS1035LabelMaxLength && len(validation.IsDNS1035Label(service)) > 0 {
+		e.refuse(clusterPath, "%q cannot name a Service; start the cluster's name with a letter, and use only lower-case letters, digits and '-'", service).about("")
+	}
+	// Every other derived name is shorter, and differs from all others of its kind if the sets' names differ.
+	seen := sets.New[string]()
+	for _, set := range e.sets {
+		path, statefulSet := set.path.Child("name"), names.StatefulSet(cluster, set.Name)
+		if seen.Has(set.Name) {
+			e.refuse(path, "two node sets would share the StatefulSet %.120s; give each a name of its own", statefulSet).about(set.Name, "repeated")
+		}
+		seen.Insert(set.Name)
+		if excess := len(statefulSet) - maxStatefulSetName; excess > 0 {
+			blamed := path
+			if e.before == nil && len(cluster) > len(set.Name) {
+				blamed = clusterPath
+			}
+			e.refuse(blamed, "the StatefulSet %.120s could make no pods, because its name is longer than %d characters; shorten %s or %s by %d",
+				statefulSet, maxStatefulSetName, clusterPath, path, excess).about(set.Name, "length")
+		}
+	}
+}

@@ -1,0 +1,134 @@
+package validate
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/shardwarden/shardwarden/internal/names"
+)
+
+const (
+	mebibyte = 1 << 20
+	exbibyte = 1 << 60
+	// No machine has this many cores, and 1Ki is the least that a unit of bytes can mean.
+	impossibleCores = 1000
+)
+
+// budget is one `resources` field.
+type budget struct {
+	corev1.ResourceRequirements
+	path *field.Path
+	// container is empty for the node set's own field.
+	container string
+}
+
+func (s *nodeSet) budgets() []budget {
+	budgets := []budget{{s.Resources, s.path.Child("resources"), ""}}
+	for _, container := range s.template().containers() {
+		budgets = append(budgets, budget{container.Resources, container.path.Child("resources"), container.Name})
+	}
+	return budgets
+}
+
+func resourceAmounts(e *edit) {
+	for _, set := range e.sets {
+		if set.Heap != nil && byteSlip(*set.Heap) != "" {
+			e.refuse(set.path.Child("heap"), "%s", byteSlip(*set.Heap))
+		}
+		for _, budget := range set.budgets() {
+			check := func(kind string, amounts corev1.ResourceList) {
+				for _, name := range slices.Sorted(maps.Keys(amounts)) {
+					amount := amounts[name]
+					if problem := amountProblem(string(name), amount); problem != "" {
+						e.refuse(budget.path.Child(kind, string(name)), "%s", problem).about(set.Name, budget.container, kind, string(name), amount.String())
+					}
+				}
+			}
+			check("limits", budget.Limits)
+			check("requests", budget.Requests)
+		}
+	}
+}
+
+func amountProblem(name string, amount resource.Quantity) string {
+	standard := []string{"cpu", "memory", "ephemeral-storage"}
+	switch {
+	case !slices.Contains(standard, name) && !strings.Contains(name, "/") && !strings.HasPrefix(name, corev1.ResourceHugePagesPrefix):
+		return "is not a resource of a container; " + didYouMean(name, standard, "use cpu, memory, ephemeral-storage or a name with a domain")
+	case amount.Sign() < 0:
+		return fmt.Sprintf("%s is negative; write an amount above zero", &amount)
+	case name == "cpu" && amount.CmpInt64(impossibleCores) >= 0:
+		return fmt.Sprintf("%s means %.0f cores; write cores, such as 2, or thousandths of one, such as 500m", &amount, amount.AsApproximateFloat64())
+	case (name == "memory" || name == "ephemeral-storage") && !amount.IsZero():
+		return byteSlip(amount)
+	}
+	return ""
+}
+
+// byteSlip explains an amount of bytes that nobody can have meant. It is empty for any other.
+func byteSlip(amount resource.Quantity) string {
+	digits, inThousandths := strings.CutSuffix(amount.String(), "m")
+	switch {
+	case amount.CmpInt64(exbibyte) >= 0:
+		return fmt.Sprintf("%s is more than any machine has; write a size such as 2Gi", &amount)
+	case amount.CmpInt64(mebibyte) >= 0:
+		return ""
+	case amount.Sign() <= 0:
+		return fmt.Sprintf("%s is no size; write one above zero, such as 2Gi", &amount)
+	case inThousandths:
+		return fmt.Sprintf("%s means %g bytes, because m is a thousandth; did you mean %sMi?", &amount, amount.AsApproximateFloat64(), digits)
+	}
+	return fmt.Sprintf("%s means %g bytes; add the unit, as in 512Mi or 2Gi", &amount, amount.AsApproximateFloat64())
+}
+
+func requestsWithinLimits(e *edit) {
+	for _, set := range e.sets {
+		for _, budget := range set.budgets() {
+			effective := set.effective(budget)
+			for _, name := range slices.Sorted(maps.Keys(effective.Requests)) {
+				request := effective.Requests[name]
+				limit, limited := effective.Limits[name]
+				if limited && request.Cmp(limit) > 0 && set.answersFor(budget, name) {
+					e.refuse(budget.path, "the %s request of %s is above the limit of %s, so no pod could be made; lower the request or raise the limit", name, &request, &limit).
+						about(set.Name, budget.container, string(name)).weighing(request.AsApproximateFloat64() - limit.AsApproximateFloat64())
+				}
+			}
+		}
+	}
+}
+
+// effective is what a container ends up with. Both of ours start from the node set's resources.
+func (s *nodeSet) effective(written budget) corev1.ResourceRequirements {
+	layers := []corev1.ResourceRequirements{written.ResourceRequirements}
+	if slices.Contains([]string{"", names.EngineContainer, names.PrepareContainer}, written.container) {
+		layers = []corev1.ResourceRequirements{s.Resources, s.template().engine().Resources}
+		if inputs, err := s.inputs(); err == nil {
+			layers = append(layers, inputs.Resources())
+		}
+		if written.container == names.PrepareContainer {
+			layers = append(layers, written.ResourceRequirements)
+		}
+	}
+	merged := corev1.ResourceRequirements{Limits: corev1.ResourceList{}, Requests: corev1.ResourceList{}}
+	for _, layer := range layers {
+		maps.Copy(merged.Limits, layer.Limits)
+		maps.Copy(merged.Requests, layer.Requests)
+	}
+	return merged
+}
+
+// answersFor reports whether a field has the last word on a resource, so that a fault is reported once.
+func (s *nodeSet) answersFor(written budget, name corev1.ResourceName) bool {
+	mentions := func(resources corev1.ResourceRequirements) bool {
+		_, limited := resources.Limits[name]
+		_, requested := resources.Requests[name]
+		return limited || requested
+	}
+	return mentions(written.ResourceRequirements) && (written.container != "" || !mentions(s.template().engine().Resources))
+}

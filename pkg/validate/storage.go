@@ -1,0 +1,105 @@
+package validate
+
+import (
+	"slices"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/utils/ptr"
+
+	"github.com/shardwarden/shardwarden/internal/names"
+)
+
+func storageSize(e *edit) {
+	for _, set := range e.sets {
+		if size := set.Storage.Size; size != nil && (!size.IsZero() || !set.Storage.Ephemeral) {
+			if problem := byteSlip(*size); problem != "" {
+				e.refuse(set.path.Child("storage", "size"), "%s", problem)
+			}
+		}
+	}
+}
+
+func (s *nodeSet) staysPersistent() bool {
+	return s.before != nil && !s.before.Storage.Ephemeral && !s.Storage.Ephemeral
+}
+
+// claimsInUse lists the claims of the nodes that the spec in force gives a set.
+func (e *edit) claimsInUse(set *nodeSet) []*corev1.PersistentVolumeClaim {
+	var claims []*corev1.PersistentVolumeClaim
+	for i := range e.facts.Objects.Claims {
+		if claim := &e.facts.Objects.Claims[i]; claim.Labels[names.NodeSetLabel] == set.Name && asksFor(e.before, claim) {
+			claims = append(claims, claim)
+		}
+	}
+	return claims
+}
+
+func noVolumeShrink(e *edit) {
+	for _, set := range e.sets {
+		if !set.staysPersistent() {
+			continue
+		}
+		size, floor := set.Storage.ClaimSize(), set.before.Storage.ClaimSize()
+		// A growth that never took effect can be taken back.
+		if capacity, known := largestCapacity(e.claimsInUse(set)); known && capacity.Cmp(floor) < 0 {
+			floor = capacity
+		}
+		if size.Cmp(floor) < 0 {
+			e.refuse(set.path.Child("storage", "size"), "volumes cannot shrink from %s to %s; keep the size, or %s", &floor, &size, viaNewSet).
+				about(set.Name).weighing(-size.AsApproximateFloat64())
+		}
+	}
+}
+
+func largestCapacity(claims []*corev1.PersistentVolumeClaim) (largest resource.Quantity, known bool) {
+	for _, claim := range claims {
+		capacity := claim.Status.Capacity.Storage()
+		if capacity.IsZero() { // not bound yet, and about to get what it asks for
+			capacity = claim.Spec.Resources.Requests.Storage()
+		}
+		if capacity.Cmp(largest) > 0 {
+			largest = *capacity
+		}
+	}
+	return largest, !largest.IsZero()
+}
+
+func sameStorageClass(e *edit) {
+	for _, set := range e.sets {
+		class := set.Storage.StorageClassName
+		if !set.staysPersistent() || ptr.Equal(class, set.before.Storage.StorageClassName) {
+			continue
+		}
+		current, claims := set.before.Storage.StorageClassName, e.claimsInUse(set)
+		if len(claims) > 0 {
+			other := slices.IndexFunc(claims, func(claim *corev1.PersistentVolumeClaim) bool { return !ptr.Equal(class, claim.Spec.StorageClassName) })
+			if other < 0 {
+				continue
+			}
+			current = claims[other].Spec.StorageClassName
+		}
+		e.refuse(set.path.Child("storage", "storageClassName"), "volumes cannot move from %s to %s; keep the class, or %s", describeClass(current), describeClass(class), viaNewSet)
+	}
+}
+
+func describeClass(name *string) string {
+	if name == nil {
+		return "the default class"
+	}
+	return "class " + strconv.Quote(*name)
+}
+
+func sameStorageKind(e *edit) {
+	for _, set := range e.sets {
+		path := set.path.Child("storage", "ephemeral")
+		switch {
+		case set.before == nil || set.before.Storage.Ephemeral == set.Storage.Ephemeral:
+		case set.Storage.Ephemeral:
+			e.refuse(path, "these nodes would restart without the volumes that hold their data; keep the volumes, or %s", viaNewSet)
+		default:
+			e.refuse(path, "ephemeral nodes cannot be given volumes in place; keep them ephemeral, or %s", viaNewSet)
+		}
+	}
+}
