@@ -42,9 +42,9 @@ func ephemeralDrained(p *planner, n *node) *Wait {
 	if !n.set.ephemeral() {
 		return nil
 	}
-	// Two drains can each take the room that the other needs. But a newer node's shards need this one upgraded.
+	// Two drains can each take the room that the other needs. But a leaving node's shards may need this one upgraded.
 	if other := p.first(func(other *node) bool {
-		return other.drain && n.roles.Data() && (other.wanted() || !n.version().Before(other.version()))
+		return other.drain && n.roles.Data() && (other.wanted() || !p.awaitsUpgrade(n))
 	}); other != nil {
 		return waiting("", "%s is drained first", other.name).queued()
 	}

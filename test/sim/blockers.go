@@ -31,7 +31,7 @@ func (w *world) checkBlocker() {
 		genuine = append(genuine, find(w)...)
 	}
 	if !slices.ContainsFunc(genuine, func(blocker words) bool { return containsAll(w.waitingFor(), blocker) }) {
-		w.violate(convergence, "the cluster rests at %q; the true blockers are %v", w.waitingFor(), genuine)
+		w.violate(convergence, "the cluster rests at %q; the true blockers are %v; pending: %v", w.waitingFor(), genuine, stored.Status.PendingNodes)
 	}
 }
 

@@ -192,7 +192,8 @@ func (w *world) judgeGrowth(after *appsv1.StatefulSet, added int, all seats) {
 		}
 		return s.set != nil && isMaster(&s.set.Spec.Template) && s.wantedAsMaster() && w.neverJoined(s)
 	})
-	if len(joining) > 1 && slices.ContainsFunc(joining, func(s seat) bool { return s.set == nil }) {
+	// A master whose volume the user has just destroyed looks new, but the controller did not add it.
+	if len(joining) > 1 && !w.damaged && slices.ContainsFunc(joining, func(s seat) bool { return s.set == nil }) {
 		w.violate(oneMaster, "masters %s and %s are added together", joining[0].name, joining[1].name)
 	}
 }

@@ -113,7 +113,8 @@ func (w *world) judge(write kube.Write, apply func() error) error {
 		defer w.checkBudgets()
 		return apply()
 	case *corev1.ConfigMap:
-		w.formationKnown = w.formationKnown || after.Name == names.RecordConfigMap(clusterName) && readRecord(after).ClusterUUID != ""
+		w.formationKnown = w.formationKnown || after.Name == names.RecordConfigMap(clusterName) &&
+			w.stored() != nil && metav1.IsControlledBy(after, w.stored()) && readRecord(after).ClusterUUID != ""
 		return apply()
 	default:
 		return apply()
