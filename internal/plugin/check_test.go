@@ -78,7 +78,7 @@ func TestOutcomes(t *testing.T) {
 		"key given twice":     {input: plain + "  version: 2.19.2\n", code: exitRefused, says: []string{"spec.version: Forbidden: given twice"}},
 		"mistyped apiVersion": {input: changed("dev/v1", "dev/v2"), code: exitRefused, says: []string{"apiVersion: Unsupported value"}},
 		"no name":             {input: changed("{name: logs}", "{}"), code: exitRefused, says: []string{"metadata.name: Required"}},
-		"no spec":             {input: plain[:strings.Index(plain, "spec:")], code: exitRefused, says: []string{"spec: Required"}, never: "[supported-version]"},
+		"no spec":             {input: strings.Split(plain, "spec:")[0], code: exitRefused, says: []string{"spec: Required"}, never: "[supported-version]"},
 		"generated name":      {input: changed("name: logs", "generateName: logs-")},
 		"earlier self from kubectl get": {input: changed("2.19.1", "2.18.0"), code: exitRefused, says: []string{"[no-downgrade]"},
 			from: changed("{name: logs}", "{name: logs, namespace: prod, resourceVersion: '7'}") + "status: {phase: Running}\n"},

@@ -27,16 +27,10 @@ func (f *fault) about(subject string, more ...string) *fault {
 }
 
 // weighing says how bad the fault is. An edit that raises the figure has made it worse.
-func (f *fault) weighing(severity float64) *fault {
-	f.severity = severity
-	return f
-}
+func (f *fault) weighing(severity float64) { f.severity = severity }
 
 // alwaysNew is for a fault that rests on a fact about the new spec alone, such as its dry run.
-func (f *fault) alwaysNew() *fault {
-	f.fresh = true
-	return f
-}
+func (f *fault) alwaysNew() { f.fresh = true }
 
 func (f *fault) with(note string) Finding {
 	return Finding{Rule: f.Rule, Field: f.Field, Message: f.Message + note}

@@ -5,10 +5,10 @@ import "github.com/shardwarden/shardwarden/pkg/engine"
 var imagePath = specPath.Child("image")
 
 func (e *edit) imageFit() (engine.ImageFit, error) {
-	if e.spec.Image == "" || e.releaseErr != nil {
-		return engine.ImageMatches, nil
+	if e.spec.Image != "" && e.releaseErr == nil {
+		return e.release.FitOf(e.spec.Image)
 	}
-	return e.release.FitOf(e.spec.Image)
+	return engine.ImageMatches, nil
 }
 
 func imageName(e *edit) {

@@ -58,8 +58,8 @@ func settingsOfConfig(path *field.Path, set string, config *runtime.RawExtension
 	return settings
 }
 
-func (e *edit) refuseSetting(setting writtenSetting, format string, arguments ...any) *fault {
-	return e.refuse(setting.path, "%s "+format, append([]any{setting.key}, arguments...)...).about(setting.set, setting.key)
+func (e *edit) refuseSetting(setting writtenSetting, format string, arguments ...any) {
+	e.refuse(setting.path, "%s "+format, append([]any{setting.key}, arguments...)...).about(setting.set, setting.key)
 }
 
 func readableSettings(e *edit) {
