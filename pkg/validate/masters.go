@@ -4,8 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/names"
 	"github.com/shardwarden/shardwarden/pkg/engine"
+	"github.com/shardwarden/shardwarden/pkg/podtemplate"
 )
 
 func electableMaster(e *edit) {
@@ -32,9 +36,16 @@ func stableMasters(e *edit) {
 	default:
 		return
 	}
-	if before, after := masterSets(e.before), masterSets(e.spec); !slices.Equal(before, after) {
+	before, after := masterSets(e.before), masterSets(e.spec)
+	// Masters that an earlier edit dropped, but that have not gone yet, can always be kept after all.
+	leaving := e.leavingMasterSets()
+	switch kept := slices.DeleteFunc(slices.Clone(after), leaving.Has); {
+	case !slices.Equal(before, kept):
 		e.refuse(nodeSetsPath, "the master node sets cannot change (from [%s] to [%s]) %s", strings.Join(before, ", "), strings.Join(after, ", "), when).
 			about(e.spec.Version, after...)
+	case e.versionBefore().Before(e.release.Version()) && leaving.Len() > 0:
+		e.refuse(versionPath, "an upgrade cannot begin while the masters of node set %s are being replaced; wait until the cluster is Ready, then raise the version",
+			strings.Join(sets.List(leaving), " and "))
 	}
 	for i := range e.spec.NodeSets {
 		set := &e.spec.NodeSets[i]
@@ -46,6 +57,17 @@ func stableMasters(e *edit) {
 			}
 		}
 	}
+}
+
+// leavingMasterSets is the node sets that still have masters although the spec in force has none there.
+func (e *edit) leavingMasterSets() sets.Set[string] {
+	leaving := sets.New[string]()
+	for i := range e.facts.Objects.Pods {
+		if pod := &e.facts.Objects.Pods[i]; podtemplate.RolesOf(pod).Master() && pod.Labels[names.NodeSetLabel] != "" && pod.DeletionTimestamp == nil {
+			leaving.Insert(pod.Labels[names.NodeSetLabel])
+		}
+	}
+	return leaving.Delete(masterSets(e.before)...)
 }
 
 func twoMasters(e *edit) {
@@ -69,12 +91,12 @@ func ephemeralMasters(e *edit) {
 }
 
 func masterSets(spec *v1.SearchClusterSpec) []string {
-	var sets []string
+	var masters []string
 	for i := range spec.NodeSets {
 		if set := &spec.NodeSets[i]; set.Count > 0 && engine.RolesOf(spec.Engine, set).Master() {
-			sets = append(sets, set.Name)
+			masters = append(masters, set.Name)
 		}
 	}
-	slices.Sort(sets)
-	return sets
+	slices.Sort(masters)
+	return masters
 }

@@ -69,3 +69,12 @@ func TestRetainedVolumesBindANewCluster(t *testing.T) {
 	output, err := kubectlApply(t, cluster)
 	require.NoError(t, err, output)
 }
+
+func TestMastersThatAreBeingReplaced(t *testing.T) {
+	renamed := storedCluster(t, newNamespace(t), func(c *v1.SearchCluster) { c.Spec.NodeSets[0].Name = "managers" })
+	old := newCluster(renamed.Namespace)
+	addPod(t, old, "masters", 0, "2.18.0", running)
+
+	assertVerdict(t, renamed, toVersion("2.19.2"), refused, "spec.version", "the masters of node set masters are being replaced")
+	assertVerdict(t, renamed, func(c *v1.SearchCluster) { c.Spec.NodeSets = append(c.Spec.NodeSets, old.Spec.NodeSets[0]) }, admitted)
+}
