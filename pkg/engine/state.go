@@ -17,7 +17,10 @@ type State struct {
 	Voters []string
 	// VotingExclusions is the names of the nodes that are barred from voting.
 	VotingExclusions []string
-	Shards           []Shard
+	// ExcludedIDs is the node IDs that those exclusions are bound to. A node that has lost its data
+	// keeps its name, but gets a new ID and so its vote back.
+	ExcludedIDs []string
+	Shards      []Shard
 	// Transient and Persistent are the stored cluster settings, by dotted name.
 	Transient, Persistent map[string]string
 }

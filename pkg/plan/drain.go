@@ -59,10 +59,10 @@ func ephemeralExpendable(p *planner, n *node) *Wait {
 	if lost := p.shards.lostPrimary; lost != nil && n.roles.Data() {
 		return waiting("", "shard %s has no active primary, and its data may be in the ephemeral storage of %s", lost.ShardID, n.name).stalled()
 	}
-	if p.Engine == nil {
-		return waiting("", "%s has ephemeral storage, which may hold the only copy of a shard or of the cluster state", n.name).stalledIf(p.broken(n))
+	if p.Engine == nil && p.broken(n) {
+		return waiting("", "%s has ephemeral storage, which may hold the only copy of a shard or of the cluster state", n.name).stalled()
 	}
-	return nil
+	return engineAnswers(p, n)
 }
 
 func (p *planner) drainProgress(n *node, held []*engine.Shard) *Wait {

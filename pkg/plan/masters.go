@@ -30,7 +30,9 @@ func (p *planner) votes(n *node) bool {
 	return n.member != nil && slices.Contains(p.Engine.Voters, n.member.ID)
 }
 
-func (p *planner) barred(n *node) bool { return slices.Contains(p.Engine.VotingExclusions, n.name) }
+func (p *planner) barred(n *node) bool {
+	return slices.Contains(p.Engine.VotingExclusions, n.name) && (n.member == nil || slices.Contains(p.Engine.ExcludedIDs, n.member.ID))
+}
 
 // quorumWithout judges the quorum as it would be after n has stopped.
 func (p *planner) quorumWithout(n *node) bool {

@@ -22,6 +22,7 @@ func Preview(snapshot *Snapshot) []string {
 	if wait != nil {
 		return []string{"nothing happens yet: " + wait.Message}
 	}
+	p.chooseRevisions()
 	var lines []string
 	say := func(format string, nodes []*node) {
 		if len(nodes) > 0 {

@@ -174,7 +174,11 @@ func restartBudget(p *planner, n *node) *Wait {
 		return other.claimed || !other.live() || !ailing && !other.available()
 	}
 	// While maxSurge makes old pods leave before new ones come, the gap counts as down too.
-	gap := max(0, p.count((*node).wanted)-p.count((*node).expected))
+	// A set that is giving up the master role grows only after restarts, so it must not hold them up.
+	due := func(other *node) bool {
+		return other.wanted() && (other.expected() || other.set.wantsMasters() || !other.set.next.Roles().Master())
+	}
+	gap := max(0, p.count(due)-p.count((*node).expected))
 	budget := p.spec.ChangeBudget.Unavailable()
 	if p.count(down)+gap < budget {
 		return nil

@@ -79,6 +79,7 @@ func (c *Client) readVoting(ctx context.Context, state *engine.State) error {
 				Committed  []string `json:"last_committed_config"`
 				Accepted   []string `json:"last_accepted_config"`
 				Exclusions []struct {
+					ID   string `json:"node_id"`
 					Name string `json:"node_name"`
 				} `json:"voting_config_exclusions"`
 			} `json:"cluster_coordination"`
@@ -96,6 +97,9 @@ func (c *Client) readVoting(ctx context.Context, state *engine.State) error {
 	state.Voters = slices.Compact(slices.Sorted(slices.Values(append(coordination.Committed, coordination.Accepted...))))
 	for _, exclusion := range coordination.Exclusions {
 		state.VotingExclusions = append(state.VotingExclusions, exclusion.Name)
+		if exclusion.ID != "_absent_" {
+			state.ExcludedIDs = append(state.ExcludedIDs, exclusion.ID)
+		}
 	}
 	slices.Sort(state.VotingExclusions)
 	return nil

@@ -68,11 +68,7 @@ func templateOf(inputs podtemplate.Inputs, err error) (podtemplate.Template, boo
 	if err != nil {
 		return podtemplate.Template{}, false
 	}
-	revision, err := inputs.Render()
-	if err != nil {
-		return podtemplate.Template{}, false
-	}
-	template, err := revision.Template()
+	template, err := inputs.Template()
 	return template, err == nil
 }
 

@@ -1,8 +1,10 @@
 package validate
 
 import (
+	"github.com/shardwarden/shardwarden/internal/podstate"
 	"github.com/shardwarden/shardwarden/internal/record"
 	"github.com/shardwarden/shardwarden/pkg/engine"
+	"github.com/shardwarden/shardwarden/pkg/podtemplate"
 )
 
 func supportedVersion(e *edit) {
@@ -69,6 +71,13 @@ func upgradePath(e *edit) {
 	}
 	history := e.history()
 	origins := []start{history.lowest, history.highest}
+	for i := range e.facts.Objects.Pods {
+		// A pod that has its image may start at any moment, before the edit can reach it.
+		pod := &e.facts.Objects.Pods[i]
+		if trouble := podstate.TroubleOf(pod); !podstate.HasRun(pod) && (trouble == nil || trouble.Reason != podstate.ImagePull) {
+			origins = append(origins, start{podtemplate.VersionOf(pod), "pod " + pod.Name})
+		}
+	}
 	if !history.complete {
 		origins = append(origins, start{e.versionBefore(), "the cluster"})
 	}

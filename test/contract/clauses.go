@@ -194,6 +194,7 @@ func exclusionsShrinkVoters(s suite) {
 			assert.Equal(t, []string{survivor}, state.Voters)
 			assert.Equal(t, survivor, state.MasterID)
 			assert.Equal(t, s.nodes[1:], state.VotingExclusions)
+			assert.Len(t, state.ExcludedIDs, len(s.nodes[1:]))
 			assert.Len(t, state.Nodes, members)
 		}
 	}

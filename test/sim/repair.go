@@ -5,8 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/names"
+	"github.com/shardwarden/shardwarden/internal/record"
+	"github.com/shardwarden/shardwarden/test/sim/kube"
 	"github.com/shardwarden/shardwarden/test/sim/search"
 )
 
@@ -76,6 +80,12 @@ func (w *world) workingVersion(wanted string) string {
 	var newest search.Version
 	for disk := range w.lasting {
 		newest = max(newest, disk.Version)
+	}
+	// A node that crashed before it touched its disk has started all the same, and the refusal says so.
+	for claim := range kube.All[*corev1.PersistentVolumeClaim](w.store) {
+		if started := record.OfClaim(claim).HighestVersion; started.Known() {
+			newest = max(newest, search.ParseVersion(started.String()))
+		}
 	}
 	if stem, unpublished := strings.CutSuffix(wanted, unpublishedPatch); unpublished && newest == 0 {
 		return stem + ".0"

@@ -51,6 +51,13 @@ func TestSeeds(t *testing.T) {
 	t.Logf("%d of %d seeds passed", *seeds-uint64(failures), *seeds)
 }
 
+// These found faults that hang on their timing, which a fixed scenario would not repeat.
+func TestSeedsThatOnceFailed(t *testing.T) {
+	for _, seed := range []uint64{18271, 22798, 27763} {
+		assert.Nil(t, generate(seed).run(seed, nil), "seed %d", seed)
+	}
+}
+
 func TestSameSeedGivesSameRun(t *testing.T) {
 	for seed := range uint64(50) {
 		var first, second strings.Builder

@@ -23,6 +23,9 @@ func (n *Node) State() (*engine.State, error) {
 	}
 	for _, exclusion := range c.Exclusions {
 		state.VotingExclusions = append(state.VotingExclusions, exclusion.Name)
+		if exclusion.NodeID != "" {
+			state.ExcludedIDs = append(state.ExcludedIDs, exclusion.NodeID)
+		}
 	}
 	slices.Sort(state.VotingExclusions)
 	for _, node := range c.Members {
