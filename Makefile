@@ -13,7 +13,7 @@ LONG ?=
 
 MODULES := . $(patsubst %/go.mod,%,$(wildcard hack/*/go.mod))
 SCRIPTS = $(shell grep -rlE '^\#!/usr/bin/env bash|^\# shellcheck shell=' .ci hack pkg)
-GENERATED := api/v1/zz_generated.deepcopy.go config/crd/shardwarden.dev_searchclusters.yaml
+GENERATED := api/v1/zz_generated.deepcopy.go config/crd/shardwarden.dev_searchclusters.yaml docs/rules.md
 comma := ,
 tool = "$$(hack/tools $(1))/$(or $(2),$(1))"
 

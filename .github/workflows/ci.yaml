@@ -20,7 +20,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [lint, test, e2e]
+        target: [lint, test, e2e LONG=1]
     env:
       SHARDWARDEN_CLUSTER: kind
     steps:
@@ -37,5 +37,5 @@ jobs:
           init-shell: none
       - run: make ${{ matrix.target }}
       - name: Show the cluster's pods and events
-        if: failure() && matrix.target == 'e2e'
+        if: failure() && startsWith(matrix.target, 'e2e')
         run: hack/cluster run kubectl get pods,events --all-namespaces --output wide

@@ -14,6 +14,7 @@ const (
 	// RestartAnnotation restarts every node, safely, whenever it gets a new value.
 	RestartAnnotation = "shardwarden.dev/restart"
 	// SkipGateAnnotation overrides one named gate: "Gate" for every pod, or "Gate/pod" for one.
+	// Commas separate several.
 	SkipGateAnnotation = "shardwarden.dev/skip-gate"
 	// BootstrapAgainAnnotation gives up a cluster whose masters have lost their data, and forms
 	// a new one. Its value is the UUID of the lost cluster.

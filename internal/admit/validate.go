@@ -18,7 +18,7 @@ import (
 )
 
 // liveTimeout leaves time to answer within the webhook's own timeout of 5 s.
-const liveTimeout = 3 * time.Second
+const liveTimeout = 2500 * time.Millisecond
 
 type validator struct {
 	api client.Client

@@ -13,6 +13,7 @@ const (
 	engineAnnotation  = names.Prefix + "engine"
 	versionAnnotation = names.Prefix + "highest-version"
 	drainedAnnotation = names.Prefix + "drained"
+	removedAnnotation = names.Prefix + "removed"
 )
 
 // Claim is what is known about the data on one volume.
@@ -25,6 +26,8 @@ type Claim struct {
 	HighestVersion engine.Version
 	// Drained means that the node was seen empty as it left.
 	Drained bool
+	// Removed means that the node left on purpose, drained or not.
+	Removed bool
 }
 
 // OfClaim reads a claim's record. A nil claim has an empty one.
@@ -37,21 +40,19 @@ func OfClaim(claim *corev1.PersistentVolumeClaim) Claim {
 		Engine:         v1.Engine(claim.Annotations[engineAnnotation]),
 		HighestVersion: engine.VersionOf(claim.Annotations[versionAnnotation]),
 		Drained:        claim.Annotations[drainedAnnotation] == "true",
+		Removed:        claim.Annotations[removedAnnotation] == "true",
 	}
 }
 
 // WriteTo stores the record in a claim's annotations.
 func (c Claim) WriteTo(claim *corev1.PersistentVolumeClaim) {
-	drained := ""
-	if c.Drained {
-		drained = "true"
-	}
+	flag := map[bool]string{true: "true"}
 	if claim.Annotations == nil {
 		claim.Annotations = map[string]string{}
 	}
 	for key, value := range map[string]string{
 		uuidAnnotation: c.ClusterUUID, engineAnnotation: string(c.Engine),
-		versionAnnotation: c.HighestVersion.String(), drainedAnnotation: drained,
+		versionAnnotation: c.HighestVersion.String(), drainedAnnotation: flag[c.Drained], removedAnnotation: flag[c.Removed],
 	} {
 		if value == "" {
 			delete(claim.Annotations, key)

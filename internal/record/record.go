@@ -24,6 +24,8 @@ type Record struct {
 	LastGoodSpec *v1.SearchClusterSpec `json:"lastGoodSpec,omitempty"`
 	// ClusterUUID is set once the cluster has formed. Claims have it too, but not every node has a claim.
 	ClusterUUID string `json:"clusterUUID,omitempty"`
+	// Survived means that the cluster answered while v1.BootstrapAgainAnnotation gave it up, which disarms that.
+	Survived bool `json:"survived,omitempty"`
 	// Restart is the latest restart request, kept so that removing the annotation restarts nothing.
 	Restart string `json:"restart,omitempty"`
 	// Settings is the transient engine settings that we change, each written before its change.

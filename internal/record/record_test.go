@@ -35,14 +35,14 @@ func TestAnUnreadableRecordIsAnError(t *testing.T) {
 }
 
 func TestAClaimsRecord(t *testing.T) {
-	recorded := Claim{ClusterUUID: "U", Engine: v1.OpenSearch, HighestVersion: engine.VersionOf("3.5.0"), Drained: true}
+	recorded := Claim{ClusterUUID: "U", Engine: v1.OpenSearch, HighestVersion: engine.VersionOf("3.5.0"), Drained: true, Removed: true}
 	claim := &corev1.PersistentVolumeClaim{}
 
 	recorded.WriteTo(claim)
 
 	assert.Equal(t, map[string]string{
 		"shardwarden.dev/cluster-uuid": "U", "shardwarden.dev/engine": "OpenSearch",
-		"shardwarden.dev/highest-version": "3.5.0", "shardwarden.dev/drained": "true",
+		"shardwarden.dev/highest-version": "3.5.0", "shardwarden.dev/drained": "true", "shardwarden.dev/removed": "true",
 	}, claim.Annotations)
 	assert.Equal(t, recorded, OfClaim(claim))
 	Claim{}.WriteTo(claim)

@@ -25,6 +25,9 @@ const (
 	Never
 )
 
+// DiskDecider refuses a node whose disk is too full.
+const DiskDecider = "disk_threshold"
+
 // deciderOutlooks lists the deciders that reflect the cluster's shape. Any other reflects a fault.
 var deciderOutlooks = map[string]Outlook{
 	"same_shard":                Never,

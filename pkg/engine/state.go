@@ -69,6 +69,8 @@ type Copy struct {
 	SearchOnly bool
 	// Failed means that attempts to place the copy have failed.
 	Failed bool
+	// New means that the copy is an unassigned primary that has never held anything.
+	New bool
 }
 
 // Active reports whether the copy serves requests.

@@ -40,7 +40,7 @@ func claimTemplate(set *nodeSet) corev1.PersistentVolumeClaim {
 
 // claimTemplateOutdated looks only at what the user chose, so that new defaults re-create nothing.
 func (p *planner) claimTemplateOutdated(set *nodeSet) bool {
-	if set.spec == nil || set.ephemeral() || set.spec.Storage.Ephemeral || p.uuidChanged() != nil {
+	if set.spec == nil || set.ephemeral() || set.spec.Storage.Ephemeral || p.uuidChanged() != nil || p.Frozen != nil {
 		return false
 	}
 	// A policy that rewrites claim templates would make the stored one differ for ever.
@@ -64,10 +64,30 @@ func (p *planner) keepClaims() {
 				p.add(do(Delete{Object: n.claim}).disruptive().announced("ClaimDeleted", "Deleted claim %s, which was drained", n.claim.Name))
 				p.block(waiting(reasonCleaningUp, "claim %s is being deleted", n.claim.Name))
 			}
+		case p.misrequested(n):
+			actions := []Action{Delete{Object: n.claim}}
+			if n.pod != nil && !n.departing() {
+				actions = append(actions, Delete{Object: n.pod})
+			}
+			p.add(do(actions...).disruptive().announced("ClaimReplaced", "Replacing claim %s, which never got a volume", n.claim.Name))
 		default:
 			p.growClaim(n, p.recordClaim(n))
 		}
 	}
+}
+
+// misrequested reports whether a claim has never had a volume, and asks for a class or a size that the
+// spec has since corrected. One that the user has aimed at certain data is theirs.
+func (p *planner) misrequested(n *node) bool {
+	claim := &n.claim.Spec
+	if !n.wanted() || claim.VolumeName != "" || n.everRan() || claim.DataSource != nil || claim.DataSourceRef != nil || claim.Selector != nil {
+		return false
+	}
+	storage := n.set.spec.Storage
+	differs := storage.StorageClassName != nil && !ptr.Equal(storage.StorageClassName, claim.StorageClassName) ||
+		claim.Resources.Requests.Storage().Cmp(storage.ClaimSize()) > 0
+	// A claim that is only slow to bind, or that a policy rewrites, must not be replaced over and over.
+	return differs && p.templateInForce(n.set) && p.pass(safeguards, n) == nil && n.claim.CreationTimestamp.Before(&n.set.statefulSet.CreationTimestamp)
 }
 
 // recordClaim writes down what has run on a volume. It reports whether it patched the claim.
@@ -87,7 +107,7 @@ func (p *planner) recordClaim(n *node) bool {
 	}
 	// The mark holds only for a node that is going; one that stays may be given shards again.
 	if !n.stopping && (n.scheduled() || n.ordinal < n.set.nextReplicas) {
-		n.volume.Drained = false
+		n.volume.Drained, n.volume.Removed = false, false
 	}
 	recorded := n.claim.DeepCopy()
 	n.volume.WriteTo(recorded)

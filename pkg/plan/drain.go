@@ -31,8 +31,8 @@ func drained(p *planner, n *node) *Wait {
 		return waiting("", "%s is being barred from new shards", n.name)
 	case len(held) > 0:
 		return p.drainProgress(n, held)
-	case p.shards.lostPrimary != nil:
-		return waiting("", "shard %s has no active primary, and its data may be on %s", p.shards.lostPrimary.ShardID, n.name)
+	case p.shards.lostData != nil:
+		return waiting("", "shard %s has no active primary, and its data may be on %s", p.shards.lostData.ShardID, n.name)
 	}
 	return nil
 }
@@ -53,10 +53,13 @@ func ephemeralDrained(p *planner, n *node) *Wait {
 
 // ephemeralExpendable keeps a broken pod whose own storage may hold the only copy of something.
 func ephemeralExpendable(p *planner, n *node) *Wait {
-	if !n.set.ephemeral() || !n.everRan() || !p.formed() || !n.roles.Data() && !n.roles.Master() {
+	if !n.set.ephemeral() || !n.everRan() || !p.mayHoldData() || !n.roles.Data() && !n.roles.Master() {
 		return nil
 	}
-	if lost := p.shards.lostPrimary; lost != nil && n.roles.Data() {
+	if p.Engine != nil && n.roles.Master() && !p.quorumWithout(n) {
+		return waiting("", "%s has ephemeral storage, and the other masters have no quorum without its vote", n.name)
+	}
+	if lost := p.shards.lostData; lost != nil && n.roles.Data() {
 		return waiting("", "shard %s has no active primary, and its data may be in the ephemeral storage of %s", lost.ShardID, n.name).stalled()
 	}
 	if p.Engine == nil && p.broken(n) {

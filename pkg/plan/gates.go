@@ -59,8 +59,12 @@ func (p *planner) overridden(gate string, n *node) bool {
 	if gate == ReasonPaused || gate == reasonUUIDChanged || gate == reasonEngineUnreachable || gate == reasonTemplateUpdating {
 		return false
 	}
-	name, pod, forOne := strings.Cut(p.Cluster.Annotations[v1.SkipGateAnnotation], "/")
-	return name == gate && (!forOne || pod == n.name)
+	for entry := range strings.SplitSeq(p.Cluster.Annotations[v1.SkipGateAnnotation], ",") {
+		if name, pod, forOne := strings.Cut(strings.TrimSpace(entry), "/"); name == gate && (!forOne || pod == n.name) {
+			return true
+		}
+	}
+	return false
 }
 
 // paused also heeds a stored spec that is otherwise refused.
@@ -79,6 +83,8 @@ func engineAnswers(p *planner, _ *node) *Wait {
 	switch {
 	case p.Engine != nil:
 		return nil
+	case p.unreachable() && p.first((*node).outdated) != nil:
+		return waiting(reasonEngineUnreachable, "no node answers: %s; if the pods' earlier spec is the cause, delete one outdated pod", p.EngineProblem)
 	case p.Masterless == 0:
 		return waiting(reasonEngineUnreachable, "no node answers: %s", p.EngineProblem)
 	}

@@ -28,6 +28,7 @@ func (p *planner) identify() {
 		p.uuid = p.Engine.ClusterUUID
 	}
 	p.kept.ClusterUUID = p.uuid
+	p.kept.Survived = p.askedToGiveUp() && (p.Record.Survived || p.Engine != nil && p.Engine.ClusterUUID == p.uuid)
 }
 
 func (p *planner) uuidOnVolumes() string {
@@ -42,11 +43,21 @@ func (p *planner) uuidOnVolumes() string {
 	return commonest
 }
 
-func (p *planner) givenUp() bool {
+func (p *planner) givenUp() bool { return p.askedToGiveUp() && !p.Record.Survived }
+
+func (p *planner) askedToGiveUp() bool {
 	return p.uuid != "" && p.Cluster.Annotations[v1.BootstrapAgainAnnotation] == p.uuid
 }
 
 func (p *planner) formed() bool { return p.Engine != nil || p.uuid != "" && !p.givenUp() }
+
+// unreachable means that nodes serve but do not answer us, so they may have formed a cluster unseen.
+func (p *planner) unreachable() bool {
+	return p.Engine == nil && p.Masterless == 0 && p.first(func(n *node) bool { return podstate.Engine(n.pod).Ready }) != nil
+}
+
+// mayHoldData is false only for a cluster that is known not to have formed.
+func (p *planner) mayHoldData() bool { return p.formed() || p.unreachable() }
 
 // uuidChanged is a wait if the nodes form another cluster than the one that holds the data.
 func (p *planner) uuidChanged() *Wait {

@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/names"
 	"github.com/shardwarden/shardwarden/internal/podstate"
 )
@@ -34,7 +35,12 @@ func imageProven(p *planner, n *node) *Wait {
 		return nil
 	}
 	if trouble := podstate.TroubleOf(check); trouble != nil {
-		return waiting("", message+", and pod %s %s", n.name, image, check.Name, trouble.Message).stalledIf(trouble.Reason != podstate.Unschedulable)
+		wait := waiting("", message+", and pod %s %s", n.name, image, check.Name, trouble.Message).stalled()
+		if trouble.Reason == podstate.Unschedulable {
+			wait.Message += "; to go on without the trial, set the annotation " + v1.SkipGateAnnotation + " to " + gateImageProven
+			return wait.stalledIf(p.Now.Sub(check.CreationTimestamp.Time) > joinGrace)
+		}
+		return wait
 	}
 	return waiting("", message, n.name, image)
 }

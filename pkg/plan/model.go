@@ -14,6 +14,9 @@ import (
 	"github.com/shardwarden/shardwarden/pkg/podtemplate"
 )
 
+// neverRestarted takes a cluster's first restart request back. Any later one is taken back by the value before it.
+const neverRestarted = "never"
+
 // newPlanner joins the snapshot's objects into node sets and nodes. It returns a wait if nothing can be planned.
 func newPlanner(snapshot *Snapshot) (*planner, *Wait) {
 	p := &planner{Snapshot: snapshot, spec: &snapshot.Cluster.Spec, kept: snapshot.Record.Clone()}
@@ -27,6 +30,9 @@ func newPlanner(snapshot *Snapshot) (*planner, *Wait) {
 	}
 	p.kept.LastGoodSpec = p.spec
 	p.kept.Restart = cmp.Or(p.Cluster.Annotations[v1.RestartAnnotation], p.Record.Restart)
+	if p.kept.Restart == neverRestarted {
+		p.kept.Restart = ""
+	}
 
 	var err error
 	if p.release, err = engine.Lookup(p.spec.Engine, p.spec.Version); err != nil {

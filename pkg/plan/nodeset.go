@@ -76,7 +76,7 @@ func (s *nodeSet) findCurrent() {
 		return
 	}
 	for _, n := range s.nodes {
-		if n.pod != nil && !n.terminating() || n.volume.ClusterUUID != "" && !n.volume.Drained {
+		if n.pod != nil && !n.terminating() || n.volume.ClusterUUID != "" && !n.volume.Drained && !n.volume.Removed {
 			s.replicas = n.ordinal + 1
 		}
 	}

@@ -6,12 +6,15 @@ const (
 	ReasonInvalidSpec = "InvalidSpec"
 	// ReasonPaused means that spec.paused holds work back.
 	ReasonPaused = "Paused"
+	// ReasonVersionMismatch means that a node runs another version than its pod declares.
+	ReasonVersionMismatch = "VersionMismatch"
 	// NoticeEvictionsHeld means that a disruption budget allows no eviction.
 	NoticeEvictionsHeld = "EvictionsHeld"
 )
 
 // Names of waits that are not gates. The gates' names stand in their lists.
 const (
+	reasonUnsupported       = "Unsupported"
 	reasonPredecessor       = "PreviousClusterLeaving"
 	reasonUUIDChanged       = "ClusterUUIDChanged"
 	reasonEngineUnreachable = "EngineUnreachable"
@@ -26,6 +29,5 @@ const (
 	reasonPodStarting       = "PodStarting"
 	reasonPodStopping       = "PodStopping"
 	reasonNodeJoining       = "NodeJoining"
-	reasonVersionMismatch   = "VersionMismatch"
 	reasonVolumeGrowing     = "VolumeGrowing"
 )

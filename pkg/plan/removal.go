@@ -36,7 +36,7 @@ func (p *planner) chooseRemovals() {
 			if n.wait == nil {
 				// Only a claim that was seen empty, or never had a volume, may be deleted.
 				n.volume.Drained = n.member != nil && len(p.shards.on(n)) == 0 || n.claim != nil && n.claim.Spec.VolumeName == ""
-				n.stopping = true
+				n.stopping, n.volume.Removed = true, true
 				set.nextReplicas--
 			}
 		}
@@ -53,20 +53,20 @@ func (p *planner) expendable(n *node) bool {
 		return false
 	case !n.everRan() && (n.pod == nil || p.broken(n)):
 		// With no record of a run it could still have had one unseen, and then a shard would be missing.
-		return n.claim == nil || !p.formed() || p.Engine != nil && p.shards.lostPrimary == nil
+		return n.claim == nil || !p.formed() || p.Engine != nil && p.shards.lostData == nil
 	case !p.broken(n):
 		return false
 	case p.Engine == nil:
-		return !p.formed()
+		return !p.mayHoldData()
 	}
 	// Its claim is kept, since nobody saw it empty.
-	return !n.roles.Data() || p.Engine.Health == v1.HealthGreen || n.newcomer() && p.shards.lostPrimary == nil
+	return !n.roles.Data() || p.Engine.Health == v1.HealthGreen || n.newcomer() && p.shards.lostData == nil
 }
 
-func growFirst(p *planner, _ *node) *Wait {
+func growFirst(p *planner, n *node) *Wait {
 	if other := p.first(func(other *node) bool {
 		return other.wanted() && other.expected() &&
-			(other.newcomer() || other.set.wantsMasters() && !other.roles.Master())
+			(other.newcomer() || n.roles.Master() && other.set.wantsMasters() && !other.roles.Master())
 	}); other != nil {
 		return waiting("", "%s has to join in its new role first", other.name).queued()
 	}

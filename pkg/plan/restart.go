@@ -34,6 +34,7 @@ var restartPreparations = []gate{
 // edit could never be mended.
 var replacementGates = slices.Concat(safeguards, []gate{
 	{reasonTemplateUpdating, templateInForce},
+	{gateChangeBudget, notOntoFailingTemplate},
 	{gateDrained, ephemeralExpendable},
 })
 
@@ -116,6 +117,24 @@ func (p *planner) replaceable(n *node) bool {
 		return other.departing() || other.roles.Master() && podstate.Running(other.pod) && other.runningFor(p.Now) < joinGrace
 	}) == nil
 	return p.broken(n) || hopeless
+}
+
+// notOntoFailingTemplate keeps a bad edit from spreading to a pod that has only stumbled, and that
+// would get up again as it is.
+func notOntoFailingTemplate(p *planner, n *node) *Wait {
+	if !podstate.HasRun(n.pod) || podstate.Engine(n.pod).RestartCount > crashesBeforeStall {
+		return nil
+	}
+	failing := p.first(func(other *node) bool {
+		return other != n && other.wanted() && other.pod != nil && !other.outdated() && podstate.TroubleOf(other.pod) != nil
+	})
+	switch {
+	case failing == nil:
+		return nil
+	case !p.broken(n):
+		return engineAnswers(p, n)
+	}
+	return waiting("", "%s may recover as it is, and %s fails with the new spec", n.name, failing.name).queued()
 }
 
 // The stages after the data tiers.

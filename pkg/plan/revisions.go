@@ -77,7 +77,7 @@ func mastersLast(p *planner, n *node) *Wait {
 	started := func(other *node) bool {
 		return !other.volume.HighestVersion.Before(held) || other.everRan() && !other.version().Before(held)
 	}
-	if !p.formed() || !n.set.current.Roles().Master() || !n.set.wantsMasters() || !held.Before(target) || p.first(started) == nil {
+	if !p.mayHoldData() || !n.set.current.Roles().Master() || !n.set.wantsMasters() || !held.Before(target) || p.first(started) == nil {
 		return nil
 	}
 	behind := p.first(func(other *node) bool {

@@ -15,17 +15,22 @@ func primariesAssigned(p *planner, _ *node) *Wait {
 
 // shardsRecovered waits for every replica that can be placed. Waiting for green would never end
 // where a replica has no place, or has one only on a node that is yet to be upgraded.
-func shardsRecovered(p *planner, _ *node) *Wait {
+func shardsRecovered(p *planner, n *node) *Wait {
 	if shard := p.shards.recovering; shard != nil {
 		return waiting("", "a copy of shard %s is recovering", shard.ShardID)
 	}
 	var closed *Wait
 	for _, shard := range p.shards.incomplete {
+		// Without a primary there is nothing to recover from; that is another gate's concern.
+		if !slices.ContainsFunc(shard.Copies, engine.Copy.Active) {
+			continue
+		}
 		if away := p.first(dataNodeAway); away != nil && !away.stopping && !p.broken(away) || p.allocationLimited() {
 			return waiting("", "a replica of shard %s is waiting for its node to return", shard.ShardID).queued()
 		}
 		// The loop goes on, so that every question is asked at once.
 		switch outlook, decider := p.replicaOutlook(shard); {
+		case n != nil && p.makesRoom(n, decider):
 		case outlook == engine.AfterRepair && (closed == nil || !closed.Stalled):
 			closed = waiting("", "a replica of shard %s cannot be placed: the allocation decider %s says no", shard.ShardID, decider).stalled()
 		case outlook == engine.Soon && closed == nil:
@@ -33,6 +38,11 @@ func shardsRecovered(p *planner, _ *node) *Wait {
 		}
 	}
 	return closed
+}
+
+// makesRoom reports whether a replica waits for the very disk space that restarting n brings.
+func (p *planner) makesRoom(n *node, decider string) bool {
+	return decider == engine.DiskDecider && p.needsRemount(n)
 }
 
 func dataNodeAway(n *node) bool { return n.wanted() && n.scheduled() && n.roles.Data() && !n.live() }
@@ -69,9 +79,9 @@ func notLastCopy(p *planner, n *node) *Wait {
 		if placed || p.first(func(other *node) bool { return dataNodeAway(other) || other.roles.Data() && other.departing() }) != nil {
 			return waiting("", message, n.name, shard.ShardID).queued()
 		}
-		switch outlook, _ := p.replicaOutlook(shard); outlook {
-		case engine.Never:
-		case engine.OnNewerNode:
+		switch outlook, decider := p.replicaOutlook(shard); {
+		case outlook == engine.Never || p.makesRoom(n, decider):
+		case outlook == engine.OnNewerNode:
 			// If no older node can go before this one, the replica gets no place until this one has gone.
 			if older := p.first(func(other *node) bool {
 				return other.wanted() && other.outdated() && other.roles.Data() && other.set.hold == nil &&

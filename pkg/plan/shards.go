@@ -17,6 +17,8 @@ type shardView struct {
 	incomplete []*engine.Shard
 	// lostPrimary is a shard without an active primary, if there is one.
 	lostPrimary *engine.Shard
+	// lostData is such a shard that is not new, so that its data is on some node's disk.
+	lostData *engine.Shard
 	// recovering is a shard with a copy that is being filled, if there is one.
 	recovering *engine.Shard
 	spokesmen  map[string]*engine.Shard
@@ -57,6 +59,9 @@ func (v *shardView) index(shard *engine.Shard) {
 			v.lostPrimary = shard
 		case !shardCopy.Primary:
 			incomplete = true
+		}
+		if shardCopy.Primary && !shardCopy.Active() && !shardCopy.New && v.lostData == nil {
+			v.lostData = shard
 		}
 		if shardCopy.State == engine.Initializing && v.recovering == nil {
 			v.recovering = shard

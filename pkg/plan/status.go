@@ -175,6 +175,10 @@ func (p *planner) notices() []v1.Notice {
 			"nodes run without mmap, which can slow searches, on hosts whose vm.max_map_count is below %d (%s has %.12s); raise it and restart them",
 			engine.MinMapCount, n.pod.Spec.NodeName, podtemplate.ReportOf(n.pod).LowMapCount)})
 	}
+	if p.kept.Survived {
+		notices = append(notices, v1.Notice{Reason: "BootstrapAgainIgnored", Message: "the cluster has answered since the annotation " +
+			v1.BootstrapAgainAnnotation + " was set, so it no longer counts; remove it"})
+	}
 	if gate := p.Cluster.Annotations[v1.SkipGateAnnotation]; gate != "" {
 		notices = append(notices, v1.Notice{Reason: "GateSkipped", Message: fmt.Sprintf(
 			"the annotation %s overrides %.100q; remove it once it has served", v1.SkipGateAnnotation, gate)})

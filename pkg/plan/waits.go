@@ -53,7 +53,7 @@ func (p *planner) joinWait(n *node) *Wait {
 	case n.departing():
 		return waiting(reasonPodStopping, "pod %s is stopping", n.name)
 	case n.misreports():
-		return waiting(reasonVersionMismatch, "node %s runs %s, but its pod was made for %s; make spec.version and spec.image agree",
+		return waiting(ReasonVersionMismatch, "node %s runs %s, but its pod was made for %s; make spec.version and spec.image agree",
 			n.name, n.member.Version, podtemplate.VersionOf(n.pod)).stalled()
 	}
 	overdue := p.Now.Sub(n.pod.CreationTimestamp.Time) > stallGrace

@@ -19,7 +19,8 @@ func (t Template) ImageCheck(layout engine.Layout) *corev1.Pod {
 	source := t.Clone()
 	from := ContainerNamed(source.Spec.Containers, names.EngineContainer)
 	maps.DeleteFunc(source.Labels, func(key, _ string) bool {
-		return strings.HasPrefix(key, names.Prefix) && key != v1.ClusterLabel && key != names.RevisionLabel
+		// The engine pods' anti-affinity would keep a pod with their labels off every host.
+		return (strings.HasPrefix(key, names.Prefix) || strings.HasPrefix(key, "app.kubernetes.io/")) && key != v1.ClusterLabel
 	})
 	size := corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("256Mi")}
 	resources := corev1.ResourceRequirements{Limits: size, Requests: size.DeepCopy()}

@@ -115,11 +115,10 @@ func (in Inputs) container(name string) corev1.Container {
 	context := restricted()
 	context.ReadOnlyRootFilesystem = new(true)
 	return corev1.Container{
-		Name:                     name,
-		Image:                    in.hashed.Image,
-		Resources:                in.Resources(),
-		SecurityContext:          context,
-		TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
+		Name:            name,
+		Image:           in.hashed.Image,
+		Resources:       in.Resources(),
+		SecurityContext: context,
 	}
 }
 

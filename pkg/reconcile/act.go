@@ -104,12 +104,12 @@ func (p *pass) reclaim(ctx context.Context, wanted client.Object) error {
 		return err
 	}
 	switch {
-	case live.GetLabels()[v1.ClusterLabel] == p.cluster.Name:
+	case labels.SelectorFromSet(wanted.GetLabels()).Matches(labels.Set(live.GetLabels())):
 		return errStale
-	case !metav1.IsControlledBy(live, p.cluster):
+	case live.GetLabels()[v1.ClusterLabel] != p.cluster.Name && !metav1.IsControlledBy(live, p.cluster):
 		return &waitError{Reason: reasonNameTaken, Stalled: true, Message: "the name is taken by an object that is not this cluster's; delete it, or choose another name"}
 	}
-	// Somebody has removed our label.
+	// Somebody has removed a label of ours.
 	labelled := clone(live)
 	labelled.SetLabels(labels.Merge(live.GetLabels(), wanted.GetLabels()))
 	return errors.Join(p.Client.Patch(ctx, labelled, client.MergeFrom(live)), errStale)

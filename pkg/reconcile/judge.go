@@ -7,7 +7,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/shardwarden/shardwarden/internal/observe"
-	"github.com/shardwarden/shardwarden/pkg/engine"
 	"github.com/shardwarden/shardwarden/pkg/plan"
 	"github.com/shardwarden/shardwarden/pkg/validate"
 )
@@ -42,14 +41,8 @@ func (p *pass) objection(ctx context.Context, snapshot *plan.Snapshot) *plan.Wai
 	if len(verdict.Errors) > 0 {
 		return &plan.Wait{Reason: plan.ReasonInvalidSpec, Message: verdict.Refusal(), Stalled: true}
 	}
-	spec := &p.cluster.Spec
-	if spec.Security.IsEnabled() {
-		return &plan.Wait{Reason: reasonUnsupported, Stalled: true, Message: "spec.security.enabled: this operator cannot set up TLS " +
-			"and authentication yet, and will not run a cluster without them unasked; set it to false"}
-	}
-	if release, err := engine.Lookup(spec.Engine, spec.Version); err == nil && !release.Has(engine.Voting) {
-		return &plan.Wait{Reason: reasonUnsupported, Stalled: true,
-			Message: "spec.version: this operator cannot keep the quorum of " + release.String() + " safe yet; use a later major version"}
+	if wait := plan.Unsupported(&p.cluster.Spec); wait != nil {
+		return wait
 	}
 	if unchecked := validate.Unchecked(p.cluster, facts); unchecked != "" {
 		return &plan.Wait{Reason: reasonUnchecked, Message: unchecked}

@@ -24,6 +24,8 @@ type memory struct {
 	uid             types.UID
 	expectations    []expectation
 	masterlessSince time.Time
+	reason          string
+	reasonSince     time.Time
 	lastContact     string
 	facts           recent[struct{}, *v1.Facts]
 	warnings        recent[types.UID, string]
@@ -66,6 +68,13 @@ func (m *memory) cacheBehind(now time.Time, cluster *v1.SearchCluster, objects *
 		return now.After(e.until) || e.shown(findLike(e.object, cluster, objects))
 	})
 	return len(m.expectations) > 0
+}
+
+func (m *memory) unchangedFor(now time.Time, reason string) time.Duration {
+	if reason != m.reason {
+		m.reason, m.reasonSince = reason, now
+	}
+	return now.Sub(m.reasonSince)
 }
 
 // masterlessFor returns 0 if there is a master, and otherwise at least a nanosecond.

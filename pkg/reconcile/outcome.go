@@ -11,7 +11,6 @@ import (
 
 // Names of the waits that the loop gives, beside the planner's.
 const (
-	reasonUnsupported   = "Unsupported"
 	reasonUnchecked     = "EditUnchecked"
 	reasonDamagedRecord = "DamagedRecord"
 	reasonNameTaken     = "NameTaken"
@@ -24,6 +23,8 @@ const (
 	afterStaleRead = 100 * time.Millisecond
 	whileChanging  = 500 * time.Millisecond
 	whileBlocked   = 5 * time.Second
+	// backoffDivisor keeps the delay that polling adds to a fortieth of the wait.
+	backoffDivisor = 40
 	atRest         = 20 * time.Second
 )
 
@@ -61,6 +62,7 @@ func waitFor(failure error) *plan.Wait {
 func (p *pass) nextPass(wait *plan.Wait) time.Duration {
 	switch {
 	case wait == nil:
+		p.memory.reason = ""
 		return atRest
 	case wait.Reason == reasonRetrying:
 		return 2 * whileChanging
@@ -69,5 +71,6 @@ func (p *pass) nextPass(wait *plan.Wait) time.Duration {
 	case wait.Stalled || wait.Reason == plan.ReasonPaused:
 		return whileBlocked
 	}
-	return whileChanging
+	// A wait that has lasted will likely last, and each look costs the engine its whole routing table.
+	return min(max(p.memory.unchangedFor(p.Clock.Now(), wait.Reason)/backoffDivisor, whileChanging), whileBlocked)
 }

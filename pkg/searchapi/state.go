@@ -123,7 +123,8 @@ type routedCopy struct {
 	Primary      bool
 	SearchOnly   bool
 	Node         string
-	RelocatingTo string `json:"relocating_node"`
+	RelocatingTo string                `json:"relocating_node"`
+	Source       struct{ Type string } `json:"recovery_source"`
 	Unassigned   struct {
 		FailedAttempts int `json:"failed_attempts"`
 	} `json:"unassigned_info"`
@@ -165,6 +166,7 @@ func shardOf(id engine.ShardID, copies []routedCopy) engine.Shard {
 		shard.Copies[i] = engine.Copy{
 			Primary: routed.Primary, State: routed.State, SearchOnly: routed.SearchOnly,
 			NodeID: routed.Node, RelocatingTo: routed.RelocatingTo, Failed: routed.Unassigned.FailedAttempts > 0,
+			New: routed.State == engine.Unassigned && routed.Source.Type == "EMPTY_STORE",
 		}
 	}
 	return shard

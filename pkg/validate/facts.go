@@ -51,7 +51,7 @@ func (e *edit) history() history {
 		}
 		complete, inUse[names.Claim(pod.Name)] = true, true
 		if podstate.HasRun(pod) {
-			starts[names.Claim(pod.Name)] = start{podtemplate.VersionOf(pod), "pod " + pod.Name}
+			starts[names.Claim(pod.Name)] = start{e.versionOf(pod), "pod " + pod.Name}
 		}
 	}
 	for i := range e.facts.Objects.Claims {
@@ -77,6 +77,16 @@ func (e *edit) history() history {
 		}
 	}
 	return found
+}
+
+// versionOf is what a pod declares, unless its node has told the controller that the image holds another version.
+func (e *edit) versionOf(pod *corev1.Pod) engine.Version {
+	for _, node := range e.cluster.Status.PendingNodes {
+		if node.Name == pod.Name && node.BlockedBy == plan.ReasonVersionMismatch {
+			return engine.VersionOf(node.Version)
+		}
+	}
+	return podtemplate.VersionOf(pod)
 }
 
 // asksFor reports whether a spec, which may be nil, has a node that uses the claim.

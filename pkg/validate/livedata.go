@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -22,7 +23,8 @@ func (e *edit) entersNewMajor() bool {
 	if !e.versionsComparable() || e.before != nil && !e.release.NewMajor(e.versionBefore()) {
 		return false
 	}
-	running := engine.Oldest(e.history().lowest.version, engine.VersionOf(e.cluster.Status.Version))
+	// The status comes last: it can still show a version that every pod has left.
+	running := cmp.Or(e.history().lowest.version, engine.VersionOf(e.cluster.Status.Version))
 	if e.facts.Engine != nil && !running.Known() {
 		running = e.versionBefore()
 	}

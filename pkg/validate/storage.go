@@ -36,9 +36,17 @@ func (e *edit) claimsInUse(set *nodeSet) []*corev1.PersistentVolumeClaim {
 	return claims
 }
 
+// neverBound reports whether the set's claims provably have no volumes, so that a mistyped class or size can be mended.
+func (e *edit) neverBound(set *nodeSet) bool {
+	claims := e.claimsInUse(set)
+	return len(claims) > 0 && !slices.ContainsFunc(claims, func(claim *corev1.PersistentVolumeClaim) bool {
+		return claim.Spec.VolumeName != "" || !claim.Status.Capacity.Storage().IsZero()
+	})
+}
+
 func noVolumeShrink(e *edit) {
 	for _, set := range e.sets {
-		if !set.staysPersistent() {
+		if !set.staysPersistent() || e.neverBound(set) {
 			continue
 		}
 		size, floor := set.Storage.ClaimSize(), set.before.Storage.ClaimSize()
@@ -69,7 +77,7 @@ func largestCapacity(claims []*corev1.PersistentVolumeClaim) (largest resource.Q
 func sameStorageClass(e *edit) {
 	for _, set := range e.sets {
 		class := set.Storage.StorageClassName
-		if !set.staysPersistent() || ptr.Equal(class, set.before.Storage.StorageClassName) {
+		if !set.staysPersistent() || ptr.Equal(class, set.before.Storage.StorageClassName) || class != nil && e.neverBound(set) {
 			continue
 		}
 		current, claims := set.before.Storage.StorageClassName, e.claimsInUse(set)

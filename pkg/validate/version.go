@@ -1,6 +1,8 @@
 package validate
 
 import (
+	"strings"
+
 	"github.com/shardwarden/shardwarden/internal/podstate"
 	"github.com/shardwarden/shardwarden/internal/record"
 	"github.com/shardwarden/shardwarden/pkg/engine"
@@ -83,8 +85,12 @@ func upgradePath(e *edit) {
 	}
 	for _, from := range origins {
 		if from.version.Known() && from.version.Before(e.release.Version()) && !e.release.Reaches(from.version) {
-			e.refuse(versionPath, "%s is on %s, which cannot be upgraded straight to %s; %s",
-				from.where, from.version, e.release.Version(), e.release.Route(from.version))
+			wayOut := e.release.Route(from.version)
+			if strings.HasPrefix(from.where, "claim ") && e.release.Reaches(history.highest.version) {
+				wayOut = "the other nodes are past that, so if it is left over from a removed node, delete it"
+			}
+			e.refuse(versionPath, "%s is on %s, which cannot be upgraded straight to %s; %s", from.where, from.version, e.release.Version(), wayOut).
+				about(e.spec.Version, from.where)
 			return
 		}
 	}

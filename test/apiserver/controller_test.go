@@ -150,6 +150,7 @@ func TestManualEditsArePutBack(t *testing.T) {
 		"scale statefulset logs-data --replicas=1",
 		"scale statefulset logs-data --replicas=4",
 		"label statefulset logs-data shardwarden.dev/cluster-",
+		"label statefulset logs-data shardwarden.dev/node-set-",
 		"set selector service logs-http a=b",
 		"delete service logs-http",
 	} {

@@ -78,3 +78,21 @@ func TestMastersThatAreBeingReplaced(t *testing.T) {
 	assertVerdict(t, renamed, toVersion("2.19.2"), refused, "spec.version", "the masters of node set masters are being replaced")
 	assertVerdict(t, renamed, func(c *v1.SearchCluster) { c.Spec.NodeSets = append(c.Spec.NodeSets, old.Spec.NodeSets[0]) }, admitted)
 }
+
+func TestAVersionThatTheImageDidNotHoldCanBeTakenBack(t *testing.T) {
+	cluster := storedCluster(t, newNamespace(t), toVersion("3.5.0"))
+	addPod(t, cluster, "data", 1, "3.5.0", running)
+	stored := get[v1.SearchCluster](t, cluster, cluster.Name)
+	stored.Status.PendingNodes = []v1.PendingNode{{Name: "logs-data-1", Version: "2.19.1", Step: v1.StepJoin, BlockedBy: "VersionMismatch"}}
+	require.NoError(t, api.Status().Update(t.Context(), stored))
+
+	assertVerdict(t, cluster, toVersion("2.19.1"), admitted)
+}
+
+func TestALeftoverClaimIsNamedAsSuch(t *testing.T) {
+	cluster := storedCluster(t, newNamespace(t), toVersion("3.5.0"))
+	addPod(t, cluster, "data", 0, "", running)
+	addClaim(t, cluster, "data", 2, "", ran("2.11.1"))
+
+	assertVerdict(t, cluster, dataCount(3), refused, "claim data-logs-data-2 is on 2.11.1", "delete it")
+}

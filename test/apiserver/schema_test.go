@@ -1,7 +1,7 @@
 package apiserver
 
 import (
-	"strings"
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -22,7 +22,7 @@ func TestDefaultsComeFromTheSchema(t *testing.T) {
 		"nodeSets": [
 			{"name": "all", "count": 1, "roles": ["master", "data", "ingest"], "resources": {"limits": {"memory": "2Gi"}}, "storage": {"size": "10Gi"}},
 			{"name": "front", "count": 0, "roles": [], "resources": {"limits": {"memory": "2Gi"}}, "storage": {"size": "10Gi"}}
-		]}`, output[strings.Index(output, `{"`):])
+		]}`, regexp.MustCompile(`(?m)^Warning: .*\n`).ReplaceAllString(output, ""))
 }
 
 func TestTheSchemaRefusesWhatNeedsNoHistory(t *testing.T) {

@@ -25,6 +25,7 @@ var clauses = []struct {
 	{"a user's filter beside a drain", filterBesideDrain},
 	{"a replica waits for its node", replicaWaitsForNode},
 	{"a lost primary returns with its node", primaryReturns},
+	{"a primary that never had a place is new", unplacedPrimary},
 	{"exclusions let three masters shrink to one", exclusionsShrinkVoters},
 	{"a minority has no master", minorityHasNoMaster},
 	{"a full restart drops only transient settings", fullRestart},
@@ -173,12 +174,26 @@ func primaryReturns(s suite) {
 	s.await("the cluster is red", func(t assert.TestingT, state *engine.State) {
 		assert.Equal(t, v1.HealthRed, state.Health)
 		assert.Equal(t, []engine.CopyRef{{ShardID: firstReplica.ShardID, Primary: true}}, copiesOn(state, ""))
+		assert.False(t, hasNewPrimary(state))
 	})
 	// No filter keeps a primary from the only disk that has it.
 	s.setTransient(engine.DrainSetting, s.nodes[2])
 	s.driver.Start(s.T, s.nodes[2])
 	s.awaitWhole()
 	s.setTransient(engine.DrainSetting, "")
+}
+
+func unplacedPrimary(s suite) {
+	s.setTransient(engine.AllocationSetting, "none")
+	defer s.setTransient(engine.AllocationSetting, "")
+	defer s.createIndex(1, 0, "index.write.wait_for_active_shards", "0")()
+	s.await("the primary is new", func(t assert.TestingT, state *engine.State) { assert.True(t, hasNewPrimary(state)) })
+}
+
+func hasNewPrimary(state *engine.State) bool {
+	return slices.ContainsFunc(state.Shards, func(shard engine.Shard) bool {
+		return slices.ContainsFunc(shard.Copies, func(c engine.Copy) bool { return c.New })
+	})
 }
 
 func exclusionsShrinkVoters(s suite) {

@@ -77,7 +77,9 @@ func TestRestartUnderInjection(t *testing.T) {
 	assert.Contains(t, c.awaitCondition(v1.ConditionStalled, "PodAdmitted"), orderFound)
 	assert.Empty(t, pods.stops())
 
-	c.apply(func(spec *v1.SearchClusterSpec) { spec.NodeSets[0].InitOrder = []string{injector.InitContainer, "prepare"} })
+	c.apply(func(spec *v1.SearchClusterSpec) {
+		spec.NodeSets[0].InitOrder = []string{injector.InitContainer, "prepare"}
+	})
 	c.awaitGreen()
 
 	assert.ElementsMatch(t, []string{"logs-nodes-0", "logs-nodes-1", "logs-nodes-2"}, pods.stops(), "each pod restarts once")

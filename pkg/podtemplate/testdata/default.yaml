@@ -26,7 +26,7 @@ configMap:
   metadata:
     annotations:
       shardwarden.dev/image: opensearchproject/opensearch:2.19.1
-      shardwarden.dev/rendered-hash: 51a2767623
+      shardwarden.dev/rendered-hash: cc3f02fd25
       shardwarden.dev/roles: data,ingest,master
       shardwarden.dev/template-revision: "1"
     labels:
@@ -98,7 +98,6 @@ template:
           drop:
           - ALL
         readOnlyRootFilesystem: true
-      terminationMessagePolicy: FallbackToLogsOnError
       volumeMounts:
       - mountPath: /usr/share/opensearch/data
         name: data
@@ -132,7 +131,6 @@ template:
           drop:
           - ALL
         readOnlyRootFilesystem: true
-      terminationMessagePolicy: FallbackToLogsOnError
       volumeMounts:
       - mountPath: /mnt/shardwarden/config
         name: shardwarden-config

@@ -131,8 +131,11 @@ func (c call) routing() (any, error) {
 		shards := map[int][]object{}
 		for _, shard := range index.Shards {
 			for i, held := range shard.Copies {
-				shards[shard.Number] = append(shards[shard.Number],
-					object{"state": held.state(), "primary": i == 0, "node": held.Node.id(), "relocating_node": held.Target.id()})
+				routed := object{"state": held.state(), "primary": i == 0, "node": held.Node.id(), "relocating_node": held.Target.id()}
+				if i == 0 && !shard.Used {
+					routed["recovery_source"] = object{"type": "EMPTY_STORE"}
+				}
+				shards[shard.Number] = append(shards[shard.Number], routed)
 			}
 		}
 		indices[index.Name] = object{"shards": shards}

@@ -38,6 +38,7 @@ func (n *Node) State() (*engine.State, error) {
 		copies := make([]engine.Copy, len(shard.Copies))
 		for i, held := range shard.Copies {
 			copies[i] = engine.Copy{Primary: i == 0, State: engine.CopyState(held.state()), NodeID: held.Node.id(), RelocatingTo: held.Target.id()}
+			copies[i].New = i == 0 && held.Node == nil && !shard.Used
 		}
 		state.Shards = append(state.Shards, engine.Shard{ShardID: engine.ShardID{Index: shard.Index.Name, Number: shard.Number}, Copies: copies})
 	}
