@@ -45,7 +45,7 @@ func Check(ctx context.Context, stored, proposed *manifest.Object) (validate.Ver
 	errs, unknown := validateMetadata(fields)
 	errs = append(errs, validateType(proposed)...)
 	for _, path := range append(unknown, schema.prepare(fields)...) {
-		errs = append(errs, field.Forbidden(field.NewPath(path), "unknown field; check its spelling and indentation against `kubectl explain searchcluster`"))
+		errs = append(errs, field.Forbidden(field.NewPath(validate.ShownPath(path)), "unknown field; check its spelling and indentation against `kubectl explain searchcluster`"))
 	}
 	for _, path := range proposed.Repeated {
 		errs = append(errs, field.Forbidden(field.NewPath(path), "given twice, and kubectl would silently keep the last; keep one"))

@@ -41,6 +41,8 @@ var documentedRemovals = map[v1.Engine]map[Version][]string{
 		{3, 0, 0}: {"knn.plugin.enabled", "plugins.sql.delete.enabled", "plugins.sql.pagination.api", "opendistro.sql.", "opendistro.ppl."},
 	},
 	v1.Elasticsearch: {
+		{5, 0, 0}: {"bootstrap.mlockall"},
+		{7, 0, 0}: {"thread_pool.bulk.", "thread_pool.index.", "xpack.ssl.", "xpack.security.audit.outputs", "xpack.security.audit.index."},
 		{8, 0, 0}: {
 			"discovery.zen.", "search.remote.", "thread_pool.listener.",
 			"cluster.routing.allocation.include._tier", "cluster.routing.allocation.exclude._tier", "cluster.routing.allocation.require._tier",
@@ -52,7 +54,15 @@ var documentedRemovals = map[v1.Engine]map[Version][]string{
 	},
 }
 
+// forkPoint is the last Elasticsearch whose removals OpenSearch inherits.
+var forkPoint = Version{7, 10, 2}
+
 var successors = map[string]string{
+	"bootstrap.mlockall":            "bootstrap.memory_lock",
+	"thread_pool.bulk.queue_size":   "thread_pool.write.queue_size",
+	"thread_pool.bulk.size":         "thread_pool.write.size",
+	"thread_pool.index.queue_size":  "thread_pool.write.queue_size",
+	"thread_pool.index.size":        "thread_pool.write.size",
 	"gateway.expected_nodes":        "gateway.expected_data_nodes",
 	"gateway.recover_after_nodes":   "gateway.recover_after_data_nodes",
 	"http.tcp_no_delay":             "http.tcp.no_delay",
@@ -72,7 +82,12 @@ type Removal struct {
 
 // RemovedSetting reports whether the release no longer starts with a setting that an earlier one had.
 func (r Release) RemovedSetting(key string) (Removal, bool) {
-	in := catalogues[r.product.name]()[key]
+	in, listed := catalogues[r.product.name]()[key]
+	if _, foreign := r.ForeignSetting(key); r.product.forkedAt > 0 && !listed && !foreign {
+		if _, inherited := (Release{r.otherProduct(), forkPoint}).RemovedSetting(key); inherited {
+			in = r.product.supported.from
+		}
+	}
 	for version, removed := range documentedRemovals[r.product.name] {
 		if slices.ContainsFunc(removed, func(name string) bool { return covers(name, key) }) {
 			in = Oldest(in, version)
@@ -111,5 +126,5 @@ var ownGroups = map[v1.Engine]string{v1.OpenSearch: "plugins.security.", v1.Elas
 // ForeignSetting reports whether a setting exists only in the other product, and names that product.
 func (r Release) ForeignSetting(key string) (v1.Engine, bool) {
 	other := r.otherProduct().name
-	return other, covers(ownGroups[other], key)
+	return other, covers(ownGroups[other], key) || covers("opendistro_security.", key) && !r.Has(openDistroPlugins)
 }

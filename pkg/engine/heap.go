@@ -33,3 +33,22 @@ func HeapOptions(options string) (initial, maximum int64) {
 	}
 	return initial, maximum
 }
+
+// OverridingJavaOptions names the variable that the JVM itself reads, after its command line.
+const OverridingJavaOptions = "_JAVA_OPTIONS"
+
+var (
+	anyHeapOption = regexp.MustCompile(`^(-Xmx|-XX:MaxHeapSize=|-Xms|-XX:InitialHeapSize=)(.*)$`)
+	javaSize      = regexp.MustCompile(`^(?:\d+|0[xX][[:xdigit:]]+)[kKmMgGtT]?$`)
+)
+
+// MalformedHeapOption finds a heap option whose size the JVM cannot parse, and returns it without the size.
+func MalformedHeapOption(options string) (flag string, found bool) {
+	for option := range strings.FieldsSeq(options) {
+		// What a variable or a shell makes of a size is not known here.
+		if match := anyHeapOption.FindStringSubmatch(option); match != nil && !javaSize.MatchString(match[2]) && !strings.ContainsAny(match[2], `$"'`) {
+			return match[1], true
+		}
+	}
+	return "", false
+}

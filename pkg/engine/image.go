@@ -26,7 +26,7 @@ const (
 	ImageFloats
 	// ImageOfOtherVersion is a tag that names another version of the engine.
 	ImageOfOtherVersion
-	// ImageOfOtherEngine is the other vendor's image.
+	// ImageOfOtherEngine is the other vendor's image, or that of another program.
 	ImageOfOtherEngine
 )
 
@@ -36,7 +36,13 @@ var vendorOwners = map[v1.Engine][]string{
 	v1.Elasticsearch: {"elasticsearch", "elastic", "library"},
 }
 
-var versionTag = regexp.MustCompile(`^v?([0-9]+(?:\.[0-9]+){0,2})(?:[-_].*)?$`)
+// companions is the vendors' other programs, which share the engines' version numbers.
+var companions = []string{"opensearch-dashboards", "kibana", "kibana-oss", "logstash", "logstash-oss", "data-prepper"}
+
+// lateFirstMajor is the releases of a major 1 that a private scheme is unlikely to hit by chance.
+var lateFirstMajor = span{Version{1, 3, 2}, Version{1, 3, 21}}
+
+var versionTag = regexp.MustCompile(`^v?([0-9]+(?:\.[0-9]+){0,2})(?:\.[0-9]+)*(?:[-_].*)?$`)
 
 // FitOf judges an image by its name alone.
 func (r Release) FitOf(image string) (ImageFit, error) {
@@ -55,16 +61,17 @@ func (r Release) FitOf(image string) (ImageFit, error) {
 	}
 	tagged, _ := ParseVersion(numbers)
 	vendors, namesake := r.product.publishes(reference.Path(named))
-	foreign, _ := r.otherProduct().publishes(reference.Path(named))
+	foreign, foreignNamesake := r.otherProduct().publishes(reference.Path(named))
 	floating := tag == "latest" || strings.HasPrefix(r.version.String(), numbers+".")
 	switch {
-	case foreign:
+	case foreign, slices.Contains(companions, path.Base(reference.Path(named))):
 		return ImageOfOtherEngine, nil
 	case tagged == r.version:
 		return ImageMatches, nil
 	case vendors && floating && !pinned:
 		return ImageFloats, nil
-	case vendors && numbers != "" && !floating, namesake && r.couldBeMistakenFor(tagged):
+	case vendors && numbers != "" && !floating, namesake && r.couldBeMistakenFor(r.product, tagged),
+		foreignNamesake && r.couldBeMistakenFor(r.otherProduct(), tagged):
 		return ImageOfOtherVersion, nil
 	}
 	return ImageSilent, nil
@@ -74,12 +81,27 @@ func (r Release) FitOf(image string) (ImageFit, error) {
 // whether it at least has the product's name.
 func (p *product) publishes(repository string) (vendors, namesake bool) {
 	name, owner := path.Base(repository), path.Base(path.Dir(repository))
+	// A mirror without nested paths joins the owner to the name.
+	for _, vendor := range vendorOwners[p.name] {
+		for _, joint := range []string{"-", "_"} {
+			if _, rest, joined := strings.Cut(name, vendor+joint+p.program); joined {
+				name, owner = p.program+rest, vendor
+			}
+		}
+	}
 	namesake = slices.Contains([]string{"", "-oss", "-wolfi", "-ubi", "-ubi8", "-platinum"}, strings.TrimPrefix(name, p.program)) &&
 		strings.HasPrefix(name, p.program)
 	return namesake && slices.Contains(vendorOwners[p.name], owner), namesake
 }
 
 // couldBeMistakenFor tells a flat mirror's tag from a private scheme, which tends to stay at 1.x or to be a date.
-func (r Release) couldBeMistakenFor(tagged Version) bool {
-	return r.product.supported.holds(tagged) && (tagged.major > 1 || tagged.major == r.version.major)
+func (r Release) couldBeMistakenFor(p *product, tagged Version) bool {
+	return p.supported.holds(tagged) && (tagged.major > 1 || tagged.major == r.version.major || lateFirstMajor.holds(tagged))
+}
+
+// SameDigest reports whether two image names pin the same content, whatever their tags say.
+func SameDigest(a, b string) bool {
+	_, first, pinned := strings.Cut(a, "@")
+	_, second, _ := strings.Cut(b, "@")
+	return pinned && first == second
 }

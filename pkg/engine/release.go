@@ -28,6 +28,8 @@ const (
 	readOnlyOldIndices
 	searchReplicas
 	prefixedVariables
+	// openDistroPlugins means that the plugins of Open Distro, or their heirs, can be installed.
+	openDistroPlugins
 )
 
 type product struct {
@@ -60,7 +62,7 @@ var products = map[v1.Engine]*product{
 		supported:  span{Version{1, 0, 0}, Version{4, 0, 0}},
 		features: map[Feature]span{
 			Voting: {}, ExclusionsByQuery: {}, IndependentFilters: {}, roleList: {},
-			ClusterManagerNames: since(2, 0), CustomRoles: since(2, 1), searchReplicas: since(3, 0),
+			ClusterManagerNames: since(2, 0), CustomRoles: since(2, 1), searchReplicas: since(3, 0), openDistroPlugins: {},
 		},
 		javaOptions:    "OPENSEARCH_JAVA_OPTS",
 		propertyPrefix: "opensearch",
@@ -82,6 +84,7 @@ var products = map[v1.Engine]*product{
 		supported:  span{Version{6, 2, 0}, Version{10, 0, 0}},
 		features: map[Feature]span{
 			Voting: since(7, 0), ExclusionsByQuery: since(7, 8), roleList: since(7, 9), readOnlyOldIndices: since(9, 0), prefixedVariables: {},
+			openDistroPlugins: {until: Version{8, 0, 0}},
 		},
 		javaOptions:    "ES_JAVA_OPTS",
 		propertyPrefix: "es",

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 )
@@ -86,4 +87,19 @@ func (r Release) MissingTiers(roles Roles) []string {
 	return slices.DeleteFunc([]string{"data_content", "data_hot"}, func(tier string) bool {
 		return slices.Contains(roles, tier) || !slices.Contains(known, tier)
 	})
+}
+
+// LostTiers lists the tier roles that a node had on from, and whose shards its roles on r cannot serve.
+func (r Release) LostTiers(from Release, before, after Roles) []string {
+	old, renamed, wasRenamed := r.RenamedRole(from, before)
+	known := r.RoleNames()
+	return slices.DeleteFunc(slices.Clone(before), func(role string) bool {
+		return dataTiers[role] == 0 || role == "data" || !slices.Contains(known, role) || after.Serves(role) ||
+			wasRenamed && role == old && after.Serves(renamed)
+	})
+}
+
+// Serves reports whether the node takes the shards of a tier. The data role stands for every data_ tier.
+func (r Roles) Serves(tier string) bool {
+	return slices.Contains(r, tier) || strings.HasPrefix(tier, "data_") && slices.Contains(r, "data")
 }

@@ -37,7 +37,7 @@ func TestSettingsInVariablesAndArguments(t *testing.T) {
 	}
 	_, isSetting := releaseOf(t, search, "2.19.1").SettingOfVariable("ES_SETTING_CLUSTER_NAME")
 	assert.False(t, isSetting)
-	assert.Equal(t, []string{"a.b", "c.d", "e.f"}, SettingsOfArguments([]string{"-Ea.b=1", "-E", "c.d=2", `grep -E 'x|y' && run -E "e.f=3" -Dg-Eh=4`}))
+	assert.Equal(t, []string{"a.b", "c.d", "e.f"}, SettingsOfArguments([]string{"-Ea.b=1", "-E", "c.d=2", `grep -E 'x.y=' && bin/opensearch -E "e.f=3" -Dg-Eh=4; sed -E i.j=5`}))
 }
 
 func TestEverySettingThatTheOperatorGivesIsReserved(t *testing.T) {

@@ -16,6 +16,9 @@ func claimMetadata(e *edit) {
 		labels, annotations := set.path.Child("storage", "labels"), set.path.Child("storage", "annotations")
 		invalid := append(metavalidation.ValidateLabels(set.Storage.Labels, labels), apivalidation.ValidateAnnotations(set.Storage.Annotations, annotations)...)
 		for _, err := range invalid {
+			if text, isText := err.BadValue.(string); isText {
+				err.BadValue = shown(text)
+			}
 			if err.Field == annotations.String() {
 				e.refuse(annotations, "%s", err.ErrorBody())
 			} else {
@@ -24,7 +27,7 @@ func claimMetadata(e *edit) {
 		}
 		for _, key := range slices.Concat(slices.Sorted(maps.Keys(set.Storage.Labels)), slices.Sorted(maps.Keys(set.Storage.Annotations))) {
 			if strings.HasPrefix(key, names.Prefix) {
-				e.refuse(set.path.Child("storage"), "%.100s is the operator's own, and its records on the claims rest on it; use a key without %s", key, names.Prefix)
+				e.refuse(set.path.Child("storage"), "%.100s is the operator's own, and its records on the claims rest on it; use a key without %s", shown(key), names.Prefix)
 			}
 		}
 	}

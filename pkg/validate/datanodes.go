@@ -1,28 +1,88 @@
 package validate
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/shardwarden/shardwarden/internal/names"
 	"github.com/shardwarden/shardwarden/pkg/engine"
+	"github.com/shardwarden/shardwarden/pkg/podtemplate"
 )
 
 const viaNewSet = "add a node set under a new name, and remove this one: its shards move over before its nodes leave"
 
+// keepsVolumes is false for ephemeral nodes, which are drained before they restart and come back with an empty disk.
+func (s *nodeSet) keepsVolumes() bool {
+	return s.before != nil && s.before.Count > 0 && !s.before.Storage.Ephemeral
+}
+
+// neverRanAs reports whether the pods prove that a role, though in the spec in force, has reached no volume of a set.
+func (e *edit) neverRanAs(set *nodeSet, has func(engine.Roles) bool) bool {
+	witnessed := map[string]bool{}
+	for i := range e.facts.Objects.Pods {
+		if pod := &e.facts.Objects.Pods[i]; pod.Labels[names.NodeSetLabel] == set.Name {
+			if has(podtemplate.RolesOf(pod)) {
+				return false
+			}
+			witnessed[names.Claim(pod.Name)] = true
+		}
+	}
+	for i := range e.facts.Objects.Claims {
+		if claim := &e.facts.Objects.Claims[i]; claim.Labels[names.NodeSetLabel] == set.Name && !witnessed[claim.Name] {
+			return false
+		}
+	}
+	return len(e.facts.Objects.Pods) > 0
+}
+
+func (e *edit) dropsDataRole(set *nodeSet) bool {
+	before := engine.RolesOf(e.before.Engine, set.before)
+	return before.Data() && !set.roles.Data() || before.HoldsIndices() && !set.roles.HoldsIndices()
+}
+
+// revertsDataRole reports whether the edit takes back a data role that never took effect.
+func (e *edit) revertsDataRole(set *nodeSet) bool {
+	return set.keepsVolumes() && e.dropsDataRole(set) && e.neverRanAs(set, engine.Roles.Data)
+}
+
 func keepDataRole(e *edit) {
 	for _, set := range e.sets {
-		// An ephemeral node is drained before it restarts, and comes back with an empty disk.
-		if set.before == nil || set.before.Count == 0 || set.before.Storage.Ephemeral {
-			continue
-		}
-		if before := engine.RolesOf(e.before.Engine, set.before); before.Data() && !set.roles.Data() || before.HoldsIndices() && !set.roles.HoldsIndices() {
+		if set.keepsVolumes() && e.dropsDataRole(set) && !e.revertsDataRole(set) {
 			e.refuse(set.path.Child("roles"), "these nodes have shards on disk, and cannot start or serve them without their data role; keep the role, or %s", viaNewSet).about(set.Name)
 		}
 	}
 }
 
+// rolesBefore is the roles of all nodes of the spec in force, but for those that never held data and now never will.
+func (e *edit) rolesBefore() engine.Roles {
+	if e.before == nil {
+		return nil
+	}
+	var roles engine.Roles
+	for i := range e.before.NodeSets {
+		old := &e.before.NodeSets[i]
+		reverted := slices.ContainsFunc(e.sets, func(set *nodeSet) bool { return set.Name == old.Name && e.revertsDataRole(set) })
+		if old.Count > 0 && !reverted {
+			roles = append(roles, engine.RolesOf(e.before.Engine, old)...)
+		}
+	}
+	return roles
+}
+
+// rolesAfter is the roles of all nodes of the new spec.
+func (e *edit) rolesAfter() engine.Roles {
+	var roles engine.Roles
+	for _, set := range e.sets {
+		if set.Count > 0 {
+			roles = append(roles, set.roles...)
+		}
+	}
+	return roles
+}
+
 func (e *edit) losesLastDataNode() bool {
-	loses := func(has func(engine.Roles) bool) bool { return nodes(e.before, has) > 0 && nodes(e.spec, has) == 0 }
-	return loses(engine.Roles.Data) || loses(engine.Roles.HoldsIndices)
+	before, after := e.rolesBefore(), e.rolesAfter()
+	return before.Data() && !after.Data() || before.HoldsIndices() && !after.HoldsIndices()
 }
 
 func lastDataNode(e *edit) {
@@ -36,12 +96,7 @@ func roomForIndices(e *edit) {
 	if e.releaseErr != nil || e.losesLastDataNode() {
 		return
 	}
-	var roles engine.Roles
-	for _, set := range e.sets {
-		if set.Count > 0 {
-			roles = append(roles, set.roles...)
-		}
-	}
+	roles := e.rolesAfter()
 	if !roles.HoldsIndices() {
 		e.warn(nodeSetsPath, "no node can hold an index; give the data role to a node set")
 	} else if missing := e.release.MissingTiers(roles); len(missing) > 0 {

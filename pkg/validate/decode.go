@@ -24,7 +24,7 @@ func Decode(data []byte) (*v1.SearchCluster, error) {
 	sets, _ := spec["nodeSets"].([]any)
 	var problems []error
 	for _, bad := range quantity.DropBad(nodeSetsPath, sets) {
-		problems = append(problems, field.Invalid(bad, field.OmitValueType{}, quantity.Advice))
+		problems = append(problems, field.Invalid(field.NewPath(ShownPath(bad.String())), field.OmitValueType{}, quantity.Advice))
 	}
 	if len(problems) > 0 {
 		data, _ = json.Marshal(tree) // it came from JSON

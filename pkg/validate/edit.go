@@ -55,7 +55,7 @@ func (e *edit) run(rule rule) []*fault {
 // refuse reports a fault. It counts as already there if an earlier spec has the same value at path
 // and is refused there by the same rule; the fault's methods can say otherwise.
 func (e *edit) refuse(path *field.Path, format string, arguments ...any) *fault {
-	found := &fault{Finding: Finding{Rule: e.rule, Field: path.String(), Message: fmt.Sprintf(format, arguments...)}, spec: e.spec}
+	found := &fault{Finding: Finding{Rule: e.rule, Field: ShownPath(path.String()), Message: fmt.Sprintf(format, arguments...)}, spec: e.spec}
 	e.faults = append(e.faults, found)
 	return found
 }

@@ -1,6 +1,8 @@
 package validate
 
 import (
+	"cmp"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -17,8 +19,8 @@ const (
 
 // memory is what a set's engine ends up with, in bytes, and the fields that decide it.
 type memory struct {
-	heap, total         int64
-	heapPath, totalPath *field.Path
+	initial, heap, total int64
+	heapPath, totalPath  *field.Path
 	// limited is false if total is only requested.
 	limited bool
 }
@@ -40,7 +42,9 @@ func (e *edit) memoryOf(set *nodeSet) (memory, bool) {
 		holder = container.path
 	}
 	found := memory{heap: inputs.HeapBytes(), total: amounts.Memory().Value(), totalPath: holder.Child("resources", kind, "memory"), limited: limited}
-	switch options := container.heapOptions(e.release.Layout().JavaOptions); {
+	options := e.heapOptionsOf(set)
+	found.initial, found.heap = cmp.Or(options.initial, found.heap), cmp.Or(options.maximum, found.heap)
+	switch {
 	case options.maximum > 0, options.initial > 0 && set.Heap == nil:
 		found.heapPath = options.path
 	case set.Heap != nil:
@@ -49,17 +53,36 @@ func (e *edit) memoryOf(set *nodeSet) (memory, bool) {
 	return found, (amounts.Memory().IsZero() || byteSlip(*amounts.Memory()) == "") && (set.Heap == nil || byteSlip(*set.Heap) == "")
 }
 
+// withinPod takes the limit of the whole pod in place of the engine's, where that is the tighter one.
+func (m memory) withinPod(template writtenTemplate) memory {
+	if template.Spec.Resources == nil {
+		return m
+	}
+	if limit := template.Spec.Resources.Limits.Memory(); byteSlip(*limit) == "" && (!m.limited || limit.Value() < m.total) {
+		m.total, m.totalPath, m.limited = limit.Value(), template.path.Child("spec", "resources", "limits", "memory"), true
+		m.heapPath = cmp.Or(m.heapPath, m.totalPath)
+	}
+	return m
+}
+
+// heapOptions is the sizes that Java options give, and the variable that has the last word.
 type heapOptions struct {
 	initial, maximum int64
+	variable         string
 	path             *field.Path
 }
 
-func (c writtenContainer) heapOptions(variableName string) heapOptions {
+// javaVariables lists the variables that hold Java options. The later one wins.
+func (e *edit) javaVariables() []string {
+	return []string{e.release.Layout().JavaOptions, engine.OverridingJavaOptions}
+}
+
+func (e *edit) heapOptionsOf(set *nodeSet) heapOptions {
 	var options heapOptions
-	for i, variable := range c.Env {
-		if variable.Name == variableName {
-			options.initial, options.maximum = engine.HeapOptions(variable.Value)
-			options.path = c.path.Child("env").Index(i)
+	for _, name := range e.javaVariables() {
+		value, path := set.template().engine().variable(name)
+		if initial, maximum := engine.HeapOptions(value); initial > 0 || maximum > 0 {
+			options = heapOptions{cmp.Or(initial, options.initial), cmp.Or(maximum, options.maximum), name, path}
 		}
 	}
 	return options
@@ -84,6 +107,7 @@ func enoughMemory(e *edit) {
 func heapFits(e *edit) {
 	for _, set := range e.sets {
 		found, ok := e.memoryOf(set)
+		found = found.withinPod(set.template())
 		if !ok || found.heapPath == nil || found.total == 0 {
 			continue
 		}
@@ -104,17 +128,23 @@ func javaOptions(e *edit) {
 		if !ok {
 			continue
 		}
-		container, variable := set.template().engine(), e.release.Layout().JavaOptions
-		options := container.heapOptions(variable)
-		if options.initial > 0 && options.initial != found.heap {
+		container, options := set.template().engine(), e.heapOptionsOf(set)
+		for _, name := range e.javaVariables() {
+			value, path := container.variable(name)
+			if flag, malformed := engine.MalformedHeapOption(value); malformed {
+				e.refuse(path, "Java cannot read the size after %s, and would not start; write a whole number and k, m or g, such as 1536m or 4g, or use %s",
+					flag, set.path.Child("heap")).about(set.Name, name, flag)
+			}
+		}
+		if found.initial != found.heap {
 			e.refuse(options.path, "the initial heap of %s differs from the maximum of %s, and the engine refuses to start so; remove -Xms and -Xmx, and use %s",
-				sizeOf(options.initial), sizeOf(found.heap), set.path.Child("heap")).about(set.Name)
+				sizeOf(found.initial), sizeOf(found.heap), set.path.Child("heap")).about(set.Name)
 		}
-		if set.Heap != nil && set.Heap.Value() != found.heap {
-			e.warn(set.path.Child("heap"), "has no effect, because %s sets the heap to %s; remove one of the two", variable, sizeOf(found.heap))
+		if set.Heap != nil && options.path != nil && set.Heap.Value() != found.heap {
+			e.warn(set.path.Child("heap"), "has no effect, because %s sets the heap to %s; remove one of the two", options.variable, sizeOf(found.heap))
 		}
-		if unread := container.heapOptions(e.release.ForeignJavaOptions()); unread.path != nil {
-			e.warn(unread.path, "%s does not read %s; use %s", e.spec.Engine, e.release.ForeignJavaOptions(), variable)
+		if _, unread := container.variable(e.release.ForeignJavaOptions()); unread != nil {
+			e.warn(unread, "%s does not read %s; use %s", e.spec.Engine, e.release.ForeignJavaOptions(), e.release.Layout().JavaOptions)
 		}
 	}
 }

@@ -31,7 +31,15 @@ func imageVersion(e *edit) {
 }
 
 func pinnedImage(e *edit) {
-	if e.before == nil || e.before.Image != e.spec.Image || !e.versionsComparable() || !e.versionBefore().Before(e.release.Version()) {
+	if e.before == nil || !e.versionsComparable() || !e.versionBefore().Before(e.release.Version()) {
+		return
+	}
+	if e.before.Image != e.spec.Image {
+		// An earlier tag that already named the new version vouches for the digest.
+		if fit, _ := e.release.FitOf(e.before.Image); fit != engine.ImageMatches && engine.SameDigest(e.before.Image, e.spec.Image) {
+			e.refuse(imagePath, "keeps its digest while spec.version goes from %s to %s, and a digest wins over the tag, so the nodes would restart on the old version; give the digest of an image of %s",
+				e.before.Version, e.spec.Version, e.spec.Version).about(e.spec.Image, e.spec.Version)
+		}
 		return
 	}
 	if fit, err := e.imageFit(); err == nil && (fit == engine.ImageSilent || fit == engine.ImageFloats) {

@@ -3,6 +3,7 @@ package validate
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -79,7 +80,30 @@ func (e *edit) removesDataNodes() bool {
 			return true
 		}
 	}
-	return false
+	return slices.ContainsFunc(e.sets, e.drainsInPlace)
+}
+
+// drainsInPlace reports whether a set's ephemeral nodes give up their shards to come back without a data role.
+func (e *edit) drainsInPlace(set *nodeSet) bool {
+	return e.hadEphemeralData(set) && !set.roles.Data()
+}
+
+func (e *edit) hadEphemeralData(set *nodeSet) bool {
+	return set.before != nil && set.before.Count > 0 && set.before.Storage.Ephemeral && engine.RolesOf(e.before.Engine, set.before).Data()
+}
+
+func roomToDrain(e *edit) {
+	facts, count := e.facts.Engine, dataNodeCount(e.spec)
+	// A lone data node has a rule of its own.
+	if facts == nil || count < 2 || count > facts.MostCopies {
+		return
+	}
+	for _, set := range e.sets {
+		if e.hadEphemeralData(set) && set.roles.Data() && e.restarts(set) {
+			e.warn(set.path, "its ephemeral nodes are drained before they restart, but index %s has %d copies of each shard, which the other %d data nodes cannot hold; add a data node, or lower its number_of_replicas",
+				facts.MostCopiesIndex, facts.MostCopies, count-1)
+		}
+	}
 }
 
 func enoughDataNodes(e *edit) {
@@ -127,11 +151,14 @@ func (e *edit) diskSpace(spec *v1.SearchClusterSpec) (bytes float64, known bool)
 	return bytes, known
 }
 
-// shrunkPath is the count of the first data set that shrinks, or the list if sets only go.
+// shrunkPath is the count or the roles of the first data set that shrinks, or the list if sets only go.
 func (e *edit) shrunkPath() *field.Path {
 	for _, set := range e.sets {
 		if set.before != nil && set.roles.Data() && set.Count < set.before.Count {
 			return set.path.Child("count")
+		}
+		if e.drainsInPlace(set) {
+			return set.path.Child("roles")
 		}
 	}
 	return nodeSetsPath

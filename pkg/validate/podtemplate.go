@@ -40,6 +40,7 @@ func validPod(e *edit) {
 		template := set.template()
 		e.validMetadata(set)
 		e.validNames(set)
+		e.validVolumes(set)
 		refuse := func(name, message string) {
 			e.refuse(template.path.Child("spec", name), "%s", message).about(set.Name, name)
 		}
@@ -53,9 +54,11 @@ func validPod(e *edit) {
 			refuse("ephemeralContainers", "cannot be part of a template; add them to a running pod with `kubectl debug`")
 		}
 		for _, container := range template.containers() {
+			e.validVariables(set, container)
+			e.distinctMounts(set, container)
 			if container.Image == "" && !container.ours() {
 				e.refuse(container.path.Child("image"), "the container %.63q has no image; give it one, or, to change the operator's own, name it %s under containers or %s under initContainers",
-					container.Name, names.EngineContainer, names.PrepareContainer).about(set.Name, "image", container.Name)
+					shown(container.Name), names.EngineContainer, names.PrepareContainer).about(set.Name, "image", container.Name)
 			}
 		}
 	}
@@ -82,7 +85,7 @@ func (e *edit) validNames(set *nodeSet) {
 	check := func(path *field.Path, kind, name string, taken bool) {
 		switch {
 		case len(validation.IsDNS1123Label(name)) > 0:
-			e.refuse(path.Child("name"), "%.64q cannot name a %s; use at most 63 lower-case letters, digits and '-'", name, kind).about(set.Name, kind, name)
+			e.refuse(path.Child("name"), "%.64q cannot name a %s; use at most 63 lower-case letters, digits and '-'", shown(name), kind).about(set.Name, kind, name)
 		case taken || seen.Has(kind+name):
 			e.refuse(path.Child("name"), "the pod already has a %s named %s; merge the two, or rename one", kind, name).about(set.Name, kind, name)
 		}
@@ -110,7 +113,7 @@ func mountedVolumes(e *edit) {
 		for _, container := range set.template().containers() {
 			check := func(path *field.Path, volume string) {
 				if !volumes.Has(volume) {
-					e.refuse(path.Child("name"), "the pod has no volume named %.64q; add it under %s", volume, set.template().path.Child("spec", "volumes")).
+					e.refuse(path.Child("name"), "the pod has no volume named %.64q; add it under %s", shown(volume), set.template().path.Child("spec", "volumes")).
 						about(set.Name, container.Name, volume)
 				}
 			}

@@ -68,6 +68,8 @@ func (e *edit) harmOf(container writtenContainer, mount corev1.VolumeMount) stri
 		return "the data path " + data + ", so the node would start without its data; mount it elsewhere, and describe the data volume in the node set's storage"
 	case at == config || at == config+"/"+layout.ConfigFile || at == config+"/jvm.options.d":
 		return "the configuration that the operator writes; put settings in config, and mount other files one by one or in a directory of their own"
+	case path.Dir(at) == layout.Home && slices.Contains([]string{"bin", "lib", "jdk", "modules"}, path.Base(at)):
+		return "the engine's own program files, so the node would not start; mount single files below it with subPath, or build them into spec.image"
 	}
 	return ""
 }

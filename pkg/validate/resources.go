@@ -18,6 +18,8 @@ const (
 	exbibyte = 1 << 60
 	// No machine has this many cores, and 1Ki is the least that a unit of bytes can mean.
 	impossibleCores = 1000
+	// From here on, a number of cores is more likely thousandths without their m.
+	unlikelyCores = 200
 )
 
 // budget is one `resources` field.
@@ -32,6 +34,9 @@ func (s *nodeSet) budgets() []budget {
 	budgets := []budget{{s.Resources, s.path.Child("resources"), ""}}
 	for _, container := range s.template().containers() {
 		budgets = append(budgets, budget{container.Resources, container.path.Child("resources"), container.Name})
+	}
+	if template := s.template(); template.Spec.Resources != nil {
+		budgets = append(budgets, budget{*template.Spec.Resources, template.path.Child("spec", "resources"), "(pod)"})
 	}
 	return budgets
 }
@@ -52,6 +57,21 @@ func resourceAmounts(e *edit) {
 			}
 			check("limits", budget.Limits)
 			check("requests", budget.Requests)
+		}
+	}
+}
+
+func plausibleCPU(e *edit) {
+	for _, set := range e.sets {
+		for _, budget := range set.budgets() {
+			check := func(kind string, cores *resource.Quantity) {
+				if cores.CmpInt64(unlikelyCores) >= 0 && cores.CmpInt64(impossibleCores) < 0 {
+					e.refuse(budget.path.Child(kind, "cpu"), "%s means %g cores, which few machines have; did you mean %dm?", cores, cores.AsApproximateFloat64(), cores.Value()).
+						about(set.Name, budget.container, kind).weighing(cores.AsApproximateFloat64())
+				}
+			}
+			check("limits", budget.Limits.Cpu())
+			check("requests", budget.Requests.Cpu())
 		}
 	}
 }
@@ -95,7 +115,7 @@ func requestsWithinLimits(e *edit) {
 				request := effective.Requests[name]
 				limit, limited := effective.Limits[name]
 				if limited && request.Cmp(limit) > 0 && set.answersFor(budget, name) {
-					e.refuse(budget.path, "the %s request of %s is above the limit of %s, so no pod could be made; lower the request or raise the limit", name, &request, &limit).
+					e.refuse(budget.path, "the %s request of %s is above the limit of %s, so no pod could be made; lower the request or raise the limit", shown(string(name)), &request, &limit).
 						about(set.Name, budget.container, string(name)).weighing(request.AsApproximateFloat64() - limit.AsApproximateFloat64())
 				}
 			}

@@ -3,7 +3,6 @@ package validate
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -59,7 +58,7 @@ func settingsOfConfig(path *field.Path, set string, config *runtime.RawExtension
 }
 
 func (e *edit) refuseSetting(setting writtenSetting, format string, arguments ...any) {
-	e.refuse(setting.path, "%s "+format, append([]any{setting.key}, arguments...)...).about(setting.set, setting.key)
+	e.refuse(setting.path, "%s "+format, append([]any{shown(setting.key)}, arguments...)...).about(setting.set, setting.key)
 }
 
 func readableSettings(e *edit) {
@@ -73,11 +72,10 @@ func readableSettings(e *edit) {
 		}
 		for _, setting := range settings {
 			list, _ := setting.Value.([]any)
-			// What follows a separator may be the value, written on the wrong side of the colon.
-			name, _, separated := strings.Cut(strings.Map(separatorToSpace, setting.Key), " ")
+			name := shown(setting.Key)
 			switch {
 			case setting.Value == nil: // it never reaches the engine
-			case separated && !engine.FreelyNamed(name) || slices.Contains(strings.Split(name, "."), ""):
+			case name != setting.Key && !engine.FreelyNamed(name) || slices.Contains(strings.Split(name, "."), ""):
 				e.refuse(form.path, "the name that starts %q is malformed; write words with single dots between them, then a colon, a space and the value", name).
 					about(form.holder, setting.Key)
 			case slices.ContainsFunc(list, func(item any) bool { _, scalar := item.(string); return !scalar }):
@@ -85,13 +83,6 @@ func readableSettings(e *edit) {
 			}
 		}
 	}
-}
-
-func separatorToSpace(r rune) rune {
-	if r == '=' || r == ':' || unicode.IsSpace(r) {
-		return ' '
-	}
-	return r
 }
 
 func ownedSettings(e *edit) {
@@ -109,7 +100,7 @@ func ownedSettings(e *edit) {
 		for i, variable := range container.Env {
 			value, given := ours[variable.Name]
 			if given && value != variable.Value || variable.Name == e.release.ConfigDirectoryVariable() || strings.HasPrefix(variable.Name, "SHARDWARDEN_POD_") {
-				e.refuse(container.path.Child("env").Index(i), "%s belongs to the operator, which configures the engine through it; remove it", variable.Name).about(set.Name, variable.Name)
+				e.refuse(container.path.Child("env").Index(i), "%s belongs to the operator, which configures the engine through it; remove it", shown(variable.Name)).about(set.Name, variable.Name)
 			}
 		}
 	}
@@ -167,9 +158,9 @@ func repeatedSettings(e *edit) {
 		case repeated && setting.inConfig:
 			e.refuseSetting(setting, "is given twice, with different nesting; keep one")
 		case repeated:
-			e.refuseSetting(setting, "is also given in %s; keep one", earlier.path)
+			e.refuseSetting(setting, "is also given in %s; keep one", ShownPath(earlier.path.String()))
 		case hides && !setting.inConfig:
-			e.warn(setting.path, "%s hides %s; to give one node set its own value, use that set's config", setting.key, shared.path)
+			e.warn(setting.path, "%s hides %s; to give one node set its own value, use that set's config", shown(setting.key), ShownPath(shared.path.String()))
 		}
 		first[mention{setting.set, setting.key}] = setting
 	}
@@ -190,7 +181,7 @@ func misspeltSettings(e *edit) {
 			meanings[setting.key] = nearest(setting.key, known)
 		}
 		if meant := meanings[setting.key]; meant != "" {
-			e.warn(setting.path, "%s is not a known setting, and a node does not start with one that neither it nor a plugin knows; did you mean %s?", setting.key, meant)
+			e.warn(setting.path, "%s is not a known setting, and a node does not start with one that neither it nor a plugin knows; did you mean %s?", shown(setting.key), meant)
 		}
 	}
 }

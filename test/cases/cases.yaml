@@ -746,3 +746,160 @@
   to: {+data: {podTemplate: {spec: {initContainers: [{name: prepare, command: ["true"]}]}}}}
   reject: reserved-containers
   field: spec.nodeSets[1].podTemplate
+
+# Slips and edge cases of the rules above
+- name: Java heap of 4Gi
+  engine: OpenSearch
+  to: {+data: {podTemplate: {spec: {containers: [{name: engine, env: [{name: OPENSEARCH_JAVA_OPTS, value: -Dkey=hunter2 -Xmx4Gi}]}]}}}}
+  reject: java-options
+- name: Java heap of 8gb
+  engine: OpenSearch
+  to: {+data: {podTemplate: {spec: {containers: [{name: engine, env: [{name: OPENSEARCH_JAVA_OPTS, value: -Dkey=hunter2 -Xmx8gb}]}]}}}}
+  reject: java-options
+- name: Java heap of 1.5g
+  engine: OpenSearch
+  to: {+data: {podTemplate: {spec: {containers: [{name: engine, env: [{name: OPENSEARCH_JAVA_OPTS, value: -Dkey=hunter2 -Xmx1.5g}]}]}}}}
+  reject: java-options
+- name: heap by reference
+  engine: Elasticsearch
+  to: {+data: {podTemplate: {spec: {containers: [{name: engine, env: [{name: HEAP, value: 4g}, {name: ES_JAVA_OPTS, value: "-Xms$(HEAP) -Xmx$(HEAP)"}]}]}}}}
+  reject: heap-fits
+- name: fitting heap by reference
+  engine: Elasticsearch
+  to: {+data: {podTemplate: {spec: {containers: [{name: engine, env: [{name: HEAP, value: 768m}, {name: ES_JAVA_OPTS, value: "-Xms$(HEAP) -Xmx$(HEAP)"}]}]}}}}
+- name: heap by a reference that only the kubelet resolves
+  engine: Elasticsearch
+  to: {+data: {podTemplate: {spec: {containers: [{name: engine, env: [{name: HEAP, valueFrom: {configMapKeyRef: {name: sizes, key: heap}}}, {name: ES_JAVA_OPTS, value: "-Xms$(HEAP) -Xmx$(HEAP)"}]}]}}}}
+- name: heap in the variable that Java reads itself
+  to: {+data: {podTemplate: {spec: {containers: [{name: engine, env: [{name: _JAVA_OPTIONS, value: -Xms4g -Xmx4g}]}]}}}}
+  reject: heap-fits
+- name: heap past the limit of the pod
+  to: {+data: {heap: 4Gi, resources: {requests: {memory: 2Gi}}, podTemplate: {spec: {resources: {limits: {memory: 3Gi}}}}}}
+  reject: heap-fits
+  field: spec.nodeSets[1].podTemplate.spec.resources.limits.memory
+- name: content tier removed
+  engine: Elasticsearch
+  from: {+data: {roles: [data_hot]}, +content: {roles: [data_content]}}
+  to: {+content: null}
+  reject: last-of-tier
+- name: data narrowed to warm
+  engine: Elasticsearch
+  from: {}
+  to: {+data: {roles: [data_warm]}}
+  reject: last-of-tier
+- name: frozen made hot
+  engine: Elasticsearch
+  from: {+cache: {roles: [data_frozen]}}
+  to: {+cache: {roles: [data_hot]}}
+  reject: keep-tier-role
+- name: tiers merged into data
+  engine: Elasticsearch
+  from: {+data: {roles: [data_hot, data_content]}}
+  to: {+data: {roles: [data]}}
+- name: search made data
+  engine: OpenSearch
+  from: {+cache: {roles: [search]}}
+  to: {+cache: {roles: [data]}}
+  reject: keep-tier-role
+- name: class name in capitals
+  to: {+data: {storage: {storageClassName: Fast_SSD}}}
+  reject: storage-class-name
+- name: value inside the name of a security setting
+  to: {config: {"xpack.security.http.ssl.keystore.password=hunter2": ""}}
+  reject: readable-settings
+- name: value inside the name of an index setting
+  to: {config: {"index.pw: hunter2": ""}}
+  reject: readable-settings
+- name: value inside the name of a variable
+  to: {+data: {podTemplate: {spec: {containers: [{name: engine, env: [{name: xpack.security.pw=hunter2, value: a}]}]}}}}
+  reject: valid-pod
+- name: value inside a field name
+  to: {+data: {podTemplate: {spec: {containers: [{name: engine, env: [{name: A, "value:hunter2": ""}]}]}}}}
+  reject: pod-template
+- name: value inside a label name
+  to: {+data: {storage: {labels: {"pw=hunter2": a}}, podTemplate: {metadata: {labels: {"pw=hunter2": a}}}}}
+  reject: valid-pod
+- name: image reg.example/opensearch:1.3.20
+  engine: OpenSearch
+  to: {image: "reg.example/opensearch:1.3.20"}
+  reject: image-version
+- name: image reg.example/elasticsearch:8.19.4
+  engine: OpenSearch
+  to: {image: "reg.example/elasticsearch:8.19.4"}
+  reject: image-version
+- name: image reg.example/mirror/opensearchproject-opensearch:2.11.0
+  engine: OpenSearch
+  to: {image: "reg.example/mirror/opensearchproject-opensearch:2.11.0"}
+  reject: image-version
+- name: image opensearchproject/opensearch:2.11.0.10475
+  engine: OpenSearch
+  to: {image: "opensearchproject/opensearch:2.11.0.10475"}
+  reject: image-version
+- name: image of the dashboards
+  engine: OpenSearch
+  to: {image: "opensearchproject/opensearch-dashboards:2.19.1"}
+  reject: image-name
+- name: first private build
+  engine: OpenSearch
+  to: {image: "reg.example/opensearch:1.0.0"}
+- name: tag raised, digest kept
+  engine: OpenSearch
+  from: {image: "opensearchproject/opensearch:2.19.1@sha256:abababababababababababababababababababababababababababababababab"}
+  to: {version: 3.5.0, image: "opensearchproject/opensearch:3.5.0@sha256:abababababababababababababababababababababababababababababababab"}
+  reject: pinned-image
+- name: tag and digest raised
+  engine: OpenSearch
+  from: {image: "opensearchproject/opensearch:2.19.1@sha256:abababababababababababababababababababababababababababababababab"}
+  to: {version: 3.5.0, image: "opensearchproject/opensearch:3.5.0@sha256:cdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcd"}
+- name: removed xpack.ssl.key
+  engine: Elasticsearch
+  to: {config: {xpack.ssl.key: a}}
+  reject: removed-settings
+- name: removed xpack.security.audit.outputs
+  engine: Elasticsearch
+  to: {config: {xpack.security.audit.outputs: a}}
+  reject: removed-settings
+- name: removed xpack.security.audit.index.rollover
+  engine: Elasticsearch
+  to: {config: {xpack.security.audit.index.rollover: a}}
+  reject: removed-settings
+- name: removed thread_pool.bulk.queue_size
+  to: {config: {thread_pool.bulk.queue_size: a}}
+  reject: removed-settings
+- name: removed thread_pool.index.size
+  to: {config: {thread_pool.index.size: a}}
+  reject: removed-settings
+- name: removed bootstrap.mlockall
+  to: {config: {bootstrap.mlockall: a}}
+  reject: removed-settings
+- name: Open Distro setting
+  engine: Elasticsearch
+  to: {config: {opendistro_security.audit.type: a}}
+  reject: foreign-settings
+- name: libraries hidden
+  engine: OpenSearch
+  to: {+data: {podTemplate: {spec: {containers: [{name: engine, volumeMounts: [{name: a, mountPath: /usr/share/opensearch/lib/}]}], volumes: [{name: a, emptyDir: {}}, {name: b, emptyDir: {}}]}}}}
+  reject: reserved-paths
+- name: library added
+  engine: OpenSearch
+  to: {+data: {podTemplate: {spec: {containers: [{name: engine, volumeMounts: [{name: a, mountPath: /usr/share/opensearch/lib/extra}]}], volumes: [{name: a, emptyDir: {}}, {name: b, emptyDir: {}}]}}}}
+- name: two mounts at one path
+  to: {+data: {podTemplate: {spec: {containers: [{name: engine, volumeMounts: [{name: a, mountPath: /x}, {name: b, mountPath: /x}]}], volumes: [{name: a, emptyDir: {}}, {name: b, emptyDir: {}}]}}}}
+  reject: valid-pod
+- name: variable with two sources
+  to: {+data: {podTemplate: {spec: {containers: [{name: engine, env: [{name: A, value: hunter2, valueFrom: {fieldRef: {fieldPath: metadata.name}}}]}]}}}}
+  reject: valid-pod
+- name: volume with two sources
+  to: {+data: {podTemplate: {spec: {volumes: [{name: a, emptyDir: {}, configMap: {name: a}}]}}}}
+  reject: valid-pod
+- name: CPU without its m
+  to: {+data: {resources: {requests: {cpu: 500}}}}
+  reject: plausible-cpu
+- name: volume of a few mebibytes
+  to: {+data: {storage: {size: 10Mi}}}
+  reject: enough-storage
+- name: option of another program in a script
+  to: {+data: {podTemplate: {spec: {containers: [{name: engine, command: [sh, -c, 'grep -E "node.name=" y; exec ./opensearch-docker-entrypoint.sh']}]}}}}
+- name: owned setting in a script
+  to: {+data: {podTemplate: {spec: {containers: [{name: engine, command: [sh, -c, 'exec ./opensearch-docker-entrypoint.sh -Enode.name=hunter2']}]}}}}
+  reject: owned-settings
