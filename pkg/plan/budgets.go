@@ -100,7 +100,7 @@ func (p *planner) evictionHold(sets []string) string {
 		return wait.Message
 	}
 	if n := p.first(func(n *node) bool { return member(n) && n.set.ephemeral() && len(p.shards.soleCopies(n)) > 0 }); n != nil {
-		return n.name + " has the only copy of shard " + p.shards.soleCopies(n)[0].ShardID.String() + " on ephemeral storage; give the index a replica"
+		return n.name + " has the only copy of shard " + p.shards.soleCopies(n)[0].String() + " on ephemeral storage; give the index a replica"
 	}
 	return ""
 }

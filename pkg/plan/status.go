@@ -65,17 +65,15 @@ func (p *planner) pendingNodes() []*node {
 		}
 	}
 	weight := func(n *node) int {
-		weight := 2
 		switch {
+		case n.wait.silence():
+			return 2 // often only the effect of another node's trouble
 		case n.wait.Stalled:
-			weight = 0
+			return 0
 		case n.wait.inTurn:
-			weight = 4
+			return 3
 		}
-		if n.wait.silence() {
-			weight++ // often only the effect of another node's trouble
-		}
-		return weight
+		return 1
 	}
 	slices.SortStableFunc(pending, func(a, b *node) int { return cmp.Or(weight(a)-weight(b), p.stage(a)-p.stage(b), b.ordinal-a.ordinal) })
 	return pending

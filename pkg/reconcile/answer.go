@@ -47,7 +47,7 @@ func (p *pass) answer(ctx context.Context, snapshot *plan.Snapshot, questions pl
 		explanation, err := p.engine.Explain(ctx, ref)
 		if err != nil {
 			// Usually the copy has moved on since the snapshot.
-			log.FromContext(ctx).V(1).Info("No allocation explanation", "shard", ref.ShardID.String(), "error", err.Error())
+			log.FromContext(ctx).V(1).Info("No allocation explanation", "shard", ref.String(), "error", err.Error())
 			continue
 		}
 		answers.Copies[ref] = explanation

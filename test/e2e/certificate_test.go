@@ -54,9 +54,8 @@ func TestSelfSignedInstall(t *testing.T) {
 func assertRenewalWithoutRestart(t *testing.T, renew func()) {
 	c := newCluster(t, nodeSet("nodes", 3))
 	assertAdmissionWorks := func() {
-		output, err := c.tryApply(func(spec *v1.SearchClusterSpec) { spec.NodeSets[0].Roles = []string{"data"} }, "--dry-run=server")
-		assert.Error(t, err)
-		assert.Contains(t, output, "no node can be elected master")
+		output, _ := c.tryApply(func(spec *v1.SearchClusterSpec) { spec.NodeSets[0].Roles = []string{"data"} }, "--dry-run=server")
+		assert.Regexp(t, `(?s)is invalid.*no node can be elected master`, output)
 	}
 	describePods := func() string {
 		return kubectl(t, "-n", operatorNamespace, "get", "pods", "-l", webhookPods, "-o", "jsonpath={.items[*].metadata.uid} {.items[*].status.containerStatuses[*].restartCount}")

@@ -160,11 +160,11 @@ func (c *cluster) awaitGreen() {
 	eventually(c.t, "green", func(t *assert.CollectT) { assert.Equal(t, "green", c.health(t)) })
 }
 
-// awaitCondition waits until a condition is true for a reason, and returns its message.
-func (c *cluster) awaitCondition(kind, reason string) (message string) {
+// awaitStalled waits until the cluster is Stalled for a reason, and returns the message.
+func (c *cluster) awaitStalled(reason string) (message string) {
 	c.t.Helper()
-	eventually(c.t, kind+": "+reason, func(t *assert.CollectT) {
-		condition := meta.FindStatusCondition(c.status(t).Conditions, kind)
+	eventually(c.t, "Stalled: "+reason, func(t *assert.CollectT) {
+		condition := meta.FindStatusCondition(c.status(t).Conditions, v1.ConditionStalled)
 		require.NotNil(t, condition)
 		require.Equal(t, string(metav1.ConditionTrue)+" "+reason, string(condition.Status)+" "+condition.Reason, condition.Message)
 		message = condition.Message

@@ -74,7 +74,7 @@ func TestRestartUnderInjection(t *testing.T) {
 	// Past admission, as if the injector had changed since, the controller finds the same.
 	c.manifest.Annotations[v1.AllowAnnotation] = "init-order"
 	c.apply(edit)
-	assert.Contains(t, c.awaitCondition(v1.ConditionStalled, "PodAdmitted"), orderFound)
+	assert.Contains(t, c.awaitStalled("PodAdmitted"), orderFound)
 	assert.Empty(t, pods.stops())
 
 	c.apply(func(spec *v1.SearchClusterSpec) {

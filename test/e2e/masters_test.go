@@ -86,7 +86,7 @@ func TestSmallClustersUpgrade(t *testing.T) {
 		pods := c.watchPods()
 
 		c.apply(setVersion("3.5.99"))
-		assert.Contains(t, c.awaitCondition(v1.ConditionStalled, "ImageProven"), "cannot pull image")
+		assert.Contains(t, c.awaitStalled("ImageProven"), "cannot pull image")
 		assert.Empty(t, pods.stops())
 		c.assertUndisturbed()
 

@@ -26,7 +26,7 @@ func TestRecovery(t *testing.T) {
 	require.NoError(t, err, preview)
 	assert.Regexp(t, `preview: restarts logs-nodes-\d, logs-nodes-\d, `+c.electedMaster(t)+`, in this order`, preview)
 	c.apply(badSetting)
-	message := c.awaitCondition(v1.ConditionStalled, "ContainerCrashing")
+	message := c.awaitStalled("ContainerCrashing")
 	assert.Contains(t, message, "unknown setting [nobody.knows.this]")
 	assert.NotContains(t, message, "hunter2")
 	broken := pods.stops()[0]
@@ -36,7 +36,7 @@ func TestRecovery(t *testing.T) {
 
 	t.Log("a mistyped version never runs, so it can be taken back")
 	c.apply(setVersion("2.19.99"))
-	assert.Contains(t, c.awaitCondition(v1.ConditionStalled, "ImagePullFailed"), "opensearch:2.19.99")
+	assert.Contains(t, c.awaitStalled("ImagePullFailed"), "opensearch:2.19.99")
 	c.apply(setVersion("2.19.1"))
 	c.awaitGreen()
 	assert.Equal(t, []string{broken, broken, broken, broken}, pods.stops(), "no other pod was touched")

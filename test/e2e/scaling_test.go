@@ -74,7 +74,7 @@ func TestScaleDownAndRename(t *testing.T) {
 
 	t.Log("a drain that cannot finish says why, and a revert cancels it")
 	c.apply(setCount("data", 2))
-	assert.Contains(t, c.awaitCondition(v1.ConditionStalled, "Drained"), "shard [pinned][0] cannot leave logs-data-2: the allocation decider filter says no")
+	assert.Contains(t, c.awaitStalled("Drained"), "shard [pinned][0] cannot leave logs-data-2: the allocation decider filter says no")
 	c.apply(setCount("data", 3))
 	c.awaitReady()
 	c.assertNoTrace()

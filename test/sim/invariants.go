@@ -91,7 +91,7 @@ func (w *world) checkLosses(excused bool) {
 	case excused:
 	case w.lost.shards > before.shards:
 		w.violate(dataKept, "the last disk with a shard's acknowledged writes is going")
-	case w.lost.quorum && !before.quorum:
+	case w.lost.quorum && !before.quorum && !w.cluster().NeverViable():
 		w.violate(quorumKept, "a majority of the voters %v would not come back", w.cluster().Voters)
 	}
 }

@@ -137,7 +137,7 @@ func (w *world) settle() {
 	w.runUntil(func() bool { return w.idle > 0 && w.ready() && w.cluster().Health() == "green" })
 	// A StatefulSet that the user has deleted, and that the spec no longer has, is not coming back.
 	maps.DeleteFunc(w.sets, func(name string, _ *appsv1.StatefulSet) bool {
-		return w.stored() != nil && kube.Get[*appsv1.StatefulSet](w.store, name) == nil && w.specInForce().NodeSet(name[len(clusterName)+1:]) == nil
+		return w.stored() != nil && !w.on[controllerDown] && kube.Get[*appsv1.StatefulSet](w.store, name) == nil && w.specInForce().NodeSet(name[len(clusterName)+1:]) == nil
 	})
 	w.checkLosses(w.damaged)
 	w.damaged = false

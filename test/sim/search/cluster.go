@@ -15,8 +15,12 @@ type Cluster struct {
 	Elected *Node
 	Members []*Node
 	// Voters is the voting configuration, as node IDs.
-	Voters                []string
-	Exclusions            []Exclusion
+	Voters     []string
+	Exclusions []Exclusion
+	hadMaster  bool
+	// loser won the last election among lostAmong, but its voters were too old to join it.
+	loser                 *Node
+	lostAmong             []*Node
 	Indices               []*Index
 	Transient, Persistent map[string]string
 
@@ -57,7 +61,9 @@ func (c *Cluster) elect() {
 			candidates = append(candidates, node)
 		}
 	}
-	if len(candidates) == 0 || !c.network.Happens() {
+	// An election that has failed fails again among the same nodes, which is no change worth a step.
+	futile := len(candidates) == 1 && candidates[0] == c.loser && slices.Equal(c.lostAmong, c.network.Nodes)
+	if len(candidates) == 0 || futile || !c.network.Happens() {
 		return
 	}
 	c.Elected = candidates[c.network.Pick(len(candidates))]
@@ -70,10 +76,14 @@ func (c *Cluster) elect() {
 			c.join(node)
 		}
 	}
-	if !c.Quorum(isMember) {
-		c.Elected = nil
+	if c.loser = nil; !c.Quorum(isMember) {
+		c.Elected, c.loser, c.lostAmong = nil, c.Elected, slices.Clone(c.network.Nodes)
 	}
+	c.hadMaster = c.hadMaster || c.Elected != nil
 }
+
+// NeverViable reports whether the founders could not elect a master at all, so that the cluster has never held anything.
+func (c *Cluster) NeverViable() bool { return c.loser != nil && !c.hadMaster }
 
 // recoverFromDisk is a full restart: transient settings and the routing table are not stored.
 func (c *Cluster) recoverFromDisk() {
