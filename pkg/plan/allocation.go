@@ -57,7 +57,13 @@ func (p *planner) keepReplicaLimit() {
 	const key = engine.AllocationSetting
 	returning := func(n *node) bool { return n.wanted() && n.roles.Data() && !n.set.ephemeral() }
 	if p.usersAllocation() {
-		p.releaseSetting(key, p.allocationLimited())
+		if p.allocationLimited() {
+			// Ours hides theirs, so it goes before anything else is done.
+			p.add(Step{Actions: []Action{SetSetting{key, p.kept.Settings[key].Earlier}}, Required: true})
+			p.block(waiting(reasonCleaningUp, "the setting %s is being reset", key))
+		} else {
+			p.releaseSetting(key, false)
+		}
 		return
 	}
 	if p.first(func(n *node) bool { return returning(n) && n.stopping && len(p.shards.on(n)) > 0 }) != nil {

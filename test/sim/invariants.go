@@ -76,7 +76,9 @@ func (w *world) violate(invariant, format string, arguments ...any) {
 func (w *world) checkState() {
 	if len(w.engine.Clusters) > 1+w.formations {
 		// Masters may start afresh if all that they knew was destroyed before the controller knew of it.
-		if !w.lost.quorum || w.formationKnown {
+		// So may a founder that read the list before it was withdrawn and never joined: nothing can take it back.
+		published := kube.Get[*corev1.ConfigMap](w.store, names.BootstrapConfigMap(clusterName)) != nil
+		if !w.lost.quorum || w.formationKnown && published {
 			w.violate(identityKept, "a second cluster has formed unasked")
 		}
 		w.formations++
