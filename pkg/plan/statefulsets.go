@@ -110,6 +110,9 @@ func (p *planner) writeStatefulSet(set *nodeSet, desired *appsv1.StatefulSet) {
 	desired.Annotations = with(desired.Annotations, map[string]string{generationAnnotation: strconv.FormatInt(nextGeneration(live, desired), 10)})
 
 	switch {
+	case live == nil && set.current.Exists():
+		// Its size follows from the pods that it left, and one that the cache lacks would be deleted.
+		p.add(do(append(actions, Create{desired})...).confirmed().announced("Recreated", "Made StatefulSet %s again, with %d pods", desired.Name, set.nextReplicas))
 	case live == nil:
 		p.add(do(append(actions, Create{desired})...).announced("NodeSetCreated", "Created StatefulSet %s with %d pods", desired.Name, set.nextReplicas))
 	case set.nextReplicas < set.replicas:

@@ -2,6 +2,8 @@ package podtemplate
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -38,10 +40,32 @@ func (t Template) Admit(ctx context.Context, api Creator, namespace, statefulSet
 	}
 	// The generated name differs every time, which would make a status that quotes it change too.
 	generated := regexp.MustCompile(`"` + regexp.QuoteMeta(statefulSet) + `-[a-z0-9]{5}"`)
-	message := fmt.Sprintf("%.1000s", generated.ReplaceAllLiteralString(err.Error(), `"`+statefulSet+`-*"`))
+	message := fmt.Sprintf("%.1000s", generated.ReplaceAllLiteralString(withoutValues(err), `"`+statefulSet+`-*"`))
 	refused := apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || strings.Contains(message, "denied the request")
 	if !refused || notAboutThePod.MatchString(message) {
 		return Admission{Unknown: message}
 	}
 	return Admission{Refusal: message, Excess: parseExcess(message), Missing: missingObject.MatchString(message)}
+}
+
+// withoutValues leaves out the values that a validation error quotes, since one may be a secret.
+func withoutValues(err error) string {
+	status, ok := errors.AsType[*apierrors.StatusError](err)
+	if !ok || !apierrors.IsInvalid(err) || status.ErrStatus.Details == nil {
+		return err.Error()
+	}
+	message := err.Error()
+	for _, cause := range status.ErrStatus.Details.Causes {
+		kind, rest, found := strings.Cut(cause.Message, " value: ")
+		decoder := json.NewDecoder(strings.NewReader(rest))
+		if !found || strings.Contains(kind, " ") {
+			continue
+		}
+		detail := ""
+		if decoder.Decode(new(json.RawMessage)) == nil {
+			detail = rest[decoder.InputOffset():]
+		}
+		message = strings.ReplaceAll(message, cause.Message, kind+" value"+detail)
+	}
+	return message
 }

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/names"
@@ -103,8 +104,10 @@ func addClaim(t *testing.T, cluster *v1.SearchCluster, set string, ordinal int, 
 	}
 	recorded.WriteTo(claim)
 	require.NoError(t, api.Create(t.Context(), claim))
+	// A patch, since a running controller may already have written to the claim.
+	created := claim.DeepCopy()
 	claim.Status = corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimBound, Capacity: size}
-	require.NoError(t, api.Status().Update(t.Context(), claim))
+	require.NoError(t, api.Status().Patch(t.Context(), claim, client.MergeFrom(created)))
 	return claim
 }
 
