@@ -81,7 +81,9 @@ func (w *world) checkState() {
 		if !w.lost.quorum || w.formationKnown && published {
 			w.violate(identityKept, "a second cluster has formed unasked")
 		}
-		w.formations++
+		if w.formations++; w.formationKnown {
+			w.changedUUID = w.cluster().UUID
+		}
 		clear(w.userSettings)
 	}
 	w.checkLosses(w.damaged)
