@@ -32,7 +32,7 @@ func (p *planner) keepDrain() {
 	var draining []string
 	for _, n := range p.nodes {
 		// A drained node stays barred until it has really gone.
-		if n.drain || p.excluded(n) && n.departing() {
+		if n.drain || n.shunned || p.excluded(n) && n.departing() {
 			draining = append(draining, n.name)
 		}
 	}

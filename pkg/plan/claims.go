@@ -106,6 +106,9 @@ func (p *planner) recordClaim(n *node) bool {
 		n.volume.ClusterUUID = p.uuid
 	}
 	// The mark holds only for a node that is going; one that stays may be given shards again.
+	if len(p.shards.on(n)) > 0 {
+		n.volume.Drained = false
+	}
 	if !n.stopping && (n.scheduled() || n.ordinal < n.set.nextReplicas) {
 		n.volume.Drained, n.volume.Removed = false, false
 	}

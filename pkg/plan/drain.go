@@ -37,6 +37,23 @@ func drained(p *planner, n *node) *Wait {
 	return nil
 }
 
+// barredFromShards covers a pod that starts and joins while it is being removed: the engine would
+// move shards onto it just before it stops.
+func barredFromShards(p *planner, n *node) *Wait {
+	switch {
+	case !n.roles.Data() || !p.formed():
+		return nil
+	case p.Engine == nil && p.couldStart(n):
+		return engineAnswers(p, n)
+	case p.Engine == nil || p.rivalFilter() != "":
+		return nil
+	}
+	if n.shunned = true; !p.excluded(n) {
+		return waiting("", "%s is being barred from new shards", n.name)
+	}
+	return nil
+}
+
 // ephemeralDrained treats a restart that loses the node's data as the removal that it is.
 func ephemeralDrained(p *planner, n *node) *Wait {
 	if !n.set.ephemeral() {

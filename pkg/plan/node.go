@@ -39,7 +39,9 @@ type node struct {
 	// stopping nodes are stopped in this pass; claimed ones are being made ready for that.
 	stopping, claimed bool
 	drain, voteOut    bool
-	checkImage        bool
+	// shunned nodes get no shards, and have none to drain.
+	shunned    bool
+	checkImage bool
 }
 
 // wanted reports whether the spec asks for the node.

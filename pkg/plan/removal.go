@@ -22,6 +22,12 @@ var removalGates = []gate{
 	{gateMasterQuorum, votedOut},
 }
 
+// dismissalGates say whether a node that holds nothing, and is no part of the cluster, may go.
+var dismissalGates = slices.Concat(safeguards, []gate{
+	{gateDrained, barredFromShards},
+	{gateRemovalOrder, highestOrdinal},
+})
+
 // chooseRemovals drains the nodes that the spec no longer has, and lets them go from the top down.
 func (p *planner) chooseRemovals() {
 	for _, set := range p.sets {
@@ -29,7 +35,7 @@ func (p *planner) chooseRemovals() {
 			n := set.nodes[ordinal]
 			n.step = v1.StepRemove
 			if p.expendable(n) {
-				n.wait = p.pass(slices.Concat(safeguards, []gate{{gateRemovalOrder, highestOrdinal}}), n)
+				n.wait = p.pass(dismissalGates, n)
 			} else if n.wait = p.pass(drainGates, n); n.wait == nil {
 				n.wait = p.pass(removalGates, n)
 			}

@@ -66,6 +66,8 @@ func (p *planner) pendingNodes() []*node {
 	}
 	weight := func(n *node) int {
 		switch {
+		case n.wait.Reason == gateNoDowngrade:
+			return -1 // nodes that cannot join are its effect
 		case n.wait.silence():
 			return 2 // often only the effect of another node's trouble
 		case n.wait.Stalled:
