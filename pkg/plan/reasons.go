@@ -8,6 +8,8 @@ const (
 	ReasonPaused = "Paused"
 	// ReasonVersionMismatch means that a node runs another version than its pod declares.
 	ReasonVersionMismatch = "VersionMismatch"
+	// ReasonPodCreating means that a pod has been asked for, and does not exist yet.
+	ReasonPodCreating = "PodCreating"
 	// NoticeEvictionsHeld means that a disruption budget allows no eviction.
 	NoticeEvictionsHeld = "EvictionsHeld"
 )
@@ -24,7 +26,6 @@ const (
 	reasonCleaningUp        = "CleaningUp"
 	reasonTemplateUpdating  = "StatefulSetUpdating"
 	reasonMaxSurge          = "MaxSurge"
-	reasonPodCreating       = "PodCreating"
 	reasonPodRefused        = "PodRefused"
 	reasonPodStarting       = "PodStarting"
 	reasonPodStopping       = "PodStopping"

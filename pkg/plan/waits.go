@@ -92,9 +92,9 @@ func (p *planner) troubleWait(n *node, trouble *podstate.Trouble, overdue bool) 
 
 // creationWait looks for a cause only if the pod was missing in the last pass too.
 func (p *planner) creationWait(n *node) *Wait {
-	wait := waiting(reasonPodCreating, "pod %s is being created", n.name)
+	wait := waiting(ReasonPodCreating, "pod %s is being created", n.name)
 	missingBefore := slices.ContainsFunc(p.Cluster.Status.PendingNodes, func(pending v1.PendingNode) bool {
-		return pending.Name == n.name && (pending.BlockedBy == reasonPodCreating || pending.BlockedBy == reasonPodRefused)
+		return pending.Name == n.name && (pending.BlockedBy == ReasonPodCreating || pending.BlockedBy == reasonPodRefused)
 	})
 	if !missingBefore || !n.scheduled() || !p.templateInForce(n.set) {
 		return wait

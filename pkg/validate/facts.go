@@ -1,6 +1,8 @@
 package validate
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
@@ -61,7 +63,7 @@ func (e *edit) history() history {
 			starts[claim.Name] = start{recorded, "claim " + claim.Name}
 		}
 		// With its pod gone, so is the only witness of a start that was not yet recorded.
-		if !inUse[claim.Name] && asksFor(e.before, claim) {
+		if !inUse[claim.Name] && asksFor(e.before, claim) && !e.awaitsCreation(claim) {
 			complete = false
 		}
 		inUse[claim.Name] = inUse[claim.Name] || asksFor(e.spec, claim)
@@ -77,6 +79,13 @@ func (e *edit) history() history {
 		}
 	}
 	return found
+}
+
+// awaitsCreation reports whether the controller has yet to ask for the claim's pod at all.
+func (e *edit) awaitsCreation(claim *corev1.PersistentVolumeClaim) bool {
+	return slices.ContainsFunc(e.cluster.Status.PendingNodes, func(node v1.PendingNode) bool {
+		return names.Claim(node.Name) == claim.Name && node.Step == v1.StepCreate && node.BlockedBy != plan.ReasonPodCreating
+	})
 }
 
 // versionOf is what a pod declares, unless its node has told the controller that the image holds another version.

@@ -43,7 +43,8 @@ func stableMasters(e *edit) {
 	case !slices.Equal(before, kept):
 		e.refuse(nodeSetsPath, "the master node sets cannot change (from [%s] to [%s]) %s", strings.Join(before, ", "), strings.Join(after, ", "), when).
 			about(e.spec.Version, after...)
-	case e.versionBefore().Before(e.release.Version()) && leaving.Len() > 0:
+	// A version that has already run is no new upgrade, and may be the only way back.
+	case engine.Newest(e.versionBefore(), e.history().highest.version).Before(e.release.Version()) && leaving.Len() > 0:
 		e.refuse(versionPath, "an upgrade cannot begin while the masters of node set %s are being replaced; wait until the cluster is Ready, then raise the version",
 			strings.Join(sets.List(leaving), " and "))
 	}
