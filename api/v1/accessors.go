@@ -26,7 +26,7 @@ func (n *NodeSet) RoleNames() []string {
 	return n.Roles
 }
 
-// ClaimSize is the size of each node's volume claim.
+// ClaimSize is the size of each node's PVC.
 func (s Storage) ClaimSize() resource.Quantity {
 	if s.Size == nil {
 		return resource.MustParse("10Gi")

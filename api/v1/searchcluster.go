@@ -130,7 +130,7 @@ type SearchClusterSpec struct {
 	// +optional
 	DeletionProtection bool `json:"deletionProtection,omitempty"`
 
-	// What happens to the data volumes' claims.
+	// What happens to the data volumes' PVCs.
 	// +optional
 	// +kubebuilder:default={}
 	VolumeClaimPolicy VolumeClaimPolicy `json:"volumeClaimPolicy,omitzero"`
@@ -161,25 +161,25 @@ type ChangeBudget struct {
 	MaxSurge *int32 `json:"maxSurge,omitempty"`
 }
 
-// ClaimFate is what happens to a claim that is no longer used.
+// ClaimFate is what happens to a PVC that is no longer used.
 //
 // +kubebuilder:validation:Enum=Retain;Delete
 type ClaimFate string
 
-// The fates of a claim.
+// The fates of a PVC.
 const (
 	RetainClaim ClaimFate = "Retain"
 	DeleteClaim ClaimFate = "Delete"
 )
 
-// VolumeClaimPolicy says when claims are deleted.
+// VolumeClaimPolicy says when PVCs are deleted.
 type VolumeClaimPolicy struct {
-	// For the claim of a node that is removed. Delete applies only to a claim that was seen drained.
+	// For the PVC of a node that is removed. Delete applies only to a PVC that was seen drained.
 	// +optional
 	// +kubebuilder:default=Delete
 	WhenScaled ClaimFate `json:"whenScaled,omitempty"`
 
-	// For all claims, when the SearchCluster is deleted. Delete destroys the data, and the Secrets with the
+	// For all PVCs, when the SearchCluster is deleted. Delete destroys the data, and the Secrets with the
 	// CA and the admin's password. After a change to Retain, wait until the cluster is Ready before you delete it.
 	// +optional
 	// +kubebuilder:default=Retain
@@ -272,7 +272,7 @@ type NodeSet struct {
 // Storage describes the data volume of each node in a set.
 //
 // +kubebuilder:validation:XValidation:rule="!(has(self.ephemeral) && self.ephemeral && has(self.storageClassName))",message="ephemeral storage has no storage class; remove storageClassName or ephemeral"
-// +kubebuilder:validation:XValidation:rule="!(has(self.ephemeral) && self.ephemeral && (has(self.labels) || has(self.annotations)))",message="ephemeral storage has no claims to label or annotate; remove labels and annotations, or ephemeral"
+// +kubebuilder:validation:XValidation:rule="!(has(self.ephemeral) && self.ephemeral && (has(self.labels) || has(self.annotations)))",message="ephemeral storage has no PVCs to label or annotate; remove labels and annotations, or ephemeral"
 type Storage struct {
 	// The size of each volume, 10Gi by default. For ephemeral storage it is a limit past which the
 	// pod is evicted, and there is none by default.
@@ -284,12 +284,12 @@ type Storage struct {
 	// +kubebuilder:validation:MaxLength=253
 	StorageClassName *string `json:"storageClassName,omitempty"`
 
-	// Labels for the claims. Changing them restarts nothing.
+	// Labels for the PVCs. Changing them restarts nothing.
 	// +optional
 	// +kubebuilder:validation:MaxProperties=64
 	Labels map[string]string `json:"labels,omitempty"`
 
-	// Annotations for the claims. Changing them restarts nothing.
+	// Annotations for the PVCs. Changing them restarts nothing.
 	// +optional
 	// +kubebuilder:validation:MaxProperties=64
 	Annotations map[string]string `json:"annotations,omitempty"`

@@ -45,7 +45,7 @@ func standardClass() *storagev1.StorageClass {
 	return &storagev1.StorageClass{ObjectMeta: metav1.ObjectMeta{Name: "standard"}, Provisioner: driverName}
 }
 
-func pendingClaim() *corev1.PersistentVolumeClaim {
+func pendingPVC() *corev1.PersistentVolumeClaim {
 	return &corev1.PersistentVolumeClaim{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: "default", Name: "data", UID: "1",

@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
-// keeper holds each volume's disk at the size that its claim asks for, and
+// keeper holds each volume's disk at the size that its PVC asks for, and
 // removes the disk with the volume.
 type keeper struct {
 	client client.Client
@@ -54,16 +54,16 @@ func (k keeper) removeDisk(ctx context.Context, volume *corev1.PersistentVolume)
 	return k.client.Update(ctx, volume)
 }
 
-// fitDisk sizes the disk, then the volume, then the claim, so that neither reports
+// fitDisk sizes the disk, then the volume, then the PVC, so that neither reports
 // space that is not there yet.
 func (k keeper) fitDisk(ctx context.Context, volume *corev1.PersistentVolume) error {
-	claim, err := k.boundClaim(ctx, volume)
+	pvc, err := k.boundPVC(ctx, volume)
 	if err != nil {
 		return err
 	}
 	size := *volume.Spec.Capacity.Storage()
-	if claim != nil && claim.Spec.Resources.Requests.Storage().Cmp(size) > 0 {
-		size = *claim.Spec.Resources.Requests.Storage()
+	if pvc != nil && pvc.Spec.Resources.Requests.Storage().Cmp(size) > 0 {
+		size = *pvc.Spec.Resources.Requests.Storage()
 	}
 	if err := k.disks.Ensure(volume.Name, size.Value()); err != nil {
 		return fmt.Errorf("size the disk to %s: %w", &size, err)
@@ -73,26 +73,26 @@ func (k keeper) fitDisk(ctx context.Context, volume *corev1.PersistentVolume) er
 			return err
 		}
 	}
-	if claim != nil && raise(&claim.Status.Capacity, size) {
-		return k.client.Status().Update(ctx, claim)
+	if pvc != nil && raise(&pvc.Status.Capacity, size) {
+		return k.client.Status().Update(ctx, pvc)
 	}
 	return nil
 }
 
-// boundClaim returns nil if no claim is bound to the volume.
-func (k keeper) boundClaim(ctx context.Context, volume *corev1.PersistentVolume) (*corev1.PersistentVolumeClaim, error) {
+// boundPVC returns nil if no PVC is bound to the volume.
+func (k keeper) boundPVC(ctx context.Context, volume *corev1.PersistentVolume) (*corev1.PersistentVolumeClaim, error) {
 	ref := volume.Spec.ClaimRef
 	if ref == nil {
 		return nil, nil
 	}
-	var claim corev1.PersistentVolumeClaim
-	if err := k.client.Get(ctx, client.ObjectKey{Namespace: ref.Namespace, Name: ref.Name}, &claim); err != nil {
+	var pvc corev1.PersistentVolumeClaim
+	if err := k.client.Get(ctx, client.ObjectKey{Namespace: ref.Namespace, Name: ref.Name}, &pvc); err != nil {
 		return nil, client.IgnoreNotFound(err)
 	}
-	if claim.UID != ref.UID || claim.Status.Phase != corev1.ClaimBound {
+	if pvc.UID != ref.UID || pvc.Status.Phase != corev1.ClaimBound {
 		return nil, nil
 	}
-	return &claim, nil
+	return &pvc, nil
 }
 
 // raise lifts a capacity to size, and reports whether it was lower.
@@ -104,7 +104,7 @@ func raise(capacity *corev1.ResourceList, size resource.Quantity) bool {
 	return true
 }
 
-func volumeOfClaim(_ context.Context, object client.Object) []reconcile.Request {
+func volumeOfPVC(_ context.Context, object client.Object) []reconcile.Request {
 	name := object.(*corev1.PersistentVolumeClaim).Spec.VolumeName
 	if name == "" {
 		return nil

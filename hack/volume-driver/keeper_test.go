@@ -12,30 +12,30 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
-// binding is a claim bound to a volume of 1Gi, and that volume's disk.
+// binding is a PVC bound to a volume of 1Gi, and that volume's disk.
 type binding struct {
-	claim  *corev1.PersistentVolumeClaim
+	pvc    *corev1.PersistentVolumeClaim
 	volume *corev1.PersistentVolume
 	disks  *fakeDisks
 }
 
 func newBinding() binding {
-	claim, disks := pendingClaim(), &fakeDisks{sizes: map[string]int64{"pvc-1": gibibyte}}
-	volume := provisioner{disks: disks}.volumeFor(claim, standardClass())
+	pvc, disks := pendingPVC(), &fakeDisks{sizes: map[string]int64{"pvc-1": gibibyte}}
+	volume := provisioner{disks: disks}.volumeFor(pvc, standardClass())
 	volume.Status.Phase = corev1.VolumeBound
-	claim.Spec.VolumeName = volume.Name
-	claim.Status = corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimBound, Capacity: storage("1Gi")}
-	return binding{claim: claim, volume: volume, disks: disks}
+	pvc.Spec.VolumeName = volume.Name
+	pvc.Status = corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimBound, Capacity: storage("1Gi")}
+	return binding{pvc: pvc, volume: volume, disks: disks}
 }
 
 // sizes are in GiB, and 0 for what is gone.
-type sizes struct{ disk, volume, claim int64 }
+type sizes struct{ disk, volume, pvc int64 }
 
 func (b binding) sizesIn(t *testing.T, cluster client.Client) sizes {
 	t.Helper()
-	var claim corev1.PersistentVolumeClaim
-	require.NoError(t, cluster.Get(t.Context(), client.ObjectKeyFromObject(b.claim), &claim))
-	found := sizes{disk: b.disks.sizes["pvc-1"] / gibibyte, claim: claim.Status.Capacity.Storage().Value() / gibibyte}
+	var pvc corev1.PersistentVolumeClaim
+	require.NoError(t, cluster.Get(t.Context(), client.ObjectKeyFromObject(b.pvc), &pvc))
+	found := sizes{disk: b.disks.sizes["pvc-1"] / gibibyte, pvc: pvc.Status.Capacity.Storage().Value() / gibibyte}
 	for _, volume := range volumesIn(t, cluster) {
 		found.volume = volume.Spec.Capacity.Storage().Value() / gibibyte
 	}
@@ -48,13 +48,13 @@ func TestKeeper(t *testing.T) {
 		want   sizes
 	}{
 		"creates a missing disk": {func(b binding) { clear(b.disks.sizes) }, sizes{1, 1, 1}},
-		"grows to the request":   {func(b binding) { b.claim.Spec.Resources.Requests = storage("2Gi") }, sizes{2, 2, 2}},
-		"never shrinks":          {func(b binding) { b.claim.Spec.Resources.Requests = storage("1Mi") }, sizes{1, 1, 1}},
+		"grows to the request":   {func(b binding) { b.pvc.Spec.Resources.Requests = storage("2Gi") }, sizes{2, 2, 2}},
+		"never shrinks":          {func(b binding) { b.pvc.Spec.Resources.Requests = storage("1Mi") }, sizes{1, 1, 1}},
 		"finishes an interrupted growth": {func(b binding) {
-			b.claim.Spec.Resources.Requests, b.volume.Spec.Capacity = storage("2Gi"), storage("2Gi")
+			b.pvc.Spec.Resources.Requests, b.volume.Spec.Capacity = storage("2Gi"), storage("2Gi")
 		}, sizes{2, 2, 2}},
 		"ignores a new claim of the same name": {func(b binding) {
-			b.claim.UID, b.claim.Spec.Resources.Requests = "2", storage("2Gi")
+			b.pvc.UID, b.pvc.Spec.Resources.Requests = "2", storage("2Gi")
 		}, sizes{1, 1, 1}},
 		"removes a released volume": {func(b binding) { b.volume.Status.Phase = corev1.VolumeReleased }, sizes{0, 0, 1}},
 		"keeps a retained volume": {func(b binding) {
@@ -73,7 +73,7 @@ func TestKeeper(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			b := newBinding()
 			test.change(b)
-			cluster := clusterWith(b.claim, b.volume)
+			cluster := clusterWith(b.pvc, b.volume)
 
 			for range 3 {
 				require.NoError(t, pass(t, keeper{client: cluster, disks: b.disks}, b.volume))
@@ -86,7 +86,7 @@ func TestKeeper(t *testing.T) {
 
 func TestKeeperReportsNothingThatTheDiskRefused(t *testing.T) {
 	tests := map[string]func(binding){
-		"growth": func(b binding) { b.claim.Spec.Resources.Requests = storage("2Gi") },
+		"growth": func(b binding) { b.pvc.Spec.Resources.Requests = storage("2Gi") },
 		"removal": func(b binding) {
 			b.volume.Status.Phase, b.volume.DeletionTimestamp = corev1.VolumeReleased, new(metav1.Now())
 		},
@@ -96,7 +96,7 @@ func TestKeeperReportsNothingThatTheDiskRefused(t *testing.T) {
 			b := newBinding()
 			change(b)
 			b.disks.failure = errors.New("refused")
-			cluster := clusterWith(b.claim, b.volume)
+			cluster := clusterWith(b.pvc, b.volume)
 
 			require.ErrorIs(t, pass(t, keeper{client: cluster, disks: b.disks}, b.volume), b.disks.failure)
 
@@ -105,8 +105,8 @@ func TestKeeperReportsNothingThatTheDiskRefused(t *testing.T) {
 	}
 }
 
-func TestAClaimWakesOnlyItsOwnVolume(t *testing.T) {
-	assert.Empty(t, volumeOfClaim(t.Context(), pendingClaim()))
+func TestAPVCWakesOnlyItsOwnVolume(t *testing.T) {
+	assert.Empty(t, volumeOfPVC(t.Context(), pendingPVC()))
 	assert.Equal(t, []reconcile.Request{{NamespacedName: client.ObjectKey{Name: "pvc-1"}}},
-		volumeOfClaim(t.Context(), newBinding().claim))
+		volumeOfPVC(t.Context(), newBinding().pvc))
 }

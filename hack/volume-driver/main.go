@@ -42,7 +42,7 @@ func run(ctx context.Context, node string, disks tmpfsDisks) error {
 			Complete(provisioner{client: manager.GetClient(), disks: disks, node: node}),
 		ctrl.NewControllerManagedBy(manager).
 			For(&corev1.PersistentVolume{}).
-			Watches(&corev1.PersistentVolumeClaim{}, handler.EnqueueRequestsFromMapFunc(volumeOfClaim)).
+			Watches(&corev1.PersistentVolumeClaim{}, handler.EnqueueRequestsFromMapFunc(volumeOfPVC)).
 			Complete(keeper{client: manager.GetClient(), disks: disks}),
 	)
 	if err != nil {

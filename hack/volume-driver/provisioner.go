@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
-// provisioner creates a PersistentVolume for each claim that waits for this driver.
+// provisioner creates a PersistentVolume for each PVC that waits for this driver.
 // It leaves the disk to the keeper, so no crash can leave a disk without a volume.
 type provisioner struct {
 	client client.Client
@@ -22,26 +22,26 @@ type provisioner struct {
 }
 
 func (p provisioner) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
-	var claim corev1.PersistentVolumeClaim
-	if err := p.client.Get(ctx, request.NamespacedName, &claim); err != nil {
+	var pvc corev1.PersistentVolumeClaim
+	if err := p.client.Get(ctx, request.NamespacedName, &pvc); err != nil {
 		return reconcile.Result{}, client.IgnoreNotFound(err)
 	}
-	if claim.Annotations[wantedProvisionerAnnotation] != driverName ||
-		claim.Spec.VolumeName != "" || claim.DeletionTimestamp != nil {
+	if pvc.Annotations[wantedProvisionerAnnotation] != driverName ||
+		pvc.Spec.VolumeName != "" || pvc.DeletionTimestamp != nil {
 		return reconcile.Result{}, nil
 	}
-	if ptr.Deref(claim.Spec.VolumeMode, "") == corev1.PersistentVolumeBlock || claim.Spec.DataSourceRef != nil {
+	if ptr.Deref(pvc.Spec.VolumeMode, "") == corev1.PersistentVolumeBlock || pvc.Spec.DataSourceRef != nil {
 		return reconcile.Result{}, reconcile.TerminalError(errors.New("only empty file system volumes are supported"))
 	}
 	var class storagev1.StorageClass
-	if err := p.client.Get(ctx, client.ObjectKey{Name: ptr.Deref(claim.Spec.StorageClassName, "")}, &class); err != nil {
+	if err := p.client.Get(ctx, client.ObjectKey{Name: ptr.Deref(pvc.Spec.StorageClassName, "")}, &class); err != nil {
 		return reconcile.Result{}, fmt.Errorf("read the storage class: %w", err)
 	}
-	return reconcile.Result{}, client.IgnoreAlreadyExists(p.client.Create(ctx, p.volumeFor(&claim, &class)))
+	return reconcile.Result{}, client.IgnoreAlreadyExists(p.client.Create(ctx, p.volumeFor(&pvc, &class)))
 }
 
-func (p provisioner) volumeFor(claim *corev1.PersistentVolumeClaim, class *storagev1.StorageClass) *corev1.PersistentVolume {
-	name := "pvc-" + string(claim.UID)
+func (p provisioner) volumeFor(pvc *corev1.PersistentVolumeClaim, class *storagev1.StorageClass) *corev1.PersistentVolume {
+	name := "pvc-" + string(pvc.UID)
 	onThisNode := corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{
 		{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpIn, Values: []string{p.node}},
 	}}
@@ -52,11 +52,11 @@ func (p provisioner) volumeFor(claim *corev1.PersistentVolumeClaim, class *stora
 			Finalizers:  []string{diskFinalizer},
 		},
 		Spec: corev1.PersistentVolumeSpec{
-			Capacity:                      corev1.ResourceList{corev1.ResourceStorage: *claim.Spec.Resources.Requests.Storage()},
-			AccessModes:                   claim.Spec.AccessModes,
+			Capacity:                      corev1.ResourceList{corev1.ResourceStorage: *pvc.Spec.Resources.Requests.Storage()},
+			AccessModes:                   pvc.Spec.AccessModes,
 			StorageClassName:              class.Name,
 			PersistentVolumeReclaimPolicy: ptr.Deref(class.ReclaimPolicy, corev1.PersistentVolumeReclaimDelete),
-			ClaimRef:                      &corev1.ObjectReference{Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID},
+			ClaimRef:                      &corev1.ObjectReference{Namespace: pvc.Namespace, Name: pvc.Name, UID: pvc.UID},
 			PersistentVolumeSource:        corev1.PersistentVolumeSource{Local: &corev1.LocalVolumeSource{Path: p.disks.Path(name)}},
 			NodeAffinity: &corev1.VolumeNodeAffinity{
 				Required: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{onThisNode}},

@@ -9,14 +9,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-func TestProvisionerCreatesOneVolumeReservedForTheClaim(t *testing.T) {
-	claim, class := pendingClaim(), standardClass()
+func TestProvisionerCreatesOneVolumeReservedForThePVC(t *testing.T) {
+	pvc, class := pendingPVC(), standardClass()
 	class.ReclaimPolicy = new(corev1.PersistentVolumeReclaimRetain)
-	cluster := clusterWith(claim, class)
+	cluster := clusterWith(pvc, class)
 	subject := provisioner{client: cluster, disks: &fakeDisks{}, node: "worker"}
 
-	require.NoError(t, pass(t, subject, claim))
-	require.NoError(t, pass(t, subject, claim))
+	require.NoError(t, pass(t, subject, pvc))
+	require.NoError(t, pass(t, subject, pvc))
 
 	volumes := volumesIn(t, cluster)
 	require.Len(t, volumes, 1)
@@ -30,36 +30,36 @@ func TestProvisionerCreatesOneVolumeReservedForTheClaim(t *testing.T) {
 }
 
 func TestProvisionerCreatesNoVolume(t *testing.T) {
-	type claim = corev1.PersistentVolumeClaim
+	type pvc = corev1.PersistentVolumeClaim
 	tests := map[string]struct {
-		change    func(*claim)
+		change    func(*pvc)
 		wantError string
 	}{
-		"for another driver's claim": {change: func(c *claim) { c.Annotations[wantedProvisionerAnnotation] = "other" }},
-		"for a claim that has one":   {change: func(c *claim) { c.Spec.VolumeName = "existing" }},
-		"for a deleted claim": {change: func(c *claim) {
+		"for another driver's claim": {change: func(c *pvc) { c.Annotations[wantedProvisionerAnnotation] = "other" }},
+		"for a claim that has one":   {change: func(c *pvc) { c.Spec.VolumeName = "existing" }},
+		"for a deleted claim": {change: func(c *pvc) {
 			c.DeletionTimestamp, c.Finalizers = new(metav1.Now()), []string{"kubernetes.io/pvc-protection"}
 		}},
 		"for a block device": {
-			change:    func(c *claim) { c.Spec.VolumeMode = new(corev1.PersistentVolumeBlock) },
+			change:    func(c *pvc) { c.Spec.VolumeMode = new(corev1.PersistentVolumeBlock) },
 			wantError: "only empty file system volumes",
 		},
 		"for a clone": {
-			change:    func(c *claim) { c.Spec.DataSourceRef = &corev1.TypedObjectReference{Name: "original"} },
+			change:    func(c *pvc) { c.Spec.DataSourceRef = &corev1.TypedObjectReference{Name: "original"} },
 			wantError: "only empty file system volumes",
 		},
 		"without its class": {
-			change:    func(c *claim) { c.Spec.StorageClassName = new("missing") },
+			change:    func(c *pvc) { c.Spec.StorageClassName = new("missing") },
 			wantError: "read the storage class",
 		},
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
-			claim := pendingClaim()
-			test.change(claim)
-			cluster := clusterWith(claim, standardClass())
+			pvc := pendingPVC()
+			test.change(pvc)
+			cluster := clusterWith(pvc, standardClass())
 
-			err := pass(t, provisioner{client: cluster, disks: &fakeDisks{}}, claim)
+			err := pass(t, provisioner{client: cluster, disks: &fakeDisks{}}, pvc)
 
 			if test.wantError == "" {
 				require.NoError(t, err)

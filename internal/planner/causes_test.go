@@ -266,7 +266,7 @@ func TestANodeThatTheClusterTurnsAwayIsNotBlamedOnTheNetwork(t *testing.T) {
 	s := securedSnapshot(t)
 	dropOut(s, time.Minute, podstate.Answers)
 	s.Claims = []corev1.PersistentVolumeClaim{{ObjectMeta: metav1.ObjectMeta{Name: "data-logs-nodes-2", Labels: s.Pods[2].Labels}}}
-	record.Claim{ClusterUUID: "earlier"}.WriteTo(&s.Claims[0])
+	record.PVC{ClusterUUID: "earlier"}.WriteTo(&s.Claims[0])
 	assert.Contains(t, Make(s).Wait.Message, "PVC data-logs-nodes-2 holds the data of another cluster, earlier")
 
 	s.Claims = nil

@@ -42,8 +42,8 @@ func TestANodeThatIsForcedOutKeepsItsPVC(t *testing.T) {
 
 		pvcs := written[*corev1.PersistentVolumeClaim](Make(s))
 		require.Len(t, pvcs, 5)
-		require.True(t, record.OfClaim(pvcs[4]).Removed, skip)
-		assert.Equal(t, deletable, record.OfClaim(pvcs[4]).Drained, skip)
+		require.True(t, record.OfPVC(pvcs[4]).Removed, skip)
+		assert.Equal(t, deletable, record.OfPVC(pvcs[4]).Drained, skip)
 	}
 }
 

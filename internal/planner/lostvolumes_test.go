@@ -21,7 +21,7 @@ import (
 func withPVCs(s *input.Observation) *input.Observation {
 	for i, pod := range s.Pods {
 		pvc := corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{
-			Name: names.Claim(pod.Name), Labels: map[string]string{v1.ClusterLabel: "logs", names.NodeSetLabel: "nodes"},
+			Name: names.PVC(pod.Name), Labels: map[string]string{v1.ClusterLabel: "logs", names.NodeSetLabel: "nodes"},
 		}}
 		pvc.Spec.VolumeName, pvc.Status.Phase = "volume-of-"+pod.Name, corev1.ClaimBound
 		pvc.Status.Capacity = corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("10Gi")}

@@ -20,7 +20,7 @@ func setWithCustomStorage() v1.NodeSet {
 	}}
 }
 
-func TestStorageReachesTheClaimTemplate(t *testing.T) {
+func TestStorageReachesThePVCTemplate(t *testing.T) {
 	set := setWithCustomStorage()
 	templates := snapshotOf(t, set).StatefulSets[0].Spec.VolumeClaimTemplates
 
@@ -33,7 +33,7 @@ func TestStorageReachesTheClaimTemplate(t *testing.T) {
 }
 
 // A change to one of these hashes would re-create every user's StatefulSets when they upgrade the operator.
-func TestClaimHashesNeverChange(t *testing.T) {
+func TestPVCHashesNeverChange(t *testing.T) {
 	hash := func(set v1.NodeSet) string {
 		return snapshotOf(t, set).StatefulSets[0].Annotations["shardwarden.dev/claim-hash"]
 	}

@@ -1,5 +1,5 @@
 // Package record holds what cannot be observed again. Status can vanish, so these live on the
-// claims and in a ConfigMap. Every later release has to read them.
+// PVCs and in a ConfigMap. Every later release has to read them.
 package record
 
 import (
@@ -22,7 +22,7 @@ const (
 type Record struct {
 	// LastGoodSpec is the latest spec that passed the rules. It is what the controller maintains.
 	LastGoodSpec *v1.SearchClusterSpec `json:"lastGoodSpec,omitempty"`
-	// ClusterUUID is set once the cluster has formed. Claims have it too, but not every node has a claim.
+	// ClusterUUID is set once the cluster has formed. PVCs have it too, but not every node has a PVC.
 	ClusterUUID string `json:"clusterUUID,omitempty"`
 	// Survived means that the cluster answered while v1.BootstrapAgainAnnotation gave it up, which disarms that.
 	Survived bool `json:"survived,omitempty"`

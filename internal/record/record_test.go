@@ -34,17 +34,17 @@ func TestAnUnreadableRecordIsAnError(t *testing.T) {
 	}
 }
 
-func TestAClaimsRecord(t *testing.T) {
-	recorded := Claim{ClusterUUID: "U", Engine: v1.OpenSearch, HighestVersion: engine.VersionOf("3.5.0"), Drained: true, Removed: true}
-	claim := &corev1.PersistentVolumeClaim{}
+func TestAPVCsRecord(t *testing.T) {
+	recorded := PVC{ClusterUUID: "U", Engine: v1.OpenSearch, HighestVersion: engine.VersionOf("3.5.0"), Drained: true, Removed: true}
+	pvc := &corev1.PersistentVolumeClaim{}
 
-	recorded.WriteTo(claim)
+	recorded.WriteTo(pvc)
 
 	assert.Equal(t, map[string]string{
 		"shardwarden.dev/cluster-uuid": "U", "shardwarden.dev/engine": "OpenSearch",
 		"shardwarden.dev/highest-version": "3.5.0", "shardwarden.dev/drained": "true", "shardwarden.dev/removed": "true",
-	}, claim.Annotations)
-	assert.Equal(t, recorded, OfClaim(claim))
-	Claim{}.WriteTo(claim)
-	assert.Empty(t, claim.Annotations)
+	}, pvc.Annotations)
+	assert.Equal(t, recorded, OfPVC(pvc))
+	PVC{}.WriteTo(pvc)
+	assert.Empty(t, pvc.Annotations)
 }

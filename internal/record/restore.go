@@ -11,7 +11,7 @@ const (
 	restoredAnnotation  = names.Prefix + "restored-from"
 )
 
-// Restore is how far the restore of a new cluster has come. Claims have it too, since they outlive the record.
+// Restore is how far the restore of a new cluster has come. PVCs have it too, since they outlive the record.
 type Restore struct {
 	// Source is repository/snapshot. It is set once the cluster was seen empty, before the engine is asked.
 	Source string `json:"source"`
@@ -19,24 +19,24 @@ type Restore struct {
 	Done bool `json:"done,omitempty"`
 }
 
-// RestoreOf reads a claim's mark. A nil claim has none.
-func RestoreOf(claim *corev1.PersistentVolumeClaim) Restore {
+// RestoreOf reads a PVC's mark. A nil PVC has none.
+func RestoreOf(pvc *corev1.PersistentVolumeClaim) Restore {
 	switch {
-	case claim == nil:
+	case pvc == nil:
 		return Restore{}
-	case claim.Annotations[restoredAnnotation] != "":
-		return Restore{Source: claim.Annotations[restoredAnnotation], Done: true}
+	case pvc.Annotations[restoredAnnotation] != "":
+		return Restore{Source: pvc.Annotations[restoredAnnotation], Done: true}
 	}
-	return Restore{Source: claim.Annotations[restoringAnnotation]}
+	return Restore{Source: pvc.Annotations[restoringAnnotation]}
 }
 
-// WriteTo marks a claim that has annotations.
-func (r Restore) WriteTo(claim *corev1.PersistentVolumeClaim) {
+// WriteTo marks a PVC that has annotations.
+func (r Restore) WriteTo(pvc *corev1.PersistentVolumeClaim) {
 	switch {
 	case r.Done:
-		delete(claim.Annotations, restoringAnnotation)
-		claim.Annotations[restoredAnnotation] = r.Source
+		delete(pvc.Annotations, restoringAnnotation)
+		pvc.Annotations[restoredAnnotation] = r.Source
 	case r.Source != "":
-		claim.Annotations[restoringAnnotation] = r.Source
+		pvc.Annotations[restoringAnnotation] = r.Source
 	}
 }

@@ -11,12 +11,12 @@ import (
 )
 
 // RolesOf is the roles that a node last ran with on a PVC. Early releases did not record them.
-func RolesOf(claim *corev1.PersistentVolumeClaim) (roles engine.Roles, known bool) {
-	text, known := claim.Annotations[names.RolesAnnotation]
+func RolesOf(pvc *corev1.PersistentVolumeClaim) (roles engine.Roles, known bool) {
+	text, known := pvc.Annotations[names.RolesAnnotation]
 	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' }), known
 }
 
 // MarkRoles records the roles of a node that has run on a PVC. They speak for a cluster that was deleted.
-func MarkRoles(claim *corev1.PersistentVolumeClaim, roles engine.Roles) {
-	metav1.SetMetaDataAnnotation(&claim.ObjectMeta, names.RolesAnnotation, strings.Join(roles, ","))
+func MarkRoles(pvc *corev1.PersistentVolumeClaim, roles engine.Roles) {
+	metav1.SetMetaDataAnnotation(&pvc.ObjectMeta, names.RolesAnnotation, strings.Join(roles, ","))
 }

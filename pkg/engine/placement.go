@@ -21,7 +21,7 @@ type Outlook int
 const (
 	// Soon means that the engine is about to place it.
 	Soon Outlook = iota
-	// AfterRepair means that there is a place for it, once somebody mends a fault such as a full disk.
+	// AfterRepair means that there is a place for it, once somebody fixes a fault such as a full disk.
 	AfterRepair
 	// OnNewerNode means that its only places are on nodes older than the primary's.
 	OnNewerNode

@@ -49,9 +49,9 @@ func (t Template) DryRun(ctx context.Context, api Creator, namespace, statefulSe
 	// Policies tell a controller's pods from bare ones. The StatefulSet may not exist yet, and nothing checks the UID.
 	pod.OwnerReferences = []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: "StatefulSet", Name: statefulSet, UID: "dry-run", Controller: new(true)}}
 	if volumeNamed(&pod.Spec, names.DataVolume) == nil {
-		claim := &corev1.PersistentVolumeClaimVolumeSource{ClaimName: names.Claim(statefulSet + "-0")}
+		pvc := &corev1.PersistentVolumeClaimVolumeSource{ClaimName: names.PVC(statefulSet + "-0")}
 		pod.Spec.Volumes = append(pod.Spec.Volumes,
-			corev1.Volume{Name: names.DataVolume, VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: claim}})
+			corev1.Volume{Name: names.DataVolume, VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: pvc}})
 	}
 	if err := api.Create(ctx, pod, client.DryRunAll); err != nil {
 		return nil, err

@@ -90,12 +90,12 @@ func (l *accountsLoop) run() (wait *step.Wait, announced []string) {
 	l.writes = 0
 	for range 5 {
 		l.now = l.now.Add(atRest)
-		snapshot := &input.Observation{Now: l.now, Cluster: l.cluster, Engine: &engine.State{
+		observed := &input.Observation{Now: l.now, Cluster: l.cluster, Engine: &engine.State{
 			Nodes: []engine.Node{{Version: engine.VersionOf(l.cluster.Spec.Version)}},
 		}}
-		snapshot.Secrets, _ = l.Own(l.t.Context(), types.NamespacedName{})
-		require.NoError(l.t, l.secure(l.t.Context(), snapshot))
-		for _, planned := range snapshot.Security.Steps {
+		observed.Secrets, _ = l.Own(l.t.Context(), types.NamespacedName{})
+		require.NoError(l.t, l.secure(l.t.Context(), observed))
+		for _, planned := range observed.Security.Steps {
 			for _, action := range planned.Actions {
 				switch action := action.(type) {
 				case step.Create:
@@ -107,7 +107,7 @@ func (l *accountsLoop) run() (wait *step.Wait, announced []string) {
 				}
 			}
 		}
-		wait = snapshot.Security.Wait
+		wait = observed.Security.Wait
 	}
 	for len(l.recorder.Events) > 0 {
 		announced = append(announced, <-l.recorder.Events)

@@ -19,10 +19,10 @@ import (
 const maxQuestionRounds = 5
 
 // answer asks what the planner wants to know. A question that fails stays open, and so its gate closed.
-func (p *pass) answer(ctx context.Context, snapshot *input.Observation, questions input.Questions) {
+func (p *pass) answer(ctx context.Context, observed *input.Observation, questions input.Questions) {
 	ctx, cancel := context.WithTimeout(ctx, engineTimeout)
 	defer cancel()
-	answers := &snapshot.Answers
+	answers := &observed.Answers
 	if answers.Copies == nil {
 		*answers = input.Answers{
 			Copies: map[engine.CopyRef]engine.Explanation{}, Pods: map[string]podtemplate.Admission{},
@@ -47,15 +47,15 @@ func (p *pass) answer(ctx context.Context, snapshot *input.Observation, question
 		answers.Copies[ref] = explanation
 	}
 	for _, uid := range questions.Warnings {
-		answers.Warnings[uid] = p.latestWarnings(ctx, snapshot.Now)[uid].message
+		answers.Warnings[uid] = p.latestWarnings(ctx, observed.Now)[uid].message
 	}
 	for _, crash := range questions.Crashes {
-		answers.Crashes[crash] = p.causeOf(ctx, snapshot, crash)
+		answers.Crashes[crash] = p.causeOf(ctx, observed, crash)
 	}
 	for _, pod := range questions.Namesakes {
-		answers.Namesakes[pod] = p.memory.namesakes.get(snapshot.Now, pod, func() *corev1.Pod { return p.namesake(ctx, pod) })
+		answers.Namesakes[pod] = p.memory.namesakes.get(observed.Now, pod, func() *corev1.Pod { return p.namesake(ctx, pod) })
 	}
 	for _, pod := range questions.Absentees {
-		answers.Absentees[pod] = p.memory.symptoms.get(snapshot.Now, pod, func() podstate.Symptom { return p.examine(ctx, snapshot, pod) })
+		answers.Absentees[pod] = p.memory.symptoms.get(observed.Now, pod, func() podstate.Symptom { return p.examine(ctx, observed, pod) })
 	}
 }

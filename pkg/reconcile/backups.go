@@ -25,25 +25,25 @@ type backupEngine interface {
 }
 
 // observeBackups makes no call for a cluster that has no repository.
-func (p *pass) observeBackups(ctx context.Context, snapshot *input.Observation) {
-	if snapshot.Engine == nil || !backup.InUse(snapshot) {
+func (p *pass) observeBackups(ctx context.Context, observed *input.Observation) {
+	if observed.Engine == nil || !backup.InUse(observed) {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, engineTimeout)
 	defer cancel()
-	// An edit may have mended what failed.
+	// An edit may have fixed what failed.
 	if p.memory.failures == nil || p.memory.failuresOf != p.cluster.Generation {
 		p.memory.failures, p.memory.failuresOf = map[step.BackupCall]input.Failure{}, p.cluster.Generation
 	}
-	backups := &snapshot.Backups
+	backups := &observed.Backups
 	*backups = input.Backups{Verified: map[string]bool{}, Snapshots: map[engine.SnapshotRef]*engine.Snapshot{}, Failures: p.memory.failures}
 	read := func(call step.BackupCall) {
-		if backups.Failures[call].Due(snapshot.Now) {
+		if backups.Failures[call].Due(observed.Now) {
 			p.noteOutcome(ctx, call, p.readBackup(ctx, call, backups))
 		}
 	}
 	read(step.BackupCall{Verb: step.ListRepositories})
-	for _, call := range backup.Reads(snapshot) {
+	for _, call := range backup.Reads(observed) {
 		read(call)
 	}
 }

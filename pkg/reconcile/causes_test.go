@@ -63,11 +63,11 @@ func TestAPassThatCannotObserveRepeatsNoOldHealth(t *testing.T) {
 
 func TestPauseAndResumeAreEvents(t *testing.T) {
 	r := newReporter(t)
-	snapshot := &input.Observation{Record: record.Record{LastGoodSpec: &v1.SearchClusterSpec{}}}
+	observed := &input.Observation{Record: record.Record{LastGoodSpec: &v1.SearchClusterSpec{}}}
 	pass := func(paused bool) []string {
 		r.cluster.Spec.Paused = paused
-		r.announceChanges(snapshot)
-		snapshot.Record.LastGoodSpec.Paused = paused
+		r.announceChanges(observed)
+		observed.Record.LastGoodSpec.Paused = paused
 		return r.events()
 	}
 
@@ -81,24 +81,24 @@ func TestPauseAndResumeAreEvents(t *testing.T) {
 }
 
 func TestAReplacedPVCIsAnEvent(t *testing.T) {
-	used := record.Claim{ClusterUUID: "uuid"}
+	used := record.PVC{ClusterUUID: "uuid"}
 	for name, test := range map[string]struct {
-		before record.Claim
+		before record.PVC
 		events int
 	}{
 		"one with data":           {used, 1},
-		"one that was not used":   {record.Claim{}, 0},
-		"one of a node that left": {record.Claim{ClusterUUID: "uuid", Removed: true}, 0},
+		"one that was not used":   {record.PVC{}, 0},
+		"one of a node that left": {record.PVC{ClusterUUID: "uuid", Removed: true}, 0},
 	} {
 		r := newReporter(t)
-		see := func(uid types.UID, volume record.Claim) {
+		see := func(uid types.UID, volume record.PVC) {
 			pvc := corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: "data-logs-a-0", UID: uid}}
 			volume.WriteTo(&pvc)
 			r.announceChanges(&input.Observation{Objects: input.Objects{Claims: []corev1.PersistentVolumeClaim{pvc}}})
 		}
 		see("old", test.before)
 		r.announceChanges(&input.Observation{})
-		see("new", record.Claim{})
+		see("new", record.PVC{})
 		see("new", used)
 
 		said := r.events()
@@ -115,16 +115,16 @@ func TestTheLogOfACrashIsReadOnce(t *testing.T) {
 		reads++
 		return "java.lang.OutOfMemoryError: Java heap space\nDumping heap to data/java_pid7.hprof ...\n", nil
 	}
-	snapshot := &input.Observation{Objects: input.Objects{Pods: []corev1.Pod{{ObjectMeta: metav1.ObjectMeta{Name: "a"}}}}}
+	observed := &input.Observation{Objects: input.Objects{Pods: []corev1.Pod{{ObjectMeta: metav1.ObjectMeta{Name: "a"}}}}}
 	const dump = "it ran out of heap, and the heap dump data/java_pid7.hprof takes space on its volume until you delete it"
 
 	for range 3 {
-		snapshot.Now = snapshot.Now.Add(time.Minute)
-		cause := r.causeOf(t.Context(), snapshot, input.Crash{Pod: "a", Container: "engine"})
+		observed.Now = observed.Now.Add(time.Minute)
+		cause := r.causeOf(t.Context(), observed, input.Crash{Pod: "a", Container: "engine"})
 		assert.Equal(t, "OutOfMemoryError: Java heap space; "+dump, cause)
 	}
 	assert.Equal(t, 1, reads)
-	assert.Equal(t, dump, r.causeOf(t.Context(), snapshot, input.Crash{Pod: "a", Container: "engine", HeapDumpOnly: true}))
+	assert.Equal(t, dump, r.causeOf(t.Context(), observed, input.Crash{Pod: "a", Container: "engine", HeapDumpOnly: true}))
 }
 
 func TestWhatAPingSaysOfANode(t *testing.T) {
@@ -158,8 +158,8 @@ func TestANodeOutsideTheClusterIsExaminedByItsCurrentLog(t *testing.T) {
 			return text, nil
 		}
 		pod := corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "a"}, Status: corev1.PodStatus{Phase: corev1.PodRunning}}
-		snapshot := &input.Observation{Cluster: r.cluster, Objects: input.Objects{Pods: []corev1.Pod{pod}}}
+		observed := &input.Observation{Cluster: r.cluster, Objects: input.Objects{Pods: []corev1.Pod{pod}}}
 
-		assert.Equal(t, expected, r.examine(t.Context(), snapshot, "a"), text)
+		assert.Equal(t, expected, r.examine(t.Context(), observed, "a"), text)
 	}
 }

@@ -12,18 +12,18 @@ import (
 )
 
 // announceChanges gives an event to what others have done to the cluster, and no step of ours would tell of.
-func (p *pass) announceChanges(snapshot *input.Observation) {
-	p.announcePause(snapshot)
-	p.announceReplacedVolumes(snapshot.Claims)
+func (p *pass) announceChanges(observed *input.Observation) {
+	p.announcePause(observed)
+	p.announceReplacedVolumes(observed.Claims)
 }
 
-func (p *pass) announcePause(snapshot *input.Observation) {
-	pausedOnRecord := snapshot.Record.LastGoodSpec != nil && snapshot.Record.LastGoodSpec.Paused
+func (p *pass) announcePause(observed *input.Observation) {
+	pausedOnRecord := observed.Record.LastGoodSpec != nil && observed.Record.LastGoodSpec.Paused
 	if p.memory.paused == nil {
 		p.memory.paused = new(pausedOnRecord || p.cluster.Status.Phase == v1.PhasePaused)
 	}
 	// A spec that is refused can pause a cluster, but not resume it.
-	paused := p.cluster.Spec.Paused || pausedOnRecord && snapshot.Refusal != nil
+	paused := p.cluster.Spec.Paused || pausedOnRecord && observed.Refusal != nil
 	switch {
 	case paused == *p.memory.paused:
 	case paused:
@@ -46,7 +46,7 @@ func (p *pass) announceReplacedVolumes(pvcs []corev1.PersistentVolumeClaim) {
 		}
 		delete(p.memory.usedPVCs, pvc.Name)
 		// A node that left on purpose is expected to come back with a new one.
-		if volume := record.OfClaim(pvc); volume.ClusterUUID != "" && !volume.Removed && !volume.Drained {
+		if volume := record.OfPVC(pvc); volume.ClusterUUID != "" && !volume.Removed && !volume.Drained {
 			p.memory.usedPVCs[pvc.Name] = pvc.UID
 		}
 	}

@@ -18,7 +18,7 @@ import (
 
 // confirm checks with the API server, just before a Confirmed step, that the snapshot still holds. The
 // cache may not show a pause, an eviction that has just begun, or a write whose reply was lost.
-func (p *pass) confirm(ctx context.Context, snapshot *input.Observation) error {
+func (p *pass) confirm(ctx context.Context, observed *input.Observation) error {
 	var cluster v1.SearchCluster
 	if err := p.Live.Get(ctx, client.ObjectKeyFromObject(p.cluster), &cluster); err != nil {
 		return err
@@ -28,9 +28,9 @@ func (p *pass) confirm(ctx context.Context, snapshot *input.Observation) error {
 		return err
 	}
 	same := cluster.UID == p.cluster.UID && cluster.Generation == p.cluster.Generation && cluster.DeletionTimestamp == nil &&
-		maps.Equal(cluster.Annotations, p.cluster.Annotations) && slices.EqualFunc(live.Pods, snapshot.Pods, samePod) &&
-		slices.EqualFunc(live.Claims, snapshot.Claims, samePVC) &&
-		slices.EqualFunc(live.StatefulSets, snapshot.StatefulSets, sameStatefulSet) && live.Quorum(p.cluster.Name) == snapshot.Quorum(p.cluster.Name)
+		maps.Equal(cluster.Annotations, p.cluster.Annotations) && slices.EqualFunc(live.Pods, observed.Pods, samePod) &&
+		slices.EqualFunc(live.Claims, observed.Claims, samePVC) &&
+		slices.EqualFunc(live.StatefulSets, observed.StatefulSets, sameStatefulSet) && live.Quorum(p.cluster.Name) == observed.Quorum(p.cluster.Name)
 	if !same {
 		return executor.ErrStale
 	}

@@ -35,16 +35,16 @@ type crashCause struct {
 	until time.Time
 }
 
-func (p *pass) causeOf(ctx context.Context, snapshot *input.Observation, crash input.Crash) string {
-	maps.DeleteFunc(p.memory.crashes, func(_ input.Crash, known crashCause) bool { return snapshot.Now.After(known.until) })
+func (p *pass) causeOf(ctx context.Context, observed *input.Observation, crash input.Crash) string {
+	maps.DeleteFunc(p.memory.crashes, func(_ input.Crash, known crashCause) bool { return observed.Now.After(known.until) })
 	if known, found := p.memory.crashes[crash]; found {
 		return known.text
 	}
-	text, err := p.Logs(ctx, findNamed(snapshot.Pods, crash.Pod).(*corev1.Pod), crash.Container)
-	read := crashCause{causeIn(text, crash), snapshot.Now.Add(crashKnownFor)}
+	text, err := p.Logs(ctx, findNamed(observed.Pods, crash.Pod).(*corev1.Pod), crash.Container)
+	read := crashCause{causeIn(text, crash), observed.Now.Add(crashKnownFor)}
 	if err != nil {
 		log.FromContext(ctx).V(1).Info("No log", "pod", crash.Pod, "error", err.Error())
-		read.until = snapshot.Now.Add(logRetry)
+		read.until = observed.Now.Add(logRetry)
 	}
 	if p.memory.crashes == nil {
 		p.memory.crashes = map[input.Crash]crashCause{}

@@ -38,25 +38,25 @@ type Engine interface {
 	DeleteDesiredNodes(ctx context.Context) error
 }
 
-func (p *pass) observeEngine(ctx context.Context, snapshot *input.Observation) {
+func (p *pass) observeEngine(ctx context.Context, observed *input.Observation) {
 	ctx, cancel := context.WithTimeout(ctx, engineTimeout)
 	defer cancel()
-	product, err := runningProduct(snapshot)
+	product, err := runningProduct(observed)
 	if err != nil {
 		return
 	}
-	snapshot.EngineProblem = "none is running"
+	observed.EngineProblem = "none is running"
 	masterless := false
-	for i, pod := range p.memory.access.Contacts(snapshot.Pods) {
+	for i, pod := range p.memory.access.Contacts(observed.Pods) {
 		p.contacted = true
 		api := p.connect(pod, product.At(podtemplate.VersionOf(pod)))
 		state, err := api.State(ctx)
-		if master := betterInformed(snapshot, product, pod, state); master != nil {
+		if master := betterInformed(observed, product, pod, state); master != nil {
 			pod, api = master, p.connect(master, product.At(podtemplate.VersionOf(master)))
 			state, err = api.State(ctx)
 		}
 		if err == nil {
-			p.engine, snapshot.Engine, masterless = api, state, false
+			p.engine, observed.Engine, masterless = api, state, false
 			p.memory.access.LastContact = pod.Name
 			if state.LowestVersion().String() != p.cluster.Status.Version {
 				clear(p.memory.facts) // which indices are old depends on the lowest version
@@ -65,14 +65,14 @@ func (p *pass) observeEngine(ctx context.Context, snapshot *input.Observation) {
 		}
 		masterless = masterless || errors.Is(err, searchapi.ErrNoMaster)
 		if i == 0 {
-			snapshot.EngineProblem = fmt.Sprintf("pod %s: %s", pod.Name, executor.WithoutAddresses(err))
+			observed.EngineProblem = fmt.Sprintf("pod %s: %s", pod.Name, executor.WithoutAddresses(err))
 		}
 	}
-	snapshot.Masterless = p.memory.masterless.lasts(snapshot.Now, masterless)
+	observed.Masterless = p.memory.masterless.lasts(observed.Now, masterless)
 }
 
 // betterInformed is the elected master's pod, if another has answered from a copy of the state that can lag.
-func betterInformed(snapshot *input.Observation, product engine.Release, asked *corev1.Pod, state *engine.State) *corev1.Pod {
+func betterInformed(observed *input.Observation, product engine.Release, asked *corev1.Pod, state *engine.State) *corev1.Pod {
 	if state == nil || !product.At(podtemplate.VersionOf(asked)).Has(engine.LocalState) {
 		return nil
 	}
@@ -80,7 +80,7 @@ func betterInformed(snapshot *input.Observation, product engine.Release, asked *
 		if node.ID != state.MasterID {
 			continue
 		}
-		if pod, found := findNamed(snapshot.Pods, node.Name).(*corev1.Pod); found && pod != asked && string(pod.UID) == node.PodUID && engineclient.Contactable(pod) {
+		if pod, found := findNamed(observed.Pods, node.Name).(*corev1.Pod); found && pod != asked && string(pod.UID) == node.PodUID && engineclient.Contactable(pod) {
 			return pod
 		}
 	}
@@ -88,7 +88,7 @@ func betterInformed(snapshot *input.Observation, product engine.Release, asked *
 }
 
 // runningProduct does not rest on a spec that has yet to be judged.
-func runningProduct(snapshot *input.Observation) (engine.Release, error) {
-	spec := cmp.Or(snapshot.Record.LastGoodSpec, &snapshot.Cluster.Spec)
+func runningProduct(observed *input.Observation) (engine.Release, error) {
+	spec := cmp.Or(observed.Record.LastGoodSpec, &observed.Cluster.Spec)
 	return engine.Lookup(spec.Engine, spec.Version)
 }

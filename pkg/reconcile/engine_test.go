@@ -27,9 +27,9 @@ func (e stubEngine) State(context.Context) (*engine.State, error) { return e.sta
 func TestTheMasterIsAskedWhereOtherNodesAnswerFromTheirOwnCopy(t *testing.T) {
 	for version, expected := range map[string][]string{"8.19.4": {"a", "a"}, "9.2.0": {"a", "b", "b"}} {
 		cluster := &v1.SearchCluster{Spec: v1.SearchClusterSpec{Engine: v1.Elasticsearch, Version: version}}
-		snapshot := &input.Observation{Cluster: cluster}
+		observed := &input.Observation{Cluster: cluster}
 		for _, name := range []string{"a", "b"} {
-			snapshot.Pods = append(snapshot.Pods, corev1.Pod{
+			observed.Pods = append(observed.Pods, corev1.Pod{
 				ObjectMeta: metav1.ObjectMeta{Name: name, UID: types.UID(name), Labels: map[string]string{names.NodeSetLabel: "nodes", names.VersionLabel: version}},
 				Status: corev1.PodStatus{PodIP: "127.0.0.1", ContainerStatuses: []corev1.ContainerStatus{{
 					Name: names.EngineContainer, Ready: true, State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}},
@@ -43,8 +43,8 @@ func TestTheMasterIsAskedWhereOtherNodesAnswerFromTheirOwnCopy(t *testing.T) {
 		}}}
 
 		for range 2 {
-			p.observeEngine(t.Context(), snapshot)
-			assert.Equal(t, "as "+asked[len(asked)-1]+" has it", snapshot.Engine.ClusterUUID)
+			p.observeEngine(t.Context(), observed)
+			assert.Equal(t, "as "+asked[len(asked)-1]+" has it", observed.Engine.ClusterUUID)
 		}
 		assert.Equal(t, expected, asked, version)
 	}

@@ -27,9 +27,9 @@ type pinger interface {
 }
 
 // examine looks for the reason why a running node is out of the cluster.
-func (p *pass) examine(ctx context.Context, snapshot *input.Observation, name string) podstate.Symptom {
-	pod := findNamed(snapshot.Pods, name).(*corev1.Pod)
-	symptom := p.ping(ctx, snapshot, pod)
+func (p *pass) examine(ctx context.Context, observed *input.Observation, name string) podstate.Symptom {
+	pod := findNamed(observed.Pods, name).(*corev1.Pod)
+	symptom := p.ping(ctx, observed, pod)
 	if symptom == podstate.Unreachable || symptom == podstate.Frozen {
 		return symptom
 	}
@@ -49,8 +49,8 @@ func (p *pass) examine(ctx context.Context, snapshot *input.Observation, name st
 	return symptom
 }
 
-func (p *pass) ping(ctx context.Context, snapshot *input.Observation, pod *corev1.Pod) podstate.Symptom {
-	product, err := runningProduct(snapshot)
+func (p *pass) ping(ctx context.Context, observed *input.Observation, pod *corev1.Pod) podstate.Symptom {
+	product, err := runningProduct(observed)
 	if err != nil || !engineclient.Contactable(pod) {
 		return 0
 	}

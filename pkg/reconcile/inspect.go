@@ -31,9 +31,9 @@ type inspection struct {
 }
 
 // inspectNodes asks only the nodes that have not yet shown the current certificates.
-func (p *pass) inspectNodes(ctx context.Context, snapshot *input.Observation) map[string]credentials.Seen {
-	secret := snapshot.Secret(names.NodeSecret(p.cluster.Name))
-	product, err := runningProduct(snapshot)
+func (p *pass) inspectNodes(ctx context.Context, observed *input.Observation) map[string]credentials.Seen {
+	secret := observed.Secret(names.NodeSecret(p.cluster.Name))
+	product, err := runningProduct(observed)
 	if secret == nil || err != nil || !p.memory.access.CanLogIn() {
 		return nil
 	}
@@ -41,17 +41,17 @@ func (p *pass) inspectNodes(ctx context.Context, snapshot *input.Observation) ma
 	defer cancel()
 	var handshakes []func()
 	inspections := map[types.UID]*inspection{}
-	for i := range snapshot.Pods {
-		pod := &snapshot.Pods[i]
+	for i := range observed.Pods {
+		pod := &observed.Pods[i]
 		status := podstate.Engine(pod)
 		last := p.memory.inspections[pod.UID]
 		if last != nil && (last.restarts != status.RestartCount || !podstate.Running(pod) || last.Problem != "" && last.ready != status.Ready) {
 			last = nil
 		}
 		switch {
-		case last != nil && (last.Current(secret) || snapshot.Now.Sub(last.at) < last.patience()):
+		case last != nil && (last.Current(secret) || observed.Now.Sub(last.at) < last.patience()):
 		case podtemplate.Secured(pod) && podstate.Running(pod) && pod.DeletionTimestamp == nil && pod.Status.PodIP != "":
-			last = &inspection{restarts: status.RestartCount, ready: status.Ready, at: snapshot.Now}
+			last = &inspection{restarts: status.RestartCount, ready: status.Ready, at: observed.Now}
 			inspect := p.inspector(pod, product)
 			handshakes = append(handshakes, func() { last.Seen = inspect(ctx) })
 		}
@@ -62,9 +62,9 @@ func (p *pass) inspectNodes(ctx context.Context, snapshot *input.Observation) ma
 	parallel.Run(maxHandshakes, handshakes)
 	p.memory.inspections = inspections
 	seen := make(map[string]credentials.Seen, len(inspections))
-	for i := range snapshot.Pods {
-		if found := inspections[snapshot.Pods[i].UID]; found != nil {
-			seen[snapshot.Pods[i].Name] = found.Seen
+	for i := range observed.Pods {
+		if found := inspections[observed.Pods[i].UID]; found != nil {
+			seen[observed.Pods[i].Name] = found.Seen
 		}
 	}
 	return seen

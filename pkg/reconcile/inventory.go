@@ -24,27 +24,27 @@ type cachedInventory struct {
 
 // observeInventory reuses a recent inventory, except to judge an edit or a restore. With atRest, that
 // keeps the status within 30 s.
-func (p *pass) observeInventory(ctx context.Context, snapshot *input.Observation) {
-	product, err := runningProduct(snapshot)
-	if err != nil || snapshot.Engine == nil {
+func (p *pass) observeInventory(ctx context.Context, observed *input.Observation) {
+	product, err := runningProduct(observed)
+	if err != nil || observed.Engine == nil {
 		return
 	}
-	if unjudged(snapshot) || backup.Restoring(snapshot) {
+	if unvalidated(observed) || backup.Restoring(observed) {
 		clear(p.memory.facts)
 		p.memory.unlisted = unlisted{}
 	}
-	found := p.memory.facts.get(snapshot.Now, struct{}{}, func() cachedInventory {
+	found := p.memory.facts.get(observed.Now, struct{}{}, func() cachedInventory {
 		inventory, err := p.engine.Inventory(ctx)
 		if err == nil {
-			err = p.addUnlisted(ctx, snapshot, inventory)
+			err = p.addUnlisted(ctx, observed, inventory)
 		}
 		if err != nil {
 			log.FromContext(ctx).V(1).Info("No inventory", "error", err.Error())
 			return cachedInventory{}
 		}
-		return cachedInventory{inventory, status.FactsOf(snapshot, product, inventory)}
+		return cachedInventory{inventory, status.FactsOf(observed, product, inventory)}
 	})
-	snapshot.Inventory, snapshot.Facts = found.inventory, found.facts.DeepCopy()
+	observed.Inventory, observed.Facts = found.inventory, found.facts.DeepCopy()
 }
 
 // unlistedFor is long, since reading them is costly and an index keeps the version that it was made with.
@@ -57,13 +57,13 @@ type unlisted struct {
 	at      time.Time
 }
 
-func (p *pass) addUnlisted(ctx context.Context, snapshot *input.Observation, inventory *engine.Inventory) error {
+func (p *pass) addUnlisted(ctx context.Context, observed *input.Observation, inventory *engine.Inventory) error {
 	listed := make(map[string]bool, len(inventory.Indices))
 	for _, index := range inventory.Indices {
 		listed[index.Name] = true
 	}
 	var names []string
-	for _, shard := range snapshot.Engine.Shards {
+	for _, shard := range observed.Engine.Shards {
 		// Only system indices can be missing for longer than a race, and their names start with a dot.
 		if !listed[shard.Index] && strings.HasPrefix(shard.Index, ".") {
 			names, listed[shard.Index] = append(names, shard.Index), true
@@ -72,23 +72,23 @@ func (p *pass) addUnlisted(ctx context.Context, snapshot *input.Observation, inv
 	if len(names) == 0 {
 		return nil
 	}
-	if known := p.memory.unlisted; !slices.Equal(known.names, names) || snapshot.Now.Sub(known.at) > unlistedFor {
+	if known := p.memory.unlisted; !slices.Equal(known.names, names) || observed.Now.Sub(known.at) > unlistedFor {
 		indices, err := p.engine.Unlisted(ctx, names)
 		if err != nil {
 			return err
 		}
-		p.memory.unlisted = unlisted{names, indices, snapshot.Now}
+		p.memory.unlisted = unlisted{names, indices, observed.Now}
 	}
 	inventory.Indices = append(inventory.Indices, p.memory.unlisted.indices...)
 	return nil
 }
 
 // observeStorageClasses reads them only for autoscaling, which has to know whether a volume can grow.
-func (p *pass) observeStorageClasses(ctx context.Context, snapshot *input.Observation) {
-	if snapshot.Inventory == nil || len(p.cluster.Status.Autoscaling) == 0 {
+func (p *pass) observeStorageClasses(ctx context.Context, observed *input.Observation) {
+	if observed.Inventory == nil || len(p.cluster.Status.Autoscaling) == 0 {
 		return
 	}
-	snapshot.StorageClasses = p.memory.classes.get(snapshot.Now, struct{}{}, func() []storagev1.StorageClass {
+	observed.StorageClasses = p.memory.classes.get(observed.Now, struct{}{}, func() []storagev1.StorageClass {
 		var classes storagev1.StorageClassList
 		if err := p.Live.List(ctx, &classes); err != nil {
 			log.FromContext(ctx).V(1).Info("No storage classes", "error", err.Error())

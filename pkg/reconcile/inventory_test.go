@@ -31,7 +31,7 @@ func (e *hidingEngine) Unlisted(_ context.Context, names []string) ([]engine.Ind
 
 func TestAnOldSystemIndexThatNoWildcardMatchesIsFound(t *testing.T) {
 	cluster := &v1.SearchCluster{Spec: v1.SearchClusterSpec{Engine: v1.Elasticsearch, Version: "8.19.4"}}
-	snapshot := &input.Observation{Now: time.Now(), Cluster: cluster, Record: record.Record{LastGoodSpec: &cluster.Spec}, Engine: &engine.State{
+	observed := &input.Observation{Now: time.Now(), Cluster: cluster, Record: record.Record{LastGoodSpec: &cluster.Spec}, Engine: &engine.State{
 		Nodes:  []engine.Node{{Version: engine.VersionOf("8.19.4")}},
 		Shards: []engine.Shard{{ShardID: engine.ShardID{Index: ".geoip_databases"}}, {ShardID: engine.ShardID{Index: ".tasks"}}},
 	}}
@@ -39,10 +39,10 @@ func TestAnOldSystemIndexThatNoWildcardMatchesIsFound(t *testing.T) {
 	p := &pass{cluster: cluster, memory: &memory{}, engine: hiding}
 
 	for range 3 {
-		p.observeInventory(t.Context(), snapshot)
-		require.NotNil(t, snapshot.Facts)
-		assert.Equal(t, []string{".geoip_databases"}, snapshot.Facts.OldIndices)
-		snapshot.Now = snapshot.Now.Add(atRest)
+		p.observeInventory(t.Context(), observed)
+		require.NotNil(t, observed.Facts)
+		assert.Equal(t, []string{".geoip_databases"}, observed.Facts.OldIndices)
+		observed.Now = observed.Now.Add(atRest)
 	}
 	assert.Equal(t, [][]string{{".geoip_databases"}}, hiding.asked)
 }

@@ -32,22 +32,22 @@ func (p *pass) observe(ctx context.Context) (*input.Observation, error) {
 	if p.memory.pending.CacheBehind(now, cached) {
 		return nil, executor.ErrStale
 	}
-	snapshot := &input.Observation{
+	observed := &input.Observation{
 		Now: now, Cluster: p.cluster, Objects: objects, VanishedPVCs: vanished, Frozen: (*step.Wait)(p.Broken()),
 		AfterOutage: p.AfterOutage != nil && p.AfterOutage(), Omitted: gatecheck.Omitted(ctx),
 	}
-	if snapshot.Record, err = record.Read(objects.ConfigMap(names.RecordConfigMap(p.cluster.Name))); err != nil {
+	if observed.Record, err = record.Read(objects.ConfigMap(names.RecordConfigMap(p.cluster.Name))); err != nil {
 		return nil, &executor.WaitError{Reason: reasonDamagedRecord, Message: err.Error(), Stalled: true}
 	}
-	p.observeEngine(ctx, snapshot)
-	p.memory.resumeTimers(snapshot)
-	snapshot.Absences = p.memory.membership.Observe(now, snapshot.Pods, snapshot.Engine)
-	p.observeInventory(ctx, snapshot)
-	p.observeStorageClasses(ctx, snapshot)
-	snapshot.Refusal = p.judge(ctx, snapshot)
-	if err := p.secure(ctx, snapshot); err != nil {
+	p.observeEngine(ctx, observed)
+	p.memory.resumeTimers(observed)
+	observed.Absences = p.memory.membership.Observe(now, observed.Pods, observed.Engine)
+	p.observeInventory(ctx, observed)
+	p.observeStorageClasses(ctx, observed)
+	observed.Refusal = p.validateSpec(ctx, observed)
+	if err := p.secure(ctx, observed); err != nil {
 		return nil, err
 	}
-	p.observeBackups(ctx, snapshot)
-	return snapshot, nil
+	p.observeBackups(ctx, observed)
+	return observed, nil
 }

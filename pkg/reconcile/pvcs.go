@@ -22,7 +22,7 @@ import (
 func (p *pass) findMountedPVCs(ctx context.Context, objects *input.Objects) (vanished []string, err error) {
 	for i := range objects.Pods {
 		pod := &objects.Pods[i]
-		name := names.Claim(pod.Name)
+		name := names.PVC(pod.Name)
 		mounted := slices.ContainsFunc(pod.Spec.Volumes, func(volume corev1.Volume) bool {
 			return volume.PersistentVolumeClaim != nil && volume.PersistentVolumeClaim.ClaimName == name
 		})

@@ -50,18 +50,18 @@ func (c *Controller) Reconcile(ctx context.Context, request reconcile.Request) (
 	}
 	p := &pass{Controller: c, cluster: &cluster, memory: c.memoryOf(&cluster)}
 
-	snapshot, err := p.observe(ctx)
+	observed, err := p.observe(ctx)
 	if err != nil {
 		return p.report(ctx, unobserved(&cluster), err)
 	}
-	p.announceChanges(snapshot)
-	decided := planner.Make(snapshot)
+	p.announceChanges(observed)
+	decided := planner.Make(observed)
 	// An answer may open one gate, and the next may have questions of its own.
 	for round := 0; round < maxQuestionRounds && decided.Questions.Any(); round++ {
-		p.answer(ctx, snapshot, decided.Questions)
-		decided = planner.Make(snapshot)
+		p.answer(ctx, observed, decided.Questions)
+		decided = planner.Make(observed)
 	}
-	return p.report(ctx, decided, p.act(ctx, snapshot, decided.Steps))
+	return p.report(ctx, decided, p.act(ctx, observed, decided.Steps))
 }
 
 // pass is one run of the loop.

@@ -52,7 +52,7 @@ func (p *pass) completeDeletionMark(ctx context.Context, created client.Object) 
 }
 
 // forget ends the work for a cluster that is gone. The garbage collector removes what it owned, and
-// this the Secrets that were to go with its claims. There is no finalizer that could hang.
+// this the Secrets that were to go with its PVCs. There is no finalizer that could hang.
 func (c *Controller) forget(ctx context.Context, name types.NamespacedName) error {
 	c.memories.Delete(name)
 	_, stopped := c.Secrets.Get(ctx, name, nil)

@@ -27,21 +27,21 @@ const (
 )
 
 // secure prepares the Secrets of the spec in force. It holds back an edit whose pods would lack their secure settings.
-func (p *pass) secure(ctx context.Context, snapshot *input.Observation) error {
-	spec, lastGood := &p.cluster.Spec, snapshot.Record.LastGoodSpec
+func (p *pass) secure(ctx context.Context, observed *input.Observation) error {
+	spec, lastGood := &p.cluster.Spec, observed.Record.LastGoodSpec
 	specs := []*v1.SearchClusterSpec{lastGood}
 	// A spec that is refused may name any number of Secrets, and needs none.
-	if snapshot.Refusal == nil {
+	if observed.Refusal == nil {
 		specs = append(specs, spec)
 	}
-	named, err := p.Secrets.Get(ctx, client.ObjectKeyFromObject(p.cluster), p.secretsToFollow(&snapshot.Objects, specs...))
+	named, err := p.Secrets.Get(ctx, client.ObjectKeyFromObject(p.cluster), p.secretsToFollow(&observed.Objects, specs...))
 	if err != nil {
 		return err
 	}
-	if snapshot.Refusal == nil && unjudged(snapshot) {
-		snapshot.Refusal = credentials.Objection(p.cluster, lastGood, named, snapshot.Now)
+	if observed.Refusal == nil && unvalidated(observed) {
+		observed.Refusal = credentials.Objection(p.cluster, lastGood, named, observed.Now)
 	}
-	if snapshot.Refusal != nil {
+	if observed.Refusal != nil {
 		if spec = lastGood; spec == nil {
 			return nil
 		}
@@ -50,27 +50,27 @@ func (p *pass) secure(ctx context.Context, snapshot *input.Observation) error {
 	if err != nil {
 		return nil //nolint:nilerr // the planner names it
 	}
-	input := credentials.Input{Now: snapshot.Now, Cluster: p.cluster, Spec: spec, Release: release, Objects: &snapshot.Objects, Named: named}
-	if credentials.UsesIssuer(p.cluster.Name, spec, &snapshot.Objects) {
+	input := credentials.Input{Now: observed.Now, Cluster: p.cluster, Spec: spec, Release: release, Objects: &observed.Objects, Named: named}
+	if credentials.UsesIssuer(p.cluster.Name, spec, &observed.Objects) {
 		if err := p.observeIssuer(ctx, &input); err != nil {
 			return err
 		}
 	}
 	if spec.Security.IsEnabled() {
-		input.Seen = p.inspectNodes(ctx, snapshot)
+		input.Seen = p.inspectNodes(ctx, observed)
 		if release.Security().FileRealm {
-			input.AccountFailure = p.checkFileRoles(ctx, &input, snapshot.Engine)
+			input.AccountFailure = p.checkFileRoles(ctx, &input, observed.Engine)
 		} else if p.engine != nil {
 			p.observeAccounts(ctx, &input)
 		}
 	}
-	snapshot.Security = credentials.Prepare(input)
-	if p.memory.masterSince.IsZero() || snapshot.Engine == nil {
-		p.memory.masterSince = snapshot.Now
+	observed.Security = credentials.Prepare(input)
+	if p.memory.masterSince.IsZero() || observed.Engine == nil {
+		p.memory.masterSince = observed.Now
 	}
-	snapshot.Security.MasterFor = snapshot.Now.Sub(p.memory.masterSince)
+	observed.Security.MasterFor = observed.Now.Sub(p.memory.masterSince)
 	// Nothing tells us when cert-manager has finished.
-	p.contacted = p.contacted || input.Certificate != nil && snapshot.Security.Lacking != nil
+	p.contacted = p.contacted || input.Certificate != nil && observed.Security.Lacking != nil
 	return nil
 }
 

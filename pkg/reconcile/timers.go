@@ -13,19 +13,19 @@ import (
 
 // resumeTimers lets a new controller go on from the status, if that shows a master too. Otherwise every start of
 // the controller would take back, for a while, what it had found out about a cluster in trouble.
-func (m *memory) resumeTimers(snapshot *input.Observation) {
-	status := &snapshot.Cluster.Status
-	if !m.masterSince.IsZero() || snapshot.Engine == nil || status.Health == "" || status.Health == v1.HealthUnknown {
+func (m *memory) resumeTimers(observed *input.Observation) {
+	status := &observed.Cluster.Status
+	if !m.masterSince.IsZero() || observed.Engine == nil || status.Health == "" || status.Health == v1.HealthUnknown {
 		return
 	}
 	reported := map[string]v1.PendingNode{}
 	for _, pending := range status.PendingNodes {
 		reported[pending.Name] = pending
 	}
-	m.masterSince = snapshot.Cluster.CreationTimestamp.Time
+	m.masterSince = observed.Cluster.CreationTimestamp.Time
 	absences := membership.Absences{}
-	for i := range snapshot.Pods {
-		pod := &snapshot.Pods[i]
+	for i := range observed.Pods {
+		pod := &observed.Pods[i]
 		running := podstate.Engine(pod).State.Running
 		if running == nil {
 			continue
@@ -41,7 +41,7 @@ func (m *memory) resumeTimers(snapshot *input.Observation) {
 			absences[pod.UID] = membership.Absence{Since: running.StartedAt.Time}
 		}
 	}
-	m.membership.Resume(snapshot.Now, snapshot.Engine.MasterID, m.masterSince, absences)
+	m.membership.Resume(observed.Now, observed.Engine.MasterID, m.masterSince, absences)
 }
 
 // stalledSince reports whether the cluster is Stalled, and has not been Ready since then.

@@ -50,7 +50,7 @@ func isMinor(before, now client.Object) bool {
 	return false
 }
 
-// enqueue goes by the label, since pods and claims have no owner reference to the cluster.
+// enqueue goes by the label, since pods and PVCs have no owner reference to the cluster.
 func enqueue(queue passQueue, object client.Object, minor bool) {
 	request := reconcile.Request{NamespacedName: client.ObjectKey{Namespace: object.GetNamespace(), Name: object.GetLabels()[v1.ClusterLabel]}}
 	if minor {

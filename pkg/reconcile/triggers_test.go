@@ -27,7 +27,7 @@ func (q notedQueue) AddAfter(request reconcile.Request, delay time.Duration) {
 
 func TestOnlyMinorChangesAreGathered(t *testing.T) {
 	pod := func(phase corev1.PodPhase) client.Object { return &corev1.Pod{Status: corev1.PodStatus{Phase: phase}} }
-	claim := func(phase corev1.PersistentVolumeClaimPhase) client.Object {
+	pvc := func(phase corev1.PersistentVolumeClaimPhase) client.Object {
 		return &corev1.PersistentVolumeClaim{Status: corev1.PersistentVolumeClaimStatus{Phase: phase}}
 	}
 	set := func(generation int64) client.Object {
@@ -42,8 +42,8 @@ func TestOnlyMinorChangesAreGathered(t *testing.T) {
 		"a pod is scheduled":           {pod(corev1.PodPending), pod(corev1.PodPending), gathering},
 		"a pod starts":                 {pod(corev1.PodPending), pod(corev1.PodRunning), 0},
 		"a pending pod is deleted":     {pod(corev1.PodPending), leaving, 0},
-		"a claim is bound":             {claim(corev1.ClaimPending), claim(corev1.ClaimBound), gathering},
-		"a claim has grown":            {claim(corev1.ClaimBound), claim(corev1.ClaimBound), 0},
+		"a claim is bound":             {pvc(corev1.ClaimPending), pvc(corev1.ClaimBound), gathering},
+		"a claim has grown":            {pvc(corev1.ClaimBound), pvc(corev1.ClaimBound), 0},
 		"a StatefulSet counts its pod": {set(1), set(1), gathering},
 		"a StatefulSet is edited":      {set(1), set(2), 0},
 		"a Secret is edited":           {&corev1.Secret{}, &corev1.Secret{}, 0},

@@ -16,7 +16,7 @@ import (
 const eventsPerPage = 500
 
 // warningEvents is shared by a namespace's clusters. The API server reads all of a namespace's events
-// to find any, so asking for each waiting pod or claim would grow with the square of their number.
+// to find any, so asking for each waiting pod or PVC would grow with the square of their number.
 type warningEvents struct {
 	mutex       sync.Mutex
 	byNamespace recent[string, func() map[types.UID]warning]

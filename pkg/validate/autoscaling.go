@@ -13,7 +13,7 @@ import (
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
-const shortestCalm = time.Hour
+const shortestStabilizationWindow = time.Hour
 
 var autoscalingRules = []rule{
 	{"autoscaled-set", autoscaledSet, firm, "Autoscaling for nodes without a data role or without volumes, or for a set of no nodes."},
@@ -45,9 +45,9 @@ func presentCount(set string, status *v1.SearchClusterStatus, facts Facts) (coun
 		}
 	}
 	for i := range facts.Objects.Claims {
-		claim := &facts.Objects.Claims[i]
-		volume := record.OfClaim(claim)
-		if ordinal, ok := names.Ordinal(claim.Name); ok && claim.Labels[names.NodeSetLabel] == set && volume.ClusterUUID != "" && !volume.Drained && !volume.Removed {
+		pvc := &facts.Objects.Claims[i]
+		volume := record.OfPVC(pvc)
+		if ordinal, ok := names.Ordinal(pvc.Name); ok && pvc.Labels[names.NodeSetLabel] == set && volume.ClusterUUID != "" && !volume.Drained && !volume.Removed {
 			count = max(count, int32(ordinal)+1)
 		}
 	}
@@ -111,7 +111,7 @@ func autoscalingAdvice(e *edit) {
 		}
 		path := set.path.Child("autoscaling")
 		if set.before != nil && set.before.Autoscaling != nil {
-			if grown, known := largestCapacity(e.claimsInUse(set)); known {
+			if grown, known := largestCapacity(e.pvcsInUse(set)); known {
 				if allowed, was := set.BoundSize(grown), set.before.BoundSize(grown); allowed.Cmp(was) < 0 {
 					e.warn(path, "the volumes have grown to %s and cannot shrink, and new ones would get %s; to keep them alike, set storage.size to %s", &was, &allowed, &was)
 				}
@@ -125,7 +125,7 @@ func autoscalingAdvice(e *edit) {
 		if adds && set.roles.Master() && nodes(&e.cluster.Spec, engine.Roles.Master) < 3 {
 			e.warn(path.Child("maxCount"), "these nodes are masters too, so the cluster may be left with two, and stop when either does; start from three, or scale a set without the master role")
 		}
-		if adds && bounds.CalmPeriod() < shortestCalm {
+		if adds && bounds.CalmPeriod() < shortestStabilizationWindow {
 			e.warn(path.Child("scaleDownAfter"), "%s is so short that nodes may come and go with each merge, and each removal moves data; give it hours", bounds.CalmPeriod())
 		}
 		if class := e.storageClass(set.Storage.StorageClassName); bounds.MaxSize != nil && class != nil && !ptr.Deref(class.AllowVolumeExpansion, false) {

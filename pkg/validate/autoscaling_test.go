@@ -30,17 +30,17 @@ func grownCluster() (*v1.SearchCluster, Facts) {
 		MostCopies: 1, DataSize: resource.MustParse("60Gi"), DiskSizes: map[string]resource.Quantity{"data": size},
 	}}
 	for ordinal := range 4 {
-		claim := corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{
-			Name: names.Claim(names.Pod("logs", "data", ordinal)), Labels: map[string]string{names.NodeSetLabel: "data"},
+		pvc := corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{
+			Name: names.PVC(names.Pod("logs", "data", ordinal)), Labels: map[string]string{names.NodeSetLabel: "data"},
 		}}
-		claim.Status.Capacity = corev1.ResourceList{corev1.ResourceStorage: size}
-		record.Claim{ClusterUUID: "uuid"}.WriteTo(&claim)
-		facts.Objects.Claims = append(facts.Objects.Claims, claim)
+		pvc.Status.Capacity = corev1.ResourceList{corev1.ResourceStorage: size}
+		record.PVC{ClusterUUID: "uuid"}.WriteTo(&pvc)
+		facts.Objects.Claims = append(facts.Objects.Claims, pvc)
 	}
 	return cluster, facts
 }
 
-func TestRulesJudgeTheSizeThatASetHasGrownTo(t *testing.T) {
+func TestRulesCheckTheSizeThatASetHasGrownTo(t *testing.T) {
 	for name, c := range map[string]struct {
 		edit     func(*v1.NodeSet)
 		findings []string

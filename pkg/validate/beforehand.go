@@ -14,27 +14,27 @@ import (
 
 func madeBeforehand(e *edit) {
 	unlabelled, unrecorded := sets.New(e.facts.UnlabelledClaims...), sets.New[string]()
-	for _, claim := range e.lastingClaims() {
-		if recorded := record.OfClaim(claim); claim.Spec.VolumeName != "" && recorded == (record.Claim{}) {
-			unrecorded.Insert(claim.Name)
+	for _, pvc := range e.lastingPVCs() {
+		if recorded := record.OfPVC(pvc); pvc.Spec.VolumeName != "" && recorded == (record.PVC{}) {
+			unrecorded.Insert(pvc.Name)
 		}
 	}
 	const unchecked = "a node will start on whatever it holds, and its engine, version and roles cannot be checked"
 	for _, set := range e.sets {
-		if claims := e.newNodesClaims(set, unlabelled); claims != "" {
+		if pvcs := e.newNodesPVCs(set, unlabelled); pvcs != "" {
 			e.warn(set.path.Child("storage"), "%s exists, and this cluster did not make it: "+unchecked+
-				". The operator never deletes it. If it is another program's, give the node set another name", claims)
+				". The operator never deletes it. If it is another program's, give the node set another name", pvcs)
 		}
-		if claims := e.newNodesClaims(set, unrecorded); claims != "" {
+		if pvcs := e.newNodesPVCs(set, unrecorded); pvcs != "" {
 			e.warn(set.path.Child("storage"), "%s has this cluster's label, but no record of a node: "+unchecked+
-				". For an empty volume, delete it first", claims)
+				". For an empty volume, delete it first", pvcs)
 		}
 	}
 	e.warnOfSecrets()
 }
 
-// newNodesClaims names those of some PVCs that the nodes which an edit adds to a set will use.
-func (e *edit) newNodesClaims(set *nodeSet, among sets.Set[string]) string {
+// newNodesPVCs names those of some PVCs that the nodes which an edit adds to a set will use.
+func (e *edit) newNodesPVCs(set *nodeSet, among sets.Set[string]) string {
 	if set.Storage.Ephemeral || among.Len() == 0 {
 		return ""
 	}
@@ -42,19 +42,19 @@ func (e *edit) newNodesClaims(set *nodeSet, among sets.Set[string]) string {
 	if set.before != nil {
 		first = int(set.before.Count)
 	}
-	var claims []string
+	var pvcs []string
 	for ordinal := first; ordinal < int(set.Count); ordinal++ {
-		if claim := names.Claim(names.Pod(e.cluster.Name, set.Name, ordinal)); among.Has(claim) {
-			claims = append(claims, claim)
+		if pvc := names.PVC(names.Pod(e.cluster.Name, set.Name, ordinal)); among.Has(pvc) {
+			pvcs = append(pvcs, pvc)
 		}
 	}
-	switch len(claims) {
+	switch len(pvcs) {
 	case 0:
 		return ""
 	case 1:
-		return "PVC " + claims[0]
+		return "PVC " + pvcs[0]
 	}
-	return fmt.Sprintf("PVC %s (like %d more)", claims[0], len(claims)-1)
+	return fmt.Sprintf("PVC %s (like %d more)", pvcs[0], len(pvcs)-1)
 }
 
 // warnOfSecrets knows only that a Secret exists, since the webhook may not read one.

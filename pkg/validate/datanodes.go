@@ -24,11 +24,11 @@ func (e *edit) neverRanAs(set *nodeSet, has func(engine.Roles) bool) bool {
 			if has(podtemplate.RolesOf(pod)) {
 				return false
 			}
-			witnessed[names.Claim(pod.Name)] = true
+			witnessed[names.PVC(pod.Name)] = true
 		}
 	}
 	for i := range e.facts.Objects.Claims {
-		if claim := &e.facts.Objects.Claims[i]; claim.Labels[names.NodeSetLabel] == set.Name && !witnessed[claim.Name] {
+		if pvc := &e.facts.Objects.Claims[i]; pvc.Labels[names.NodeSetLabel] == set.Name && !witnessed[pvc.Name] {
 			return false
 		}
 	}
@@ -58,7 +58,7 @@ func keepDataRole(e *edit) {
 			e.refuse(set.path.Child("roles"),
 				"PVC %s holds shards, and its node cannot start or serve them without its data role; "+
 					"keep the role, or delete the set's PVCs and their data first",
-				volume.claim).about(set.Name).weighing(float64(set.Count))
+				volume.pvc).about(set.Name).weighing(float64(set.Count))
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 // Facts is what is known of the running cluster. With the zero value, an edit is judged by the specs alone.
 type Facts struct {
-	// Objects holds the cluster's pods and claims.
+	// Objects holds the cluster's pods and PVCs.
 	Objects plan.Objects
 	// LastGoodSpec is the spec that the controller maintains, if it has one.
 	LastGoodSpec *v1.SearchClusterSpec
@@ -29,12 +29,12 @@ func (f Facts) specInForce(stored *v1.SearchCluster) *v1.SearchClusterSpec {
 	return f.LastGoodSpec
 }
 
-// asksFor reports whether a spec, which may be nil, has a node that uses the claim.
-func asksFor(spec *v1.SearchClusterSpec, claim *corev1.PersistentVolumeClaim) bool {
+// asksFor reports whether a spec, which may be nil, has a node that uses the PVC.
+func asksFor(spec *v1.SearchClusterSpec, pvc *corev1.PersistentVolumeClaim) bool {
 	if spec == nil {
 		return false
 	}
-	set := spec.NodeSet(claim.Labels[names.NodeSetLabel])
-	ordinal, ok := names.Ordinal(claim.Name)
+	set := spec.NodeSet(pvc.Labels[names.NodeSetLabel])
+	ordinal, ok := names.Ordinal(pvc.Name)
 	return set != nil && ok && ordinal < int(set.Count)
 }

@@ -18,7 +18,7 @@ import (
 // start is evidence that an engine container has run with a version.
 type start struct {
 	version engine.Version
-	// where is the pod or claim that shows it.
+	// where is the pod or PVC that shows it.
 	where string
 }
 
@@ -39,22 +39,22 @@ func (e *edit) history() history {
 		if pod.Labels[names.NodeSetLabel] == "" {
 			continue
 		}
-		complete, inUse[names.Claim(pod.Name)] = true, true
+		complete, inUse[names.PVC(pod.Name)] = true, true
 		if podstate.HasRun(pod) {
-			starts[names.Claim(pod.Name)] = start{e.versionOf(pod), "pod " + pod.Name}
+			starts[names.PVC(pod.Name)] = start{e.versionOf(pod), "pod " + pod.Name}
 		}
 	}
 	for i := range e.facts.Objects.Claims {
-		claim := &e.facts.Objects.Claims[i]
-		recorded := record.OfClaim(claim).HighestVersion
-		if starts[claim.Name].version.Before(recorded) {
-			starts[claim.Name] = start{recorded, "claim " + claim.Name}
+		pvc := &e.facts.Objects.Claims[i]
+		recorded := record.OfPVC(pvc).HighestVersion
+		if starts[pvc.Name].version.Before(recorded) {
+			starts[pvc.Name] = start{recorded, "claim " + pvc.Name}
 		}
 		// With its pod gone, so is the only witness of a start that was not yet recorded.
-		if !inUse[claim.Name] && asksFor(e.before, claim) && !e.awaitsCreation(claim) {
+		if !inUse[pvc.Name] && asksFor(e.before, pvc) && !e.awaitsCreation(pvc) {
 			complete = false
 		}
-		inUse[claim.Name] = inUse[claim.Name] || asksFor(e.spec, claim)
+		inUse[pvc.Name] = inUse[pvc.Name] || asksFor(e.spec, pvc)
 	}
 	found := history{complete: complete || e.neverTakenUp()}
 	for node, started := range starts {
@@ -76,10 +76,10 @@ func (e *edit) neverTakenUp() bool {
 		stalled != nil && stalled.Reason == plan.ReasonInvalidSpec && e.cluster.Status.ClusterUUID == ""
 }
 
-// awaitsCreation reports whether the controller has yet to ask for the claim's pod at all.
-func (e *edit) awaitsCreation(claim *corev1.PersistentVolumeClaim) bool {
+// awaitsCreation reports whether the controller has yet to ask for the PVC's pod at all.
+func (e *edit) awaitsCreation(pvc *corev1.PersistentVolumeClaim) bool {
 	return slices.ContainsFunc(e.cluster.Status.PendingNodes, func(node v1.PendingNode) bool {
-		return names.Claim(node.Name) == claim.Name && node.Step == v1.StepCreate && node.BlockedBy != plan.ReasonPodCreating
+		return names.PVC(node.Name) == pvc.Name && node.Step == v1.StepCreate && node.BlockedBy != plan.ReasonPodCreating
 	})
 }
 

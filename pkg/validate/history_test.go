@@ -67,20 +67,20 @@ func TestAnEditIsRefusedOnlyForWhatItWorsens(t *testing.T) {
 	}
 }
 
-func TestAStoredHarmfulEditCanBeMendedButNeverTakesEffect(t *testing.T) {
+func TestAStoredHarmfulEditCanBeFixedButNeverTakesEffect(t *testing.T) {
 	good := clusterOf(t, "2.19.1", dataSet("a", "storage: {size: 20Gi}"))
 	stored := clusterOf(t, "2.18.0", dataSet("a", "storage: {size: 10Gi}"))
-	halfMended := clusterOf(t, "2.19.1", dataSet("a", "storage: {size: 10Gi}"))
+	halfFixed := clusterOf(t, "2.19.1", dataSet("a", "storage: {size: 10Gi}"))
 	facts := Facts{LastGoodSpec: &good.Spec}
 
-	assert.Empty(t, Check(stored, halfMended, facts).Errors)
-	assert.Equal(t, []string{"no-volume-shrink"}, rulesOf(Check(nil, halfMended, facts).Errors), "the controller")
+	assert.Empty(t, Check(stored, halfFixed, facts).Errors)
+	assert.Equal(t, []string{"no-volume-shrink"}, rulesOf(Check(nil, halfFixed, facts).Errors), "the controller")
 	assert.Equal(t, Verdict{}, Check(stored, good, facts), "the revert")
 	worse := clusterOf(t, "2.17.0", dataSet("a", "storage: {size: 5Gi}"))
 	assert.Equal(t, []string{"no-downgrade", "no-volume-shrink"}, rulesOf(Check(stored, worse, facts).Errors))
 }
 
-func TestStorageIsJudgedByTheClaims(t *testing.T) {
+func TestStorageIsValidatedByThePVCs(t *testing.T) {
 	for name, test := range map[string]struct {
 		before, after string
 		capacities    []string
@@ -99,7 +99,7 @@ func TestStorageIsJudgedByTheClaims(t *testing.T) {
 			var facts Facts
 			for ordinal, capacity := range test.capacities {
 				facts.Objects.Claims = append(facts.Objects.Claims, corev1.PersistentVolumeClaim{
-					ObjectMeta: metav1.ObjectMeta{Name: names.Claim(names.Pod("logs", "a", ordinal)), Labels: map[string]string{names.NodeSetLabel: "a"}},
+					ObjectMeta: metav1.ObjectMeta{Name: names.PVC(names.Pod("logs", "a", ordinal)), Labels: map[string]string{names.NodeSetLabel: "a"}},
 					Spec:       corev1.PersistentVolumeClaimSpec{StorageClassName: new("standard")},
 					Status:     corev1.PersistentVolumeClaimStatus{Capacity: corev1.ResourceList{corev1.ResourceStorage: resource.MustParse(capacity)}},
 				})
@@ -112,7 +112,7 @@ func TestStorageIsJudgedByTheClaims(t *testing.T) {
 	}
 }
 
-func TestALoneEphemeralMasterCanBeMendedIfItHoldsNothing(t *testing.T) {
+func TestALoneEphemeralMasterCanBeFixedIfItHoldsNothing(t *testing.T) {
 	pod := func(state corev1.ContainerState) []corev1.Pod {
 		return []corev1.Pod{{
 			ObjectMeta: metav1.ObjectMeta{Name: "logs-all-0"},

@@ -21,7 +21,7 @@ import (
 
 // inheritedVolume is a PVC on which a node has run, and which was not seen drained.
 type inheritedVolume struct {
-	claim, set string
+	pvc, set string
 	// roles is what the node last had, if rolesKnown.
 	roles      engine.Roles
 	rolesKnown bool
@@ -36,42 +36,42 @@ func (e *edit) lostItsRecord() bool {
 	return e.before == nil && (e.cluster.Status.ClusterUUID != "" || slices.ContainsFunc(e.facts.Objects.Pods, ownPod))
 }
 
-// lastingClaims leaves out copies made under other names, and PVCs that are on their way out.
-func (e *edit) lastingClaims() (claims []*corev1.PersistentVolumeClaim) {
+// lastingPVCs leaves out copies made under other names, and PVCs that are on their way out.
+func (e *edit) lastingPVCs() (pvcs []*corev1.PersistentVolumeClaim) {
 	if e.lostItsRecord() {
 		return nil
 	}
 	for i := range e.facts.Objects.Claims {
-		claim := &e.facts.Objects.Claims[i]
-		ordinal, _ := names.Ordinal(claim.Name)
-		ofANode := claim.Name == names.Claim(names.Pod(e.cluster.Name, claim.Labels[names.NodeSetLabel], ordinal))
-		owner := metav1.GetControllerOfNoCopy(claim)
+		pvc := &e.facts.Objects.Claims[i]
+		ordinal, _ := names.Ordinal(pvc.Name)
+		ofANode := pvc.Name == names.PVC(names.Pod(e.cluster.Name, pvc.Labels[names.NodeSetLabel], ordinal))
+		owner := metav1.GetControllerOfNoCopy(pvc)
 		goesWithPredecessor := owner != nil && owner.Kind == v1.Kind && owner.UID != e.cluster.UID
-		if ofANode && !goesWithPredecessor && claim.DeletionTimestamp == nil {
-			claims = append(claims, claim)
+		if ofANode && !goesWithPredecessor && pvc.DeletionTimestamp == nil {
+			pvcs = append(pvcs, pvc)
 		}
 	}
-	return claims
+	return pvcs
 }
 
-// inheritedClaims is the bound PVCs that the nodes of a new set will start on.
-func (e *edit) inheritedClaims(set *nodeSet) []*corev1.PersistentVolumeClaim {
+// inheritedPVCs is the bound PVCs that the nodes of a new set will start on.
+func (e *edit) inheritedPVCs(set *nodeSet) []*corev1.PersistentVolumeClaim {
 	if set.before != nil || set.Storage.Ephemeral {
 		return nil
 	}
-	return slices.DeleteFunc(e.lastingClaims(), func(claim *corev1.PersistentVolumeClaim) bool {
-		return claim.Labels[names.NodeSetLabel] != set.Name || !asksFor(e.spec, claim) || claim.Spec.VolumeName == ""
+	return slices.DeleteFunc(e.lastingPVCs(), func(pvc *corev1.PersistentVolumeClaim) bool {
+		return pvc.Labels[names.NodeSetLabel] != set.Name || !asksFor(e.spec, pvc) || pvc.Spec.VolumeName == ""
 	})
 }
 
 // smallestRequest passes over a PVC that was grown by hand, and over capacity that a driver has rounded up.
-func smallestRequest(claims []*corev1.PersistentVolumeClaim) (smallest resource.Quantity, known bool) {
-	for i, claim := range claims {
-		if request := claim.Spec.Resources.Requests.Storage(); i == 0 || request.Cmp(smallest) < 0 {
+func smallestRequest(pvcs []*corev1.PersistentVolumeClaim) (smallest resource.Quantity, known bool) {
+	for i, pvc := range pvcs {
+		if request := pvc.Spec.Resources.Requests.Storage(); i == 0 || request.Cmp(smallest) < 0 {
 			smallest = *request
 		}
 	}
-	return smallest, len(claims) > 0
+	return smallest, len(pvcs) > 0
 }
 
 // inheritedVolumes lists the volumes of the sets to which the spec in force gives no node.
@@ -79,21 +79,21 @@ func (e *edit) inheritedVolumes() (volumes []inheritedVolume) {
 	ranOn := map[string]*corev1.Pod{}
 	for i := range e.facts.Objects.Pods {
 		if pod := &e.facts.Objects.Pods[i]; podstate.HasRun(pod) {
-			ranOn[names.Claim(pod.Name)] = pod
+			ranOn[names.PVC(pod.Name)] = pod
 		}
 	}
-	for _, claim := range e.lastingClaims() {
-		set, recorded, pod := claim.Labels[names.NodeSetLabel], record.OfClaim(claim), ranOn[claim.Name]
+	for _, pvc := range e.lastingPVCs() {
+		set, recorded, pod := pvc.Labels[names.NodeSetLabel], record.OfPVC(pvc), ranOn[pvc.Name]
 		inForce := e.before != nil && e.before.NodeSet(set) != nil && e.before.NodeSet(set).Count > 0
 		if inForce || recorded.Drained || recorded.ClusterUUID == "" && pod == nil {
 			continue
 		}
-		volume := inheritedVolume{claim: claim.Name, set: set, member: !recorded.Removed}
-		if volume.roles, volume.rolesKnown = record.RolesOf(claim); pod != nil {
+		volume := inheritedVolume{pvc: pvc.Name, set: set, member: !recorded.Removed}
+		if volume.roles, volume.rolesKnown = record.RolesOf(pvc); pod != nil {
 			volume.roles, volume.rolesKnown = podtemplate.RolesOf(pod), true
 		}
 		// Every member is given its node back, if only to be drained.
-		if volume.member || asksFor(e.spec, claim) {
+		if volume.member || asksFor(e.spec, pvc) {
 			volumes = append(volumes, volume)
 		}
 	}
@@ -133,7 +133,7 @@ func retainedVolumes(e *edit) {
 		if unknown != nil && set.Count > 0 && !set.roles.Data() {
 			e.warn(set.path.Child("roles"),
 				"PVC %s does not record its node's roles, and if it holds shards the node cannot "+
-					"start without a data role; check that these are the roles that the set had", unknown.claim)
+					"start without a data role; check that these are the roles that the set had", unknown.pvc)
 		}
 	}
 	// A running cluster drains what leaves the spec, and moves its masters one at a time.
@@ -157,7 +157,7 @@ func (e *edit) keepInheritedTiers(set *nodeSet) {
 	if volume != nil {
 		e.refuse(set.path.Child("roles"),
 			"PVC %s holds shards of the role %s, which these roles do not cover; keep the role, or %s",
-			volume.claim, lost[0], viaNewSet).about(set.Name, lost[0])
+			volume.pvc, lost[0], viaNewSet).about(set.Name, lost[0])
 	}
 }
 
@@ -172,7 +172,7 @@ func (e *edit) keepInheritedSets(members []inheritedVolume) {
 		e.refuse(nodeSetsPath,
 			"PVC %s holds data of the node set %s, which this spec lacks, so the cluster would start without it; "+
 				"put that set back and remove it once the cluster is Ready, or delete its PVCs",
-			volume.claim, volume.set).about(volume.set)
+			volume.pvc, volume.set).about(volume.set)
 	}
 }
 

@@ -15,28 +15,28 @@ import (
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
-// usedClaims is bound PVCs of 20Gi in class fast, on which members of a cluster have run with some roles.
-func usedClaims(set string, count int, roles ...string) (claims []corev1.PersistentVolumeClaim) {
+// usedPVCs is bound PVCs of 20Gi in class fast, on which members of a cluster have run with some roles.
+func usedPVCs(set string, count int, roles ...string) (pvcs []corev1.PersistentVolumeClaim) {
 	for ordinal := range count {
-		claim := corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{
-			Name: names.Claim(names.Pod("logs", set, ordinal)), Labels: map[string]string{names.NodeSetLabel: set},
+		pvc := corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{
+			Name: names.PVC(names.Pod("logs", set, ordinal)), Labels: map[string]string{names.NodeSetLabel: set},
 		}}
-		claim.Spec.VolumeName, claim.Spec.StorageClassName = "volume", new("fast")
-		claim.Spec.Resources.Requests = corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("20Gi")}
-		record.Claim{ClusterUUID: "uuid"}.WriteTo(&claim)
-		record.MarkRoles(&claim, roles)
-		claims = append(claims, claim)
+		pvc.Spec.VolumeName, pvc.Spec.StorageClassName = "volume", new("fast")
+		pvc.Spec.Resources.Requests = corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("20Gi")}
+		record.PVC{ClusterUUID: "uuid"}.WriteTo(&pvc)
+		record.MarkRoles(&pvc, roles)
+		pvcs = append(pvcs, pvc)
 	}
-	return claims
+	return pvcs
 }
 
-func TestASetThatComesBackIsJudgedByItsVolumes(t *testing.T) {
-	type claim = corev1.PersistentVolumeClaim
+func TestASetThatComesBackIsValidatedByItsVolumes(t *testing.T) {
+	type pvc = corev1.PersistentVolumeClaim
 	const same, noData = "{name: a, count: 2, roles: [data], storage: {size: 20Gi}}", "{name: a, count: 2, roles: [ingest], storage: {size: 20Gi}}"
-	drained := func(c *claim) { record.Claim{ClusterUUID: "uuid", Drained: true}.WriteTo(c) }
+	drained := func(c *pvc) { record.PVC{ClusterUUID: "uuid", Drained: true}.WriteTo(c) }
 	for name, test := range map[string]struct {
 		set               string
-		alter             func(*claim)
+		alter             func(*pvc)
 		errors, warnings  []string
 		onlyForNewCluster bool
 	}{
@@ -46,28 +46,28 @@ func TestASetThatComesBackIsJudgedByItsVolumes(t *testing.T) {
 		"autoscaled":          {set: dataSet("a", "autoscaling: {maxSize: 50Gi}")},
 		"data role dropped":   {set: noData, errors: []string{"keep-data-role"}},
 		"drained first":       {set: noData, alter: drained},
-		"roles not recorded":  {set: noData, alter: func(c *claim) { delete(c.Annotations, names.RolesAnnotation) }, warnings: []string{"retained-volumes"}},
+		"roles not recorded":  {set: noData, alter: func(c *pvc) { delete(c.Annotations, names.RolesAnnotation) }, warnings: []string{"retained-volumes"}},
 		"shrunk":              {set: dataSet("a", "storage: {size: 5Gi}"), errors: []string{"no-volume-shrink"}},
 		"another class":       {set: dataSet("a", "storage: {size: 20Gi, storageClassName: slow}"), errors: []string{"same-storage-class"}},
 		"made ephemeral":      {set: dataSet("a", "storage: {ephemeral: true}"), errors: []string{"same-storage-kind"}},
 		"renamed":             {set: dataSet("c", ""), errors: []string{"retained-volumes"}, onlyForNewCluster: true},
 		"renamed and drained": {set: dataSet("c", ""), alter: drained},
-		"never seen":          {set: same, alter: func(c *claim) { c.Annotations = nil }, warnings: []string{"made-beforehand"}},
-		"size dropped": {set: dataSet("a", ""), warnings: []string{"irreversible"}, alter: func(c *claim) {
+		"never seen":          {set: same, alter: func(c *pvc) { c.Annotations = nil }, warnings: []string{"made-beforehand"}},
+		"size dropped": {set: dataSet("a", ""), warnings: []string{"irreversible"}, alter: func(c *pvc) {
 			c.Spec.Resources.Requests[corev1.ResourceStorage] = resource.MustParse("1Gi")
 		}},
-		"one grown by hand": {set: same, alter: func(c *claim) {
+		"one grown by hand": {set: same, alter: func(c *pvc) {
 			if strings.HasSuffix(c.Name, "-0") {
 				c.Spec.Resources.Requests[corev1.ResourceStorage] = resource.MustParse("50Gi")
 			}
 		}},
-		"going with their cluster": {set: dataSet("c", ""), alter: func(c *claim) {
+		"going with their cluster": {set: dataSet("c", ""), alter: func(c *pvc) {
 			c.OwnerReferences = []metav1.OwnerReference{{Kind: v1.Kind, UID: "deleted", Controller: new(true)}}
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var facts Facts
-			facts.Objects.Claims = usedClaims("a", 2, "data")
+			facts.Objects.Claims = usedPVCs("a", 2, "data")
 			for i := range facts.Objects.Claims {
 				if test.alter != nil {
 					test.alter(&facts.Objects.Claims[i])
@@ -92,7 +92,7 @@ func TestASetThatComesBackIsJudgedByItsVolumes(t *testing.T) {
 
 func TestACountOfZeroIsNoWayToDropTheDataRole(t *testing.T) {
 	var facts Facts
-	facts.Objects.Claims = usedClaims("a", 2, "data")
+	facts.Objects.Claims = usedPVCs("a", 2, "data")
 	before := clusterOf(t, "2.19.1", "{name: a, count: 0, roles: [ingest]},"+dataSet("b", ""))
 	after := clusterOf(t, "2.19.1", "{name: a, count: 2, roles: [ingest]},"+dataSet("b", ""))
 
@@ -102,7 +102,7 @@ func TestACountOfZeroIsNoWayToDropTheDataRole(t *testing.T) {
 func TestARecreatedClusterKeepsItsMastersAndTiers(t *testing.T) {
 	for says, roles := range map[string]engine.Roles{"hold the votes": {"master", "data_warm"}, "role data_cold": {"data_cold"}} {
 		var facts Facts
-		facts.Objects.Claims = usedClaims("a", 3, roles...)
+		facts.Objects.Claims = usedPVCs("a", 3, roles...)
 		proposed := clusterOf(t, "8.19.4", "{name: a, count: 3, roles: [data_warm], storage: {size: 20Gi}},"+dataSet("b", ""))
 		proposed.Spec.Engine = v1.Elasticsearch
 
@@ -113,10 +113,10 @@ func TestARecreatedClusterKeepsItsMastersAndTiers(t *testing.T) {
 	}
 }
 
-func TestDroppingRetainWarnsOfTheRetainedClaims(t *testing.T) {
+func TestDroppingRetainWarnsOfTheRetainedPVCs(t *testing.T) {
 	var facts Facts
-	facts.Objects.Claims = usedClaims("gone", 1, "data")
-	record.Claim{Drained: true}.WriteTo(&facts.Objects.Claims[0])
+	facts.Objects.Claims = usedPVCs("gone", 1, "data")
+	record.PVC{Drained: true}.WriteTo(&facts.Objects.Claims[0])
 	before, after := clusterOf(t, "2.19.1", dataSet("a", "")), clusterOf(t, "2.19.1", dataSet("a", ""))
 	before.Spec.VolumeClaimPolicy.WhenScaled = v1.RetainClaim
 

@@ -29,10 +29,10 @@ func irreversibleEffects(e *edit) {
 					"never shrink again; if the size was left out by mistake, put it back at once", &size, &defaultSize)
 		}
 	}
-	if claim := e.retainedClaimToDelete(); claim != "" {
+	if pvc := e.retainedPVCToDelete(); pvc != "" {
 		e.warn(specPath.Child("volumeClaimPolicy", "whenScaled"),
 			"this edit deletes the drained PVCs that were retained, "+
-				"such as %s; set Retain to keep those of later removals", claim)
+				"such as %s; set Retain to keep those of later removals", pvc)
 	}
 }
 
@@ -41,16 +41,16 @@ func (e *edit) presentSize(set *nodeSet) (size resource.Quantity, known bool) {
 	if set.before != nil {
 		return set.before.Storage.ClaimSize(), set.keepsVolumes() && !e.neverBound(set)
 	}
-	return smallestRequest(e.inheritedClaims(set))
+	return smallestRequest(e.inheritedPVCs(set))
 }
 
-func (e *edit) retainedClaimToDelete() string {
+func (e *edit) retainedPVCToDelete() string {
 	retains := func(spec *v1.SearchClusterSpec) bool { return spec.VolumeClaimPolicy.WhenScaled == v1.RetainClaim }
 	if e.before == nil || !retains(e.before) || retains(e.spec) {
 		return ""
 	}
-	i := slices.IndexFunc(e.facts.Objects.Claims, func(claim corev1.PersistentVolumeClaim) bool {
-		return record.OfClaim(&claim).Drained && !record.Borrowed(&claim) && !asksFor(e.spec, &claim)
+	i := slices.IndexFunc(e.facts.Objects.Claims, func(pvc corev1.PersistentVolumeClaim) bool {
+		return record.OfPVC(&pvc).Drained && !record.Borrowed(&pvc) && !asksFor(e.spec, &pvc)
 	})
 	if i < 0 {
 		return ""

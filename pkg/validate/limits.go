@@ -24,8 +24,8 @@ const (
 	maxRevisionBytes = 1000 << 10
 	// smallSetBytes is a size below which no node set can come near maxRevisionBytes.
 	smallSetBytes = 128 << 10
-	// maxClaimAnnotationBytes leaves room for our records among the 256 KiB that an object may have.
-	maxClaimAnnotationBytes = 192 << 10
+	// maxPVCAnnotationBytes leaves room for our records among the 256 KiB that an object may have.
+	maxPVCAnnotationBytes = 192 << 10
 )
 
 type freeForm struct {
@@ -89,7 +89,7 @@ func withinLimits(e *edit) {
 			size += len(key) + len(value)
 		}
 		exceeds(set.path.Child("storage", "annotations"), set.Name, "bytes of annotations", size,
-			maxClaimAnnotationBytes, "shorten them")
+			maxPVCAnnotationBytes, "shorten them")
 	}
 	exceeds(specPath, "", "bytes as JSON", jsonSize(e.spec), maxSpecBytes, "shorten its largest fields")
 	if len(e.faults) > 0 {

@@ -23,7 +23,7 @@ func TestADataRoleCanBeTakenBackOnlyOnProof(t *testing.T) {
 			labels := map[string]string{names.NodeSetLabel: "a"}
 			for ordinal := range 2 {
 				pod := names.Pod("logs", "a", ordinal)
-				facts.Objects.Claims = append(facts.Objects.Claims, corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: names.Claim(pod), Labels: labels}})
+				facts.Objects.Claims = append(facts.Objects.Claims, corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: names.PVC(pod), Labels: labels}})
 				if ordinal < len(test.podRoles) {
 					roles := map[string]string{names.RolesAnnotation: test.podRoles[ordinal]}
 					facts.Objects.Pods = append(facts.Objects.Pods, corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: pod, Labels: labels, Annotations: roles}})

@@ -46,7 +46,7 @@ func LookupsFor(stored, proposed *v1.SearchCluster, facts Facts) Lookups {
 		if set.before == nil {
 			lookups.NewSets = append(lookups.NewSets, set.Name)
 		}
-		lookups.StorageClasses = lookups.StorageClasses || e.claimsChange(set) || set.boundsChange()
+		lookups.StorageClasses = lookups.StorageClasses || e.pvcsChange(set) || set.boundsChange()
 		if e.podChanges(set) {
 			if template, ok := templateOf(set.inputs()); ok {
 				lookups.Pods = append(lookups.Pods, plan.PodQuestion{Set: set.Name, Template: template})

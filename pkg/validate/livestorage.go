@@ -11,8 +11,8 @@ import (
 	"github.com/shardwarden/shardwarden/internal/shared/names"
 )
 
-// claimsChange reports whether the edit may make a set's first claims, or grow those that it has.
-func (e *edit) claimsChange(set *nodeSet) bool {
+// pvcsChange reports whether the edit may make a set's first PVCs, or grow those that it has.
+func (e *edit) pvcsChange(set *nodeSet) bool {
 	if set.Storage.Ephemeral || set.Count == 0 {
 		return false
 	}
@@ -42,7 +42,7 @@ func storageClassExists(e *edit) {
 	for _, set := range e.sets {
 		name := set.Storage.StorageClassName
 		switch {
-		case e.facts.StorageClasses == nil || !e.claimsChange(set) || e.storageClass(name) != nil:
+		case e.facts.StorageClasses == nil || !e.pvcsChange(set) || e.storageClass(name) != nil:
 		case name == nil:
 			e.warn(set.path.Child("storage"), "there is no default storage class, so new claims stay Pending; set storageClassName")
 		case *name != "":
@@ -53,7 +53,7 @@ func storageClassExists(e *edit) {
 
 func volumesCanGrow(e *edit) {
 	for _, set := range e.sets {
-		if e.facts.StorageClasses == nil || !e.claimsChange(set) {
+		if e.facts.StorageClasses == nil || !e.pvcsChange(set) {
 			continue
 		}
 		size := set.Storage.ClaimSize()
@@ -70,27 +70,27 @@ func volumesCanGrow(e *edit) {
 }
 
 func (e *edit) hasVolumeOf(set *nodeSet, class string) bool {
-	return slices.ContainsFunc(e.facts.Objects.Claims, func(claim corev1.PersistentVolumeClaim) bool {
-		return claim.Labels[names.NodeSetLabel] == set.Name && claim.Status.Phase == corev1.ClaimBound && ptr.Deref(claim.Spec.StorageClassName, "") == class
+	return slices.ContainsFunc(e.facts.Objects.Claims, func(pvc corev1.PersistentVolumeClaim) bool {
+		return pvc.Labels[names.NodeSetLabel] == set.Name && pvc.Status.Phase == corev1.ClaimBound && ptr.Deref(pvc.Spec.StorageClassName, "") == class
 	})
 }
 
-// growingClasses goes by the bound claims: the default class may have changed since they were made.
+// growingClasses goes by the bound PVCs: the default class may have changed since they were made.
 func (e *edit) growingClasses(set *nodeSet) []*string {
 	var classes []*string
-	hasClaims := false
+	hasPVCs := false
 	for i := range e.facts.Objects.Claims {
-		claim := &e.facts.Objects.Claims[i]
-		if claim.Labels[names.NodeSetLabel] != set.Name || !asksFor(e.spec, claim) {
+		pvc := &e.facts.Objects.Claims[i]
+		if pvc.Labels[names.NodeSetLabel] != set.Name || !asksFor(e.spec, pvc) {
 			continue
 		}
-		hasClaims = true
+		hasPVCs = true
 		size := set.Storage.ClaimSize()
-		if claim.Spec.Resources.Requests.Storage().Cmp(size) < 0 && claim.Status.Capacity.Storage().Cmp(size) < 0 && claim.Status.Phase != corev1.ClaimLost {
-			classes = append(classes, cmp.Or(claim.Spec.StorageClassName, new("")))
+		if pvc.Spec.Resources.Requests.Storage().Cmp(size) < 0 && pvc.Status.Capacity.Storage().Cmp(size) < 0 && pvc.Status.Phase != corev1.ClaimLost {
+			classes = append(classes, cmp.Or(pvc.Spec.StorageClassName, new("")))
 		}
 	}
-	if !hasClaims && set.before != nil && set.before.Count > 0 {
+	if !hasPVCs && set.before != nil && set.before.Count > 0 {
 		return []*string{set.Storage.StorageClassName}
 	}
 	return classes

@@ -10,14 +10,14 @@ import (
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
-// retainedIndices judges a new major version by what the claims of a deleted cluster say of its indices.
+// retainedIndices judges a new major version by what the PVCs of a deleted cluster say of its indices.
 // A failed start leaves no way back, since it counts as having run.
 func retainedIndices(e *edit) {
-	var latest record.Claim
+	var latest record.PVC
 	for i := range e.facts.Objects.Claims {
-		claim := &e.facts.Objects.Claims[i]
-		volume := record.OfClaim(claim)
-		if order := volume.IndicesCheckedOn.Compare(latest.IndicesCheckedOn); asksFor(e.spec, claim) && (order > 0 || order == 0 && volume.OldIndex != "") {
+		pvc := &e.facts.Objects.Claims[i]
+		volume := record.OfPVC(pvc)
+		if order := volume.IndicesCheckedOn.Compare(latest.IndicesCheckedOn); asksFor(e.spec, pvc) && (order > 0 || order == 0 && volume.OldIndex != "") {
 			latest = volume
 		}
 	}

@@ -19,14 +19,14 @@ func orchestrationOffered(e *edit) {
 	check("desiredNodes", e.spec.Orchestration.DesiredNodes, engine.DesiredNodes, "nothing is sent")
 }
 
-// predatesVoting reports whether the spec in force is on a version whose masters do not vote.
-func (e *edit) predatesVoting() bool {
+// usesZen1 reports whether the spec in force is on a version whose masters do not vote.
+func (e *edit) usesZen1() bool {
 	return e.versionsComparable() && e.versionBefore().Known() && !e.release.At(e.versionBefore()).Has(engine.Voting)
 }
 
 // volumesForVoting exists because the upgraded masters are given the list of first masters again.
 func volumesForVoting(e *edit) {
-	if !e.predatesVoting() || !e.release.Has(engine.Voting) {
+	if !e.usesZen1() || !e.release.Has(engine.Voting) {
 		return
 	}
 	for _, set := range e.sets {
@@ -39,7 +39,7 @@ func volumesForVoting(e *edit) {
 
 // ephemeralPromotion exists because the majority rises at once, and these nodes come back blank.
 func ephemeralPromotion(e *edit) {
-	if !e.predatesVoting() {
+	if !e.usesZen1() {
 		return
 	}
 	for _, set := range e.sets {
@@ -51,7 +51,7 @@ func ephemeralPromotion(e *edit) {
 }
 
 func twoMastersRestart(e *edit) {
-	if !e.predatesVoting() || nodes(e.spec, engine.Roles.Master) != 2 {
+	if !e.usesZen1() || nodes(e.spec, engine.Roles.Master) != 2 {
 		return
 	}
 	for _, set := range e.sets {

@@ -48,5 +48,5 @@ func (e *edit) restoredFrom() string {
 }
 
 func (e *edit) hasFormedVolumes() bool {
-	return slices.ContainsFunc(e.facts.Objects.Claims, func(claim corev1.PersistentVolumeClaim) bool { return record.OfClaim(&claim).ClusterUUID != "" })
+	return slices.ContainsFunc(e.facts.Objects.Claims, func(pvc corev1.PersistentVolumeClaim) bool { return record.OfPVC(&pvc).ClusterUUID != "" })
 }

@@ -96,7 +96,7 @@ var coreRules = []rule{
 	{"reserved-containers", reservedContainers, firm, "An image for `engine` or `prepare` outside `spec.image`, or another command for `prepare`."},
 
 	{"zones", zones, overridable, "Nodes with volumes moved to another zone. It warns of data nodes without a zone beside ones with."},
-	{"claim-metadata", claimMetadata, firm, "A claim label or annotation that is invalid, or is the operator's own."},
+	{"claim-metadata", pvcMetadata, firm, "A claim label or annotation that is invalid, or is the operator's own."},
 	{"names-free", namesFree, firm, "A derived name that another cluster, or another object, already has."},
 	{"storage-class", storageClassExists, advisory, "A storage class that does not exist yet."},
 	{"volume-expansion", volumesCanGrow, overridable, "Growth of volumes whose storage class cannot expand."},

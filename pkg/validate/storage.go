@@ -25,22 +25,22 @@ func (s *nodeSet) staysPersistent() bool {
 	return s.before != nil && !s.before.Storage.Ephemeral && !s.Storage.Ephemeral
 }
 
-// claimsInUse lists the claims of the nodes that the spec in force gives a set.
-func (e *edit) claimsInUse(set *nodeSet) []*corev1.PersistentVolumeClaim {
-	var claims []*corev1.PersistentVolumeClaim
+// pvcsInUse lists the PVCs of the nodes that the spec in force gives a set.
+func (e *edit) pvcsInUse(set *nodeSet) []*corev1.PersistentVolumeClaim {
+	var pvcs []*corev1.PersistentVolumeClaim
 	for i := range e.facts.Objects.Claims {
-		if claim := &e.facts.Objects.Claims[i]; claim.Labels[names.NodeSetLabel] == set.Name && asksFor(e.before, claim) {
-			claims = append(claims, claim)
+		if pvc := &e.facts.Objects.Claims[i]; pvc.Labels[names.NodeSetLabel] == set.Name && asksFor(e.before, pvc) {
+			pvcs = append(pvcs, pvc)
 		}
 	}
-	return claims
+	return pvcs
 }
 
-// neverBound reports whether the set's claims provably have no volumes, so that a mistyped class or size can be mended.
+// neverBound reports whether the set's PVCs provably have no volumes, so that a mistyped class or size can be fixed.
 func (e *edit) neverBound(set *nodeSet) bool {
-	claims := e.claimsInUse(set)
-	return len(claims) > 0 && !slices.ContainsFunc(claims, func(claim *corev1.PersistentVolumeClaim) bool {
-		return claim.Spec.VolumeName != "" || !claim.Status.Capacity.Storage().IsZero()
+	pvcs := e.pvcsInUse(set)
+	return len(pvcs) > 0 && !slices.ContainsFunc(pvcs, func(pvc *corev1.PersistentVolumeClaim) bool {
+		return pvc.Spec.VolumeName != "" || !pvc.Status.Capacity.Storage().IsZero()
 	})
 }
 
@@ -52,7 +52,7 @@ func noVolumeShrink(e *edit) {
 		}
 		size, floor := set.Storage.ClaimSize(), set.before.Storage.ClaimSize()
 		// A growth that never took effect can be taken back.
-		if capacity, known := largestCapacity(e.claimsInUse(set)); known && capacity.Cmp(floor) < 0 {
+		if capacity, known := largestCapacity(e.pvcsInUse(set)); known && capacity.Cmp(floor) < 0 {
 			floor = capacity
 		}
 		if size.Cmp(floor) < 0 {
@@ -65,7 +65,7 @@ func noVolumeShrink(e *edit) {
 // keepInheritedSize leaves out autoscaling, under which the volumes outgrow the spec by design.
 func (e *edit) keepInheritedSize(set *nodeSet) {
 	size := set.Storage.ClaimSize()
-	floor, known := smallestRequest(e.inheritedClaims(set))
+	floor, known := smallestRequest(e.inheritedPVCs(set))
 	if known && size.Cmp(floor) < 0 && set.Autoscaling == nil {
 		e.refuse(set.path.Child("storage", "size"), "this set's PVCs exist, and cannot shrink from %s to %s; "+
 			"set the size to %[1]s, or delete them and their data first", &floor, &size).
@@ -73,11 +73,11 @@ func (e *edit) keepInheritedSize(set *nodeSet) {
 	}
 }
 
-func largestCapacity(claims []*corev1.PersistentVolumeClaim) (largest resource.Quantity, known bool) {
-	for _, claim := range claims {
-		capacity := claim.Status.Capacity.Storage()
+func largestCapacity(pvcs []*corev1.PersistentVolumeClaim) (largest resource.Quantity, known bool) {
+	for _, pvc := range pvcs {
+		capacity := pvc.Status.Capacity.Storage()
 		if capacity.IsZero() { // not bound yet, and about to get what it asks for
-			capacity = claim.Spec.Resources.Requests.Storage()
+			capacity = pvc.Spec.Resources.Requests.Storage()
 		}
 		if capacity.Cmp(largest) > 0 {
 			largest = *capacity
@@ -93,27 +93,27 @@ func sameStorageClass(e *edit) {
 		if !set.staysPersistent() || ptr.Equal(class, set.before.Storage.StorageClassName) || class != nil && e.neverBound(set) {
 			continue
 		}
-		current, claims := set.before.Storage.StorageClassName, e.claimsInUse(set)
-		if len(claims) > 0 {
-			other := slices.IndexFunc(claims, func(claim *corev1.PersistentVolumeClaim) bool { return !ptr.Equal(class, claim.Spec.StorageClassName) })
+		current, pvcs := set.before.Storage.StorageClassName, e.pvcsInUse(set)
+		if len(pvcs) > 0 {
+			other := slices.IndexFunc(pvcs, func(pvc *corev1.PersistentVolumeClaim) bool { return !ptr.Equal(class, pvc.Spec.StorageClassName) })
 			if other < 0 {
 				continue
 			}
-			current = claims[other].Spec.StorageClassName
+			current = pvcs[other].Spec.StorageClassName
 		}
 		e.refuse(set.path.Child("storage", "storageClassName"), "volumes cannot move from %s to %s; keep the class, or %s", describeClass(current), describeClass(class), viaNewSet)
 	}
 }
 
 func (e *edit) keepInheritedClass(set *nodeSet) {
-	class, claims := set.Storage.StorageClassName, e.inheritedClaims(set)
-	hasClass := func(claim *corev1.PersistentVolumeClaim) bool {
-		return ptr.Deref(claim.Spec.StorageClassName, "") == *class
+	class, pvcs := set.Storage.StorageClassName, e.inheritedPVCs(set)
+	hasClass := func(pvc *corev1.PersistentVolumeClaim) bool {
+		return ptr.Deref(pvc.Spec.StorageClassName, "") == *class
 	}
-	if class != nil && len(claims) > 0 && !slices.ContainsFunc(claims, hasClass) {
+	if class != nil && len(pvcs) > 0 && !slices.ContainsFunc(pvcs, hasClass) {
 		e.refuse(set.path.Child("storage", "storageClassName"),
 			"this set's PVCs exist, and cannot move from %s to %s; "+
-				"keep their class, or delete them and their data first", describeClass(claims[0].Spec.StorageClassName),
+				"keep their class, or delete them and their data first", describeClass(pvcs[0].Spec.StorageClassName),
 			describeClass(class))
 	}
 }

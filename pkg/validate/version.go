@@ -28,9 +28,9 @@ func (e *edit) otherEngine() (holder, name string) {
 		return "the cluster runs", string(e.before.Engine)
 	}
 	for i := range e.facts.Objects.Claims {
-		claim := &e.facts.Objects.Claims[i]
-		if ran := record.OfClaim(claim).Engine; ran != "" && ran != e.spec.Engine {
-			return "claim " + claim.Name + " was used by", string(ran)
+		pvc := &e.facts.Objects.Claims[i]
+		if ran := record.OfPVC(pvc).Engine; ran != "" && ran != e.spec.Engine {
+			return "claim " + pvc.Name + " was used by", string(ran)
 		}
 	}
 	return "", ""

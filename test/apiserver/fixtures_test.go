@@ -88,13 +88,13 @@ func addPod(t testing.TB, cluster *v1.SearchCluster, set string, ordinal int, ve
 	require.NoError(t, api.Status().Update(t.Context(), pod))
 }
 
-// addClaim makes a bound claim of 10Gi.
-func addClaim(t testing.TB, cluster *v1.SearchCluster, set string, ordinal int, class string, recorded record.Claim) *corev1.PersistentVolumeClaim {
+// addPVC makes a bound PVC of 10Gi.
+func addPVC(t testing.TB, cluster *v1.SearchCluster, set string, ordinal int, class string, recorded record.PVC) *corev1.PersistentVolumeClaim {
 	t.Helper()
 	size := corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("10Gi")}
-	claim := &corev1.PersistentVolumeClaim{
+	pvc := &corev1.PersistentVolumeClaim{
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace: cluster.Namespace, Name: names.Claim(names.Pod(cluster.Name, set, ordinal)),
+			Namespace: cluster.Namespace, Name: names.PVC(names.Pod(cluster.Name, set, ordinal)),
 			Labels: map[string]string{v1.ClusterLabel: cluster.Name, names.NodeSetLabel: set},
 		},
 		Spec: corev1.PersistentVolumeClaimSpec{
@@ -102,13 +102,13 @@ func addClaim(t testing.TB, cluster *v1.SearchCluster, set string, ordinal int, 
 			Resources: corev1.VolumeResourceRequirements{Requests: size},
 		},
 	}
-	recorded.WriteTo(claim)
-	require.NoError(t, api.Create(t.Context(), claim))
-	// A patch, since a running controller may already have written to the claim.
-	created := claim.DeepCopy()
-	claim.Status = corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimBound, Capacity: size}
-	require.NoError(t, api.Status().Patch(t.Context(), claim, client.MergeFrom(created)))
-	return claim
+	recorded.WriteTo(pvc)
+	require.NoError(t, api.Create(t.Context(), pvc))
+	// A patch, since a running controller may already have written to the PVC.
+	created := pvc.DeepCopy()
+	pvc.Status = corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimBound, Capacity: size}
+	require.NoError(t, api.Status().Patch(t.Context(), pvc, client.MergeFrom(created)))
+	return pvc
 }
 
 func addStorageClass(t *testing.T, expands bool) string {

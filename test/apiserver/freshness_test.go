@@ -16,7 +16,7 @@ func TestAVerdictIsNeverStale(t *testing.T) {
 		edited.Spec.Version = "2.19.2"
 		return api.Patch(t.Context(), edited, client.MergeFrom(cluster), client.DryRunAll)
 	}
-	pvc := addClaim(t, cluster, "data", 0, "", ran("2.19.1"))
+	pvc := addPVC(t, cluster, "data", 0, "", ran("2.19.1"))
 	record := func(version string) {
 		ran(version).WriteTo(pvc)
 		require.NoError(t, api.Update(t.Context(), pvc))

@@ -37,11 +37,11 @@ func TestABrokenInstallExplainsItself(t *testing.T) {
 	} {
 		t.Run(reason, func(t *testing.T) {
 			cluster := storedCluster(t, newNamespace(t), unchanged)
-			mend := func() {
+			fix := func() {
 				output, err := runKubectl(context.WithoutCancel(t.Context()), "", "replace", "-f", repo.Path(test.original))
 				require.NoError(t, err, output)
 			}
-			t.Cleanup(mend)
+			t.Cleanup(fix)
 			output, err := runKubectl(t.Context(), "", "patch", test.object, "--type=json", "-p", `[{"op": "remove", "path": "`+test.path+`"}]`)
 			require.NoError(t, err, output)
 
@@ -53,7 +53,7 @@ func TestABrokenInstallExplainsItself(t *testing.T) {
 				assert.InDelta(collect, 1, problemMetric(collect, reason), 0)
 			})
 
-			mend()
+			fix()
 			eventually(t, func(collect *assert.CollectT) {
 				assert.Zero(collect, problemMetric(collect, reason))
 				output, _ := tryEdit(t, cluster, editSettings)

@@ -21,11 +21,11 @@ import (
 // panickingClient stands for a bug that only the cluster "cursed" brings out.
 type panickingClient struct {
 	client.Client
-	mended *atomic.Bool
+	fixed *atomic.Bool
 }
 
 func (c panickingClient) Create(ctx context.Context, object client.Object, options ...client.CreateOption) error {
-	if strings.HasPrefix(object.GetName(), "cursed-") && !c.mended.Load() {
+	if strings.HasPrefix(object.GetName(), "cursed-") && !c.fixed.Load() {
 		panic("a bug")
 	}
 	return c.Client.Create(ctx, object, options...)
@@ -36,11 +36,11 @@ func TestAPanicStopsNoOtherCluster(t *testing.T) {
 	cursed, healthy := newCluster(namespace), newCluster(namespace)
 	cursed.Name = "cursed"
 	require.NoError(t, api.Create(t.Context(), cursed))
-	var mended atomic.Bool
+	var fixed atomic.Bool
 	startController(t, namespace, func(options *manager.Options) {
 		options.NewClient = func(config *rest.Config, options client.Options) (client.Client, error) {
 			inner, err := client.New(config, options)
-			return panickingClient{inner, &mended}, err
+			return panickingClient{inner, &fixed}, err
 		}
 	})
 	assert.Contains(t, awaitCondition(t, cursed, v1.ConditionStalled, "InternalError"), "its log has the stack")
@@ -49,7 +49,7 @@ func TestAPanicStopsNoOtherCluster(t *testing.T) {
 	require.NoError(t, api.Create(t.Context(), healthy))
 	awaitCondition(t, healthy, v1.ConditionReconciling, "PodCreating")
 
-	mended.Store(true)
+	fixed.Store(true)
 	require.NoError(t, update(t, cursed, func(c *v1.SearchCluster) { c.Spec.NodeSets[1].Count = 3 }))
 	awaitCondition(t, cursed, v1.ConditionReconciling, "PodCreating")
 }

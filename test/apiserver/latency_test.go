@@ -52,7 +52,7 @@ func clusterWithNodes(b *testing.B, namespace, name string) *v1.SearchCluster {
 	for _, set := range cluster.Spec.NodeSets {
 		for ordinal := range int(set.Count) {
 			addPod(b, cluster, set.Name, ordinal, "", running)
-			addClaim(b, cluster, set.Name, ordinal, "", ran(cluster.Spec.Version))
+			addPVC(b, cluster, set.Name, ordinal, "", ran(cluster.Spec.Version))
 		}
 	}
 	return cluster

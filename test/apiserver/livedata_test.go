@@ -76,24 +76,24 @@ func TestTheRemainingDataNodesMustHoldTheData(t *testing.T) {
 	assertVerdict(t, cluster, dataCount(2), admitted)
 }
 
-func TestGrowthGoesByTheClassOfTheBoundClaims(t *testing.T) {
+func TestGrowthGoesByTheClassOfTheBoundPVCs(t *testing.T) {
 	for expands, phrase := range map[bool]string{true: "configured", false: "spec.nodeSets[1].storage.size: the volumes cannot grow to 20Gi"} {
 		cluster := storedCluster(t, newNamespace(t), unchanged)
-		addClaim(t, cluster, "data", 0, addStorageClass(t, expands), record.Claim{})
+		addPVC(t, cluster, "data", 0, addStorageClass(t, expands), record.PVC{})
 		assertVerdict(t, cluster, dataSize("20Gi"), expands, phrase)
 	}
 }
 
 func TestVolumesWhoseClassDoesNotExistCannotGrow(t *testing.T) {
 	cluster := storedCluster(t, newNamespace(t), unchanged)
-	addClaim(t, cluster, "data", 0, "manual", record.Claim{})
+	addPVC(t, cluster, "data", 0, "manual", record.PVC{})
 	assertVerdict(t, cluster, dataSize("20Gi"), refused, `the volumes cannot grow to 20Gi, because their storage class ("manual")`)
 }
 
 func TestAFailedExpansionCanBeTakenBack(t *testing.T) {
 	cluster := storedCluster(t, newNamespace(t), dataSize("50Gi"))
-	addClaim(t, cluster, "data", 0, addStorageClass(t, true), record.Claim{})
-	addClaim(t, cluster, "data", 1, addStorageClass(t, true), record.Claim{})
+	addPVC(t, cluster, "data", 0, addStorageClass(t, true), record.PVC{})
+	addPVC(t, cluster, "data", 1, addStorageClass(t, true), record.PVC{})
 
 	assertVerdict(t, cluster, dataSize("10Gi"), admitted)
 	assertVerdict(t, cluster, dataSize("9Gi"), refused, "spec.nodeSets[1].storage")
@@ -113,7 +113,7 @@ func TestDerivedNamesMustBeFree(t *testing.T) {
 
 	deleted := newCluster(newNamespace(t))
 	deleted.Name = "logs-eu"
-	addClaim(t, deleted, "data", 0, "", record.Claim{})
+	addPVC(t, deleted, "data", 0, "", record.PVC{})
 	assertVerdict(t, newCluster(deleted.Namespace), colliding, refused, "claim data-logs-eu-data-0 of SearchCluster logs-eu")
 
 	require.NoError(t, api.Create(t.Context(), &corev1.Service{
@@ -122,7 +122,7 @@ func TestDerivedNamesMustBeFree(t *testing.T) {
 	assertVerdict(t, newCluster(namespace), unchanged, refused, "metadata.name", "Service logs-http")
 }
 
-func TestZonesAndClaimMetadata(t *testing.T) {
+func TestZonesAndPVCMetadata(t *testing.T) {
 	cluster := storedCluster(t, newNamespace(t), func(c *v1.SearchCluster) { c.Spec.NodeSets[1].Zone = "a" })
 	assertVerdict(t, cluster, func(c *v1.SearchCluster) { c.Spec.NodeSets[1].Zone = "b" }, refused, "spec.nodeSets[1].zone", "add a node set in that zone")
 	assertVerdict(t, cluster, func(c *v1.SearchCluster) {

@@ -10,8 +10,8 @@ import (
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
-func ran(version string) record.Claim {
-	return record.Claim{Engine: v1.OpenSearch, HighestVersion: engine.VersionOf(version)}
+func ran(version string) record.PVC {
+	return record.PVC{Engine: v1.OpenSearch, HighestVersion: engine.VersionOf(version)}
 }
 
 func TestGoingBackNeedsProofThatTheVersionNeverRan(t *testing.T) {
@@ -23,11 +23,11 @@ func TestGoingBackNeedsProofThatTheVersionNeverRan(t *testing.T) {
 		"no evidence at all": {func(*testing.T, *v1.SearchCluster) {}, refused, "nothing proves that 3.5.0 never ran"},
 		"the image never pulled": {func(t *testing.T, c *v1.SearchCluster) {
 			addPod(t, c, "data", 1, "3.5.0", cannotPull)
-			addClaim(t, c, "data", 1, "", ran("2.19.1"))
+			addPVC(t, c, "data", 1, "", ran("2.19.1"))
 			addPod(t, c, "data", 0, "2.19.1", running)
 		}, admitted, "configured"},
 		"a pod is missing": {func(t *testing.T, c *v1.SearchCluster) {
-			addClaim(t, c, "data", 1, "", ran("2.19.1"))
+			addPVC(t, c, "data", 1, "", ran("2.19.1"))
 			addPod(t, c, "data", 0, "2.19.1", running)
 		}, refused, "nothing proves"},
 		"it started and crashed before joining": {func(t *testing.T, c *v1.SearchCluster) {
@@ -35,7 +35,7 @@ func TestGoingBackNeedsProofThatTheVersionNeverRan(t *testing.T) {
 		}, refused, "pod logs-data-1 has already run 3.5.0"},
 		"only the claim remembers": {func(t *testing.T, c *v1.SearchCluster) {
 			addPod(t, c, "data", 1, "3.5.0", cannotPull)
-			addClaim(t, c, "data", 1, "", ran("3.5.0"))
+			addPVC(t, c, "data", 1, "", ran("3.5.0"))
 		}, refused, "claim data-logs-data-1 has already run 3.5.0"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -61,7 +61,7 @@ func TestAnUpgradeUnderWay(t *testing.T) {
 
 func TestRetainedVolumesBindANewCluster(t *testing.T) {
 	cluster := newCluster(newNamespace(t))
-	addClaim(t, cluster, "masters", 0, "", ran("2.11.1"))
+	addPVC(t, cluster, "masters", 0, "", ran("2.11.1"))
 
 	assertVerdict(t, cluster, toVersion("2.10.0"), refused, "claim data-logs-masters-0 has already run 2.11.1")
 	assertVerdict(t, cluster, toVersion("3.5.0"), refused, "upgrade to 2.19 first")
@@ -89,10 +89,10 @@ func TestAVersionThatTheImageDidNotHoldCanBeTakenBack(t *testing.T) {
 	assertVerdict(t, cluster, toVersion("2.19.1"), admitted)
 }
 
-func TestALeftoverClaimIsNamedAsSuch(t *testing.T) {
+func TestALeftoverPVCIsNamedAsSuch(t *testing.T) {
 	cluster := storedCluster(t, newNamespace(t), toVersion("3.5.0"))
 	addPod(t, cluster, "data", 0, "", running)
-	addClaim(t, cluster, "data", 2, "", ran("2.11.1"))
+	addPVC(t, cluster, "data", 2, "", ran("2.11.1"))
 
 	assertVerdict(t, cluster, dataCount(3), refused, "claim data-logs-data-2 is on 2.11.1", "delete it")
 }

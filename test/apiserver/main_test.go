@@ -1,5 +1,5 @@
 // Package apiserver tests both servers against a real API server, each under its shipped RBAC.
-// No kubelet or built-in controller runs here, so tests make pods and claims themselves.
+// No kubelet or built-in controller runs here, so tests make pods and PVCs themselves.
 package apiserver
 
 import (

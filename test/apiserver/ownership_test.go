@@ -23,7 +23,7 @@ func TestThePreviewListsWhatCannotBeUndone(t *testing.T) {
 	class := addStorageClass(t, true)
 	for ordinal := range 2 {
 		addPod(t, cluster, "data", ordinal, "", running)
-		addClaim(t, cluster, "data", ordinal, class, record.Claim{})
+		addPVC(t, cluster, "data", ordinal, class, record.PVC{})
 	}
 	const lasting = "preview: cannot be undone: "
 	dropUsers := func(c *v1.SearchCluster) { c.Spec.Security.Users = nil }
@@ -50,7 +50,7 @@ func TestASetThatIsStillDrainingComesBackAsItWas(t *testing.T) {
 	})
 	addPod(t, cluster, "old", 0, "", running)
 	addPod(t, cluster, "scratch", 0, "", running)
-	addClaim(t, cluster, "old", 0, addStorageClass(t, true), record.Claim{ClusterUUID: "uuid"})
+	addPVC(t, cluster, "old", 0, addStorageClass(t, true), record.PVC{ClusterUUID: "uuid"})
 	without := cluster.DeepCopy()
 	without.Spec.NodeSets = without.Spec.NodeSets[:2]
 	output, err := kubectlApply(t, without)
@@ -71,9 +71,9 @@ func TestWhatWasMadeBeforehandGivesAWarning(t *testing.T) {
 	}
 	assert.NotContains(t, assertVerdict(t, cluster, unchanged, admitted), "made-beforehand")
 	for _, ordinal := range []int{1, 2} {
-		claim := addClaim(t, cluster, "data", ordinal, "any", record.Claim{})
-		claim.Labels = nil
-		require.NoError(t, api.Update(t.Context(), claim))
+		pvc := addPVC(t, cluster, "data", ordinal, "any", record.PVC{})
+		pvc.Labels = nil
+		require.NoError(t, api.Update(t.Context(), pvc))
 	}
 	addSecret("logs-admin")
 	addSecret("logs-ca")
@@ -100,14 +100,14 @@ func TestTheWebhookCanNeitherReadNorMakeASecret(t *testing.T) {
 	assert.True(t, apierrors.IsForbidden(webhook.Get(t.Context(), client.ObjectKeyFromObject(secret), secret)))
 }
 
-func TestARecreatedClusterIsJudgedByWhatTheControllerRecorded(t *testing.T) {
+func TestARecreatedClusterIsValidatedByWhatTheControllerRecorded(t *testing.T) {
 	cluster := storedCluster(t, newNamespace(t), unchanged)
 	stop := startController(t, cluster.Namespace)
 	awaitCondition(t, cluster.DeepCopy(), v1.ConditionReconciling, "PodCreating")
-	claim := addClaim(t, cluster, "data", 0, addStorageClass(t, true), record.Claim{ClusterUUID: "uuid"})
+	pvc := addPVC(t, cluster, "data", 0, addStorageClass(t, true), record.PVC{ClusterUUID: "uuid"})
 	addPod(t, cluster, "data", 0, "", running)
-	awaitClaim(t, cluster, claim.Name, func(collect *assert.CollectT, claim *corev1.PersistentVolumeClaim) {
-		_, known := record.RolesOf(claim)
+	awaitPVC(t, cluster, pvc.Name, func(collect *assert.CollectT, pvc *corev1.PersistentVolumeClaim) {
+		_, known := record.RolesOf(pvc)
 		assert.True(collect, known)
 	})
 	stop()

@@ -65,7 +65,7 @@ func TestPluginPlan(t *testing.T) {
 	for _, set := range cluster.Spec.NodeSets {
 		for ordinal := range int(set.Count) {
 			addPod(t, cluster, set.Name, ordinal, "", running)
-			addClaim(t, cluster, set.Name, ordinal, class, record.Claim{})
+			addPVC(t, cluster, set.Name, ordinal, class, record.PVC{})
 		}
 	}
 

@@ -25,7 +25,7 @@ func TestPreview(t *testing.T) {
 	for _, set := range cluster.Spec.NodeSets {
 		for ordinal := range int(set.Count) {
 			addPod(t, cluster, set.Name, ordinal, "", running)
-			addClaim(t, cluster, set.Name, ordinal, class, record.Claim{})
+			addPVC(t, cluster, set.Name, ordinal, class, record.PVC{})
 		}
 	}
 	publishFacts(t, cluster, &v1.Facts{ElectedMaster: "logs-masters-1"})

@@ -35,7 +35,7 @@ func secretVersions(t require.TestingT, test *testing.T, namespace string) map[s
 	return versions
 }
 
-func TestSecretsAreWrittenOnceAndGoWithTheClaims(t *testing.T) {
+func TestSecretsAreWrittenOnceAndGoWithThePVCs(t *testing.T) {
 	cluster := newCluster(newNamespace(t))
 	secured(cluster)
 	cluster.Spec.Engine, cluster.Spec.Version = v1.Elasticsearch, "8.19.4"
@@ -52,12 +52,12 @@ func TestSecretsAreWrittenOnceAndGoWithTheClaims(t *testing.T) {
 	awaitCondition(t, cluster, v1.ConditionReconciling, "PodCreating")
 	assert.Equal(t, first, secretVersions(t, t, cluster.Namespace))
 
-	// There is no garbage collector here, so the claim and the Secret that the cluster owns stay.
-	claim := addClaim(t, cluster, "data", 0, "standard", record.Claim{})
+	// There is no garbage collector here, so the PVC and the Secret that the cluster owns stay.
+	pvc := addPVC(t, cluster, "data", 0, "standard", record.PVC{})
 	require.NoError(t, api.Delete(t.Context(), cluster))
-	require.NoError(t, api.Patch(t.Context(), claim, client.RawPatch("application/merge-patch+json", []byte(`{"metadata": {"finalizers": null}}`))))
+	require.NoError(t, api.Patch(t.Context(), pvc, client.RawPatch("application/merge-patch+json", []byte(`{"metadata": {"finalizers": null}}`))))
 	assert.Len(t, secretVersions(t, t, cluster.Namespace), 4)
-	require.NoError(t, api.Delete(t.Context(), claim))
+	require.NoError(t, api.Delete(t.Context(), pvc))
 	eventually(t, func(collect *assert.CollectT) {
 		assert.Equal(collect, map[string]string{"logs-security": first["logs-security"]}, secretVersions(collect, t, cluster.Namespace))
 	})
@@ -118,7 +118,7 @@ func TestAHeldMasterKeepsThePluginsOfItsVersion(t *testing.T) {
 	awaitCondition(t, cluster, v1.ConditionReconciling, "PodCreating")
 	held := get[appsv1.StatefulSet](t, cluster, "logs-masters").Spec.Template
 	for _, set := range cluster.Spec.NodeSets {
-		addClaim(t, cluster, set.Name, 0, "standard", record.Claim{ClusterUUID: "uuid", HighestVersion: engine.VersionOf("2.19.1")})
+		addPVC(t, cluster, set.Name, 0, "standard", record.PVC{ClusterUUID: "uuid", HighestVersion: engine.VersionOf("2.19.1")})
 	}
 	// A master that is no part of the cluster gets every part of an edit that its version can take.
 	addPod(t, cluster, "masters", 0, "", crashed)

@@ -20,8 +20,8 @@ func TestSystemIndicesAreProtectedOnlyWhereTheDataBeganSo(t *testing.T) {
 			cluster := newCluster(newNamespace(t))
 			secured(cluster)
 			if !protected {
-				recorded := record.Claim{ClusterUUID: "uuid", Engine: v1.OpenSearch, HighestVersion: engine.VersionOf("2.19.1")}
-				addClaim(t, cluster, "data", 0, "standard", recorded)
+				recorded := record.PVC{ClusterUUID: "uuid", Engine: v1.OpenSearch, HighestVersion: engine.VersionOf("2.19.1")}
+				addPVC(t, cluster, "data", 0, "standard", recorded)
 			}
 			require.NoError(t, api.Create(t.Context(), cluster))
 			startController(t, cluster.Namespace)

@@ -44,7 +44,7 @@ func TestAReleaseFromInstallToUninstall(t *testing.T) {
 			s.helm(helm, "upgrade", "release", chart)
 			assert.Equal(t, before, s.versions(manifest), "the same chart changes nothing")
 
-			assertHelmIsJudged(s, helm)
+			assertHelmIsValidated(s, helm)
 
 			s.feed(cluster("default", "master, data"), "apply", "-f", "-")
 			s.helm(helm, "uninstall", "release")
@@ -57,8 +57,8 @@ func TestAReleaseFromInstallToUninstall(t *testing.T) {
 	}
 }
 
-// assertHelmIsJudged shrinks the volumes of a cluster that is part of a user's chart.
-func assertHelmIsJudged(s *site, helm string) {
+// assertHelmIsValidated shrinks the volumes of a cluster that is part of a user's chart.
+func assertHelmIsValidated(s *site, helm string) {
 	t, theirs := s.t, s.t.TempDir()
 	manifest := strings.Replace(cluster(s.namespace, "master, data"), "count: 3,", "count: 3, storage: {size: {{ .Values.size }} },", 1)
 	require.NoError(t, os.CopyFS(theirs, fstest.MapFS{

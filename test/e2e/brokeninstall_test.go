@@ -23,10 +23,10 @@ func stripCRD(c *cluster) {
 		metric = `shardwarden_install_problem{reason="StatusSubresourceMissing"} `
 	)
 	t := c.t
-	mend := func() {
+	fix := func() {
 		kubectl(t, "patch", crd, "--type=json", "-p", `[{"op": "add", "path": "/spec/versions/0/subresources", "value": {"status": {}}}]`)
 	}
-	t.Cleanup(mend)
+	t.Cleanup(fix)
 	before := c.podUIDs()
 	edit := func(spec *v1.SearchClusterSpec) { spec.Config = raw(`{"node.attr.edited": "yes"}`) }
 
@@ -47,7 +47,7 @@ func stripCRD(c *cluster) {
 	assert.Equal(t, before, c.podUIDs())
 	assert.NotContains(t, kubectl(t, "-n", operatorNamespace, "logs", "deployment/shardwarden-controller"), `\"logs\" not found`)
 
-	mend()
+	fix()
 	c.awaitGreen()
 	assert.NotEqual(t, before, c.podUIDs())
 	assert.Contains(t, controllerMetrics(c), metric+"0")

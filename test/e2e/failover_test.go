@@ -63,7 +63,7 @@ func TestAvailabilityOfADrainWhenTheLeaderCrashes(t *testing.T) {
 
 	assert.Equal(t, []string{"logs-data-0"}, pods.stops())
 	assert.Zero(t, restarts(c.pods(t)))
-	assert.Equal(t, []string{"data-logs-nodes-0"}, c.claims())
+	assert.Equal(t, []string{"data-logs-nodes-0"}, c.pvcs())
 	c.assertNothingLost()
 	c.assertNoTrace()
 }

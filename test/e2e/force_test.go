@@ -73,5 +73,5 @@ func TestForceDoesNotDeleteARunningCluster(t *testing.T) {
 		assert.NoError(t, err, output)
 	})
 	c.kubectl("delete", "searchcluster", clusterName)
-	eventually(t, "the PVC is gone", func(t *assert.CollectT) { assert.Empty(t, c.claims()) })
+	eventually(t, "the PVC is gone", func(t *assert.CollectT) { assert.Empty(t, c.pvcs()) })
 }

@@ -49,13 +49,13 @@ func TestWhatOthersMadeIsLeftAlone(t *testing.T) {
 	secret = c.secret(t, admin)
 	c.awaitGreen()
 	assert.Equal(t, "admin:chosen beforehand", c.adminLogin(t))
-	require.ElementsMatch(t, []string{unused, used, ours}, c.claims())
+	require.ElementsMatch(t, []string{unused, used, ours}, c.pvcs())
 
 	t.Log("a delete takes only what the operator made")
 	c.kubectl("delete", "searchcluster", clusterName)
 	eventually(t, "that is gone", func(t *assert.CollectT) {
 		assert.Empty(t, c.pods(t))
-		assert.ElementsMatch(t, []string{unused, used}, c.claims())
+		assert.ElementsMatch(t, []string{unused, used}, c.pvcs())
 	})
 	assert.Empty(t, c.kubectl("get", "pvc", "-o", "jsonpath={.items[*].metadata.deletionTimestamp}"))
 

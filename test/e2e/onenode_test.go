@@ -55,7 +55,7 @@ func growFromFullDisk(c *cluster) {
 	c.assertNothingLost()
 }
 
-func TestAMistypedStorageClassCanBeMended(t *testing.T) {
+func TestAMistypedStorageClassCanBeFixed(t *testing.T) {
 	c := newCluster(t, nodeSet("nodes", 1))
 	output := c.apply(func(spec *v1.SearchClusterSpec) { spec.NodeSets[0].Storage.StorageClassName = new("standrad") })
 	assert.Contains(t, output, `storage class "standrad" does not exist`)

@@ -20,7 +20,7 @@ func setCount(set string, count int32) func(*v1.SearchClusterSpec) {
 	return func(spec *v1.SearchClusterSpec) { spec.NodeSet(set).Count = count }
 }
 
-func (c *cluster) claims() []string {
+func (c *cluster) pvcs() []string {
 	return strings.Fields(c.kubectl("get", "pvc", "-o", "jsonpath={.items[*].metadata.name}"))
 }
 
@@ -89,7 +89,7 @@ func TestScaleDownAndRename(t *testing.T) {
 	c.apply(setCount("data", 2))
 	c.awaitGreen()
 	assert.Equal(t, []string{"logs-data-2"}, pods.stops())
-	assert.Equal(t, []string{"data-logs-data-0", "data-logs-data-1", "data-logs-masters-0"}, c.claims())
+	assert.Equal(t, []string{"data-logs-data-0", "data-logs-data-1", "data-logs-masters-0"}, c.pvcs())
 	var settings struct{ Persistent map[string]string }
 	c.call(t, http.MethodGet, "/_cluster/settings?flat_settings=true", "", &settings)
 	assert.Equal(t, "somebody-else", settings.Persistent["cluster.routing.allocation.exclude._name"])
@@ -110,7 +110,7 @@ func TestScaleDownAndRename(t *testing.T) {
 	c.awaitGreen()
 
 	assert.Equal(t, []string{"logs-data-2", "logs-data-1", "logs-data-0"}, pods.stops(), "leaving pods go from the top, and are never restarted")
-	assert.Equal(t, []string{"data-logs-hot-0", "data-logs-hot-1", "data-logs-masters-0"}, c.claims())
+	assert.Equal(t, []string{"data-logs-hot-0", "data-logs-hot-1", "data-logs-masters-0"}, c.pvcs())
 	assert.NotContains(t, c.kubectl("get", "statefulsets,configmaps", "-o", "name"), "logs-data")
 	c.assertNothingLost()
 	c.assertNoTrace()

@@ -16,8 +16,8 @@ import (
 	"github.com/shardwarden/shardwarden/test/contract"
 )
 
-// The test clusters have one host, so pods can share a ReadWriteOnce claim.
-const snapshotClaim = `
+// The test clusters have one host, so pods can share a ReadWriteOnce PVC.
+const snapshotPVC = `
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata: {name: snapshots}
@@ -29,7 +29,7 @@ spec:
 
 // withRepository gives the cluster the fs repository "backups".
 func (c *cluster) withRepository() *cluster {
-	output, err := runKubectl(c.t.Context(), snapshotClaim, "-n", c.namespace, "apply", "-f", "-")
+	output, err := runKubectl(c.t.Context(), snapshotPVC, "-n", c.namespace, "apply", "-f", "-")
 	require.NoError(c.t, err, output)
 	spec := &c.manifest.Spec
 	spec.Config = raw(`{"path.repo": ["/snapshots"]}`)
@@ -40,7 +40,7 @@ func (c *cluster) withRepository() *cluster {
 	return c
 }
 
-// deleteAndWait deletes the SearchCluster and, if asked, its data volumes. The snapshots' claim stays.
+// deleteAndWait deletes the SearchCluster and, if asked, its data volumes. The snapshots' PVC stays.
 func (c *cluster) deleteAndWait(volumes bool) {
 	c.kubectl("delete", "searchcluster", clusterName, "--cascade=foreground")
 	// The kubelet would take a minute to show it the next cluster's CA.

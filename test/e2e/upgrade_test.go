@@ -83,5 +83,5 @@ func TestUpgradeUnderTraffic(t *testing.T) {
 	c.refused(func(spec *v1.SearchClusterSpec) { spec.Paused = true }, "failed calling webhook")
 	c.kubectl("label", "searchcluster", clusterName, "team=search")
 	c.kubectl("delete", "searchcluster", clusterName)
-	assert.Contains(t, c.kubectl("get", "pvc", "-o", "name"), names.Claim("logs-data-0"))
+	assert.Contains(t, c.kubectl("get", "pvc", "-o", "name"), names.PVC("logs-data-0"))
 }

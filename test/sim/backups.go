@@ -140,8 +140,8 @@ func (w *world) checkWayBack(a words) {
 // destroy deletes the cluster with its volumes, so that the next one is new. Snapshots stay.
 func (w *world) destroy(words) {
 	w.deleteCluster(nil)
-	for claim := range kube.All[*corev1.PersistentVolumeClaim](w.store) {
-		w.store.Delete(claim, false)
+	for pvc := range kube.All[*corev1.PersistentVolumeClaim](w.store) {
+		w.store.Delete(pvc, false)
 	}
 	w.later(words{"1m"})
 	w.formations++

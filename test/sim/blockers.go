@@ -14,10 +14,10 @@ import (
 	"github.com/shardwarden/shardwarden/test/sim/search"
 )
 
-// A blocker is something that only a person can mend. Each returns, for every true case, the words
+// A blocker is something that only a person can fix. Each returns, for every true case, the words
 // that a status would name it by.
 var blockers = []func(*world) []words{
-	(*world).refusedSpec, (*world).brokenPods, (*world).stuckShards, (*world).stuckMasters, (*world).stuckClaims, (*world).unfitDisks,
+	(*world).refusedSpec, (*world).brokenPods, (*world).stuckShards, (*world).stuckMasters, (*world).stuckPVCs, (*world).unfitDisks,
 	(*world).neededForElection, (*world).lostQuorum, (*world).clusterBlocks, (*world).failedSnapshots, (*world).tightLimits, (*world).tightShares, (*world).smallHosts,
 }
 
@@ -249,10 +249,10 @@ func (w *world) neededForElection() (found []words) {
 	return found
 }
 
-func (w *world) stuckClaims() (found []words) {
-	for claim := range kube.All[*corev1.PersistentVolumeClaim](w.store) {
-		if class := *claim.Spec.StorageClassName; w.stalled() && (class == failingClass || class == fixedClass) || doomed(claim) {
-			found = append(found, words{claim.Name})
+func (w *world) stuckPVCs() (found []words) {
+	for pvc := range kube.All[*corev1.PersistentVolumeClaim](w.store) {
+		if class := *pvc.Spec.StorageClassName; w.stalled() && (class == failingClass || class == fixedClass) || doomed(pvc) {
+			found = append(found, words{pvc.Name})
 		}
 	}
 	return found

@@ -211,8 +211,8 @@ func (c *connection) RoundTrip(request *http.Request) (response *http.Response, 
 		before, drained := *cluster, w.drained(cluster)
 		response, err = w.serve(node, request) //nolint:bodyclose // the caller closes it
 		w.logf("controller: %s %s, leaving %v %v %v", request.Method, request.URL.Path, cluster.Transient, cluster.Exclusions, cluster.Shutdowns)
-		w.judgeOrchestration(request, &before, cluster)
-		w.judgeDrains(cluster, drained)
+		w.checkOrchestration(request, &before, cluster)
+		w.checkDrains(cluster, drained)
 		if err == nil && response.StatusCode < http.StatusBadRequest {
 			w.checkUserSettings()
 		}

@@ -37,7 +37,7 @@ func (all seats) downBeside(s seat) seats {
 // dueForRestart reports whether a new pod would differ from the seat's.
 func (w *world) dueForRestart(s seat) bool {
 	seen := w.sets[s.set.Name]
-	return seen == nil || revisionOf(&seen.Spec.Template) != revisionOf(s.pod) || awaitsRemount(w.claim(s.name)) || w.staleCertificates(s)
+	return seen == nil || revisionOf(&seen.Spec.Template) != revisionOf(s.pod) || awaitsRemount(w.pvc(s.name)) || w.staleCertificates(s)
 }
 
 func (w *world) checkRestart(s seat, all seats) {
@@ -235,7 +235,7 @@ func (w *world) checkEmpty(s seat) {
 	}
 }
 
-func (w *world) judgeRemoval(s seat, all seats) {
+func (w *world) checkRemovalPermitted(s seat, all seats) {
 	if s.spec != nil && w.tampered {
 		return
 	}
@@ -278,11 +278,11 @@ func (w *world) checkRemoval(s seat, all seats) {
 }
 
 func (w *world) neverJoined(s seat) bool {
-	disk := w.volumes[names.Claim(s.name)]
+	disk := w.volumes[names.PVC(s.name)]
 	return len(s.set.Spec.VolumeClaimTemplates) > 0 && (disk == nil || disk.Cluster == nil)
 }
 
-func (w *world) judgeGrowth(after *appsv1.StatefulSet, added int, all seats) {
+func (w *world) checkGrowth(after *appsv1.StatefulSet, added int, all seats) {
 	spec := w.specInForce()
 	wanted := all.where(func(s seat) bool { return s.spec != nil })
 	if surge := spec.ChangeBudget.MaxSurge; surge != nil && !w.tampered &&
@@ -322,8 +322,8 @@ func (w *world) checkFirstElection(from search.Version, all seats) {
 	}
 }
 
-// judgeTemplate checks a new template, from which any pod may come back at any time.
-func (w *world) judgeTemplate(before, after *appsv1.StatefulSet, all seats) {
+// checkTemplate checks a new template, from which any pod may come back at any time.
+func (w *world) checkTemplate(before, after *appsv1.StatefulSet, all seats) {
 	from, to := before.Spec.Template.Labels[names.VersionLabel], after.Spec.Template.Labels[names.VersionLabel]
 	w.checkSnapshotFirst(search.ParseVersion(from), search.ParseVersion(to))
 	if isMaster(&before.Spec.Template) && search.ParseVersion(to) > search.ParseVersion(from) {

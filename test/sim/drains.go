@@ -68,8 +68,8 @@ func (w *world) noteUpsets() {
 	w.dataSize = size
 }
 
-// judgeDrains runs after every write to the engine. A drain that is taken back lets the shards return.
-func (w *world) judgeDrains(cluster *search.Cluster, before []*search.Node) {
+// checkDrains runs after every write to the engine. A drain that is taken back lets the shards return.
+func (w *world) checkDrains(cluster *search.Cluster, before []*search.Node) {
 	now := moment{at: w.now, manifest: w.manifest, members: w.members, upsets: w.upsets}
 	now.calm = cluster.Elected != nil && cluster.Health() == "green"
 	now.overLimit = w.seats().where(func(s seat) bool {

@@ -73,11 +73,11 @@ func (w *world) checkReady() {
 		if s.spec == nil || !s.serving() || s.node.Version.String() != w.manifest.Spec.Version || revisionOf(s.pod) != revisionOf(&s.set.Spec.Template) {
 			w.violate(honestStatus, "the cluster is Ready, but %s is not as the spec says", s.name)
 		}
-		if doomed(w.claim(s.name)) {
+		if doomed(w.pvc(s.name)) {
 			w.violate(honestStatus, "the cluster is Ready, but the volume of %s goes with its pod", s.name)
 		}
-		if claim := w.claim(s.name); !s.ephemeral && claim.Status.Capacity.Storage().Cmp(s.spec.Storage.ClaimSize()) < 0 {
-			w.violate(honestStatus, "the cluster is Ready, but claim %s is too small", claim.Name)
+		if pvc := w.pvc(s.name); !s.ephemeral && pvc.Status.Capacity.Storage().Cmp(s.spec.Storage.ClaimSize()) < 0 {
+			w.violate(honestStatus, "the cluster is Ready, but claim %s is too small", pvc.Name)
 		}
 	}
 	for shard := range cluster.Shards {

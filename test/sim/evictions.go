@@ -41,7 +41,7 @@ func (w *world) runEvictions(informed bool) {
 		}
 		w.logf("pod %s is evicted", name)
 		if informed && pod.Labels[names.NodeSetLabel] != "" {
-			w.judgeEviction(pod)
+			w.checkEviction(pod)
 		}
 		w.deletePod(pod)
 	}
@@ -60,8 +60,8 @@ func selects(budget *policyv1.PodDisruptionBudget, pod *corev1.Pod) bool {
 	return selector.Matches(labels.Set(pod.Labels))
 }
 
-// budgetOf is nil for a pod without one. checkBudgets sees to it that none has two.
-func (w *world) budgetOf(pod *corev1.Pod) *policyv1.PodDisruptionBudget {
+// pdbOf is nil for a pod without one. checkBudgets sees to it that none has two.
+func (w *world) pdbOf(pod *corev1.Pod) *policyv1.PodDisruptionBudget {
 	for budget := range kube.All[*policyv1.PodDisruptionBudget](w.store) {
 		if selects(budget, pod) {
 			return budget
@@ -72,7 +72,7 @@ func (w *world) budgetOf(pod *corev1.Pod) *policyv1.PodDisruptionBudget {
 
 // budgetAllows is the eviction API, which knows nothing of a pod but its phase and its readiness.
 func (w *world) budgetAllows(pod *corev1.Pod) bool {
-	budget := w.budgetOf(pod)
+	budget := w.pdbOf(pod)
 	if budget == nil || pod.Status.Phase != corev1.PodRunning {
 		return true
 	}
@@ -88,9 +88,9 @@ func (w *world) budgetAllows(pod *corev1.Pod) bool {
 	return ptr.Deref(budget.Spec.UnhealthyPodEvictionPolicy, "") == policyv1.AlwaysAllow || healthy > 0 && healthy >= needed
 }
 
-// judgeEviction checks an eviction that the budgets allow.
-func (w *world) judgeEviction(pod *corev1.Pod) {
-	all, budget := w.seats(), w.budgetOf(pod)
+// checkEviction checks an eviction that the budgets allow.
+func (w *world) checkEviction(pod *corev1.Pod) {
+	all, budget := w.seats(), w.pdbOf(pod)
 	s := w.seat(pod.Name, w.specInForce())
 	if s.set == nil || w.cluster() == nil {
 		return

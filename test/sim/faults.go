@@ -27,7 +27,7 @@ const (
 	claimPolicy     = "claim-policy"
 	injector        = "injector"
 	setsLag         = "statefulsets-lag"
-	claimsLinger    = "claims-linger"
+	pvcsLinger      = "claims-linger"
 	held            = "held:"
 	lingers         = "lingers:"
 	hideSilence     = "hide-silence"
@@ -90,8 +90,8 @@ func (w *world) wipe(a words) {
 	for _, name := range a {
 		for _, pod := range w.podsNamed(name) {
 			w.condemn(pod.Name)
-			if claim := w.claim(pod.Name); claim != nil {
-				w.store.Delete(claim, false)
+			if pvc := w.pvc(pod.Name); pvc != nil {
+				w.store.Delete(pvc, false)
 			}
 			w.store.Delete(pod, false)
 		}

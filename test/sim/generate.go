@@ -175,7 +175,7 @@ func (g *generator) change() {
 	case 14, 15:
 		g.edit(verb, "%s", pick(g, "config thread_pool.write.queue_size "+fmt.Sprint(100+g.IntN(2)), "annotate restart "+g.name("r")))
 	case 16, 17:
-		g.breakAndMend(verb, set)
+		g.breakAndFix(verb, set)
 	case 18:
 		g.serial++
 		size := 10 + g.serial
@@ -200,7 +200,7 @@ func (g *generator) changeMasterRole(verb string, set v1.NodeSet) {
 	}
 }
 
-func (g *generator) breakAndMend(verb string, set v1.NodeSet) {
+func (g *generator) breakAndFix(verb string, set v1.NodeSet) {
 	version := g.ladder[g.rung]
 	pair := pick(g,
 		[2]string{"config no.such.setting 1", "config"},
@@ -233,7 +233,7 @@ func (g *generator) fault() {
 		g.add("tamper %s %s", pick(g, "status", "service", "template", "revision", "orphan", "delete", "record"), g.set().Name)
 	case 12, 13, 14:
 		pod := fmt.Sprintf("c-%s-%d", g.set().Name, g.IntN(2))
-		condition := pick(g, unreachable, controllerDown, setsLag, claimsLinger, held+pod, held+pod, lingers+pod)
+		condition := pick(g, unreachable, controllerDown, setsLag, pvcsLinger, held+pod, held+pod, lingers+pod)
 		g.add("on %s", condition)
 		if strings.HasSuffix(condition, pod) && g.IntN(2) == 0 {
 			g.add("evict %s", pod)

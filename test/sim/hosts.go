@@ -127,14 +127,14 @@ func (w *world) runScheduler() {
 }
 
 func (w *world) chooseHost(pod *corev1.Pod) (chosen *host, refusal string) {
-	switch claim := w.claim(pod.Name); {
-	case !mountsClaim(pod):
-	case claim == nil:
+	switch pvc := w.pvc(pod.Name); {
+	case !mountsPVC(pod):
+	case pvc == nil:
 		return nil, "persistentvolumeclaim not found"
-	case claim.DeletionTimestamp != nil:
-		return nil, fmt.Sprintf("persistentvolumeclaim %q is being deleted", claim.Name)
-	case claim.Status.Phase == corev1.ClaimLost:
-		return nil, fmt.Sprintf("persistentvolumeclaim %q bound to non-existent persistentvolume", claim.Name)
+	case pvc.DeletionTimestamp != nil:
+		return nil, fmt.Sprintf("persistentvolumeclaim %q is being deleted", pvc.Name)
+	case pvc.Status.Phase == corev1.ClaimLost:
+		return nil, fmt.Sprintf("persistentvolumeclaim %q bound to non-existent persistentvolume", pvc.Name)
 	}
 	var most int64
 	for _, h := range w.hosts {

@@ -63,7 +63,7 @@ type ledger struct {
 	userSettings map[[2]string]string
 	// userShutdowns is the user's own records in the shutdown API.
 	userShutdowns []search.Shutdown
-	// overtaken is, by claim, the version that the user took back before anything showed that it had run there.
+	// overtaken is, by PVC, the version that the user took back before anything showed that it had run there.
 	overtaken map[string]search.Version
 	// stoppedRunning is the pods that the controller has deleted while their engine ran, until the next one runs.
 	stoppedRunning map[string]bool
@@ -106,7 +106,7 @@ func (w *world) checkState() {
 func (w *world) judge(write kube.Write, apply func() error) error {
 	switch after := write.After.(type) {
 	case *v1.SearchCluster:
-		w.judgeStatus(write, after)
+		w.checkStatus(write, after)
 		return apply()
 	case *corev1.Pod:
 		if write.Before == nil {
@@ -114,9 +114,9 @@ func (w *world) judge(write kube.Write, apply func() error) error {
 		}
 		return apply()
 	case *appsv1.StatefulSet:
-		w.judgeStatefulSet(after)
+		w.checkStatefulSet(after)
 	case nil:
-		w.judgeDeletion(write.Before)
+		w.checkDeletion(write.Before)
 	case *policyv1.PodDisruptionBudget:
 		defer w.checkBudgets()
 		return apply()
@@ -137,7 +137,7 @@ func (w *world) judge(write kube.Write, apply func() error) error {
 	return err
 }
 
-func (w *world) judgeDeletion(object metav1.Object) {
+func (w *world) checkDeletion(object metav1.Object) {
 	switch object := object.(type) {
 	case *corev1.Pod:
 		if object.Labels[names.NodeSetLabel] != "" && object.DeletionTimestamp == nil {
@@ -164,7 +164,7 @@ func (w *world) currentElsewhere(shard *search.Shard, except *search.Disk) bool 
 	return false
 }
 
-func (w *world) judgeStatefulSet(after *appsv1.StatefulSet) {
+func (w *world) checkStatefulSet(after *appsv1.StatefulSet) {
 	before := kube.Get[*appsv1.StatefulSet](w.store, after.Name)
 	if before == nil {
 		return
@@ -173,14 +173,14 @@ func (w *world) judgeStatefulSet(after *appsv1.StatefulSet) {
 	all := w.seats()
 	for ordinal := *before.Spec.Replicas - 1; ordinal >= *after.Spec.Replicas; ordinal-- {
 		i := slices.IndexFunc(all, func(s seat) bool { return s.name == names.Pod(clusterName, set, int(ordinal)) })
-		w.judgeRemoval(all[i], all)
+		w.checkRemovalPermitted(all[i], all)
 		all[i].set = nil
 	}
 	if added := int(*after.Spec.Replicas - *before.Spec.Replicas); added > 0 {
-		w.judgeGrowth(after, added, all)
+		w.checkGrowth(after, added, all)
 	}
 	if revisionOf(&before.Spec.Template) != revisionOf(&after.Spec.Template) && *before.Spec.Replicas > 0 {
-		w.judgeTemplate(before, after, all)
+		w.checkTemplate(before, after, all)
 	}
 }
 
@@ -211,7 +211,7 @@ func (w *world) checkPermitted(what string) {
 	}
 }
 
-func (w *world) judgeStatus(write kube.Write, after *v1.SearchCluster) {
+func (w *world) checkStatus(write kube.Write, after *v1.SearchCluster) {
 	if !write.Status {
 		w.violate(noTrace, "the controller writes the SearchCluster itself")
 	}
@@ -231,21 +231,21 @@ func (w *world) judgeStatus(write kube.Write, after *v1.SearchCluster) {
 }
 
 // noteRevert runs when the user lowers the version. A pod may still start on the higher one, which
-// nobody can hold against the controller unless the claim already said that it had.
+// nobody can hold against the controller unless the PVC already said that it had.
 func (w *world) noteRevert(from, to search.Version) {
 	for _, s := range w.seats() {
-		claim := w.claim(s.name)
-		if claim != nil {
-			if ran := record.OfClaim(claim).HighestVersion; ran.Known() && search.ParseVersion(ran.String()) > to {
+		pvc := w.pvc(s.name)
+		if pvc != nil {
+			if ran := record.OfPVC(pvc).HighestVersion; ran.Known() && search.ParseVersion(ran.String()) > to {
 				continue
 			}
 		}
-		w.overtaken[names.Claim(s.name)] = max(w.overtaken[names.Claim(s.name)], from)
+		w.overtaken[names.PVC(s.name)] = max(w.overtaken[names.PVC(s.name)], from)
 	}
 }
 
 func (w *world) checkDowngrade(pod *corev1.Pod, p *process) {
-	if p.disk.Version > w.overtaken[names.Claim(pod.Name)] {
+	if p.disk.Version > w.overtaken[names.PVC(pod.Name)] {
 		w.violate(noDowngrade, "pod %s: %v", pod.Name, p.fatal)
 	}
 }

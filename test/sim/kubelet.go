@@ -134,14 +134,14 @@ func (w *world) mount(pod *corev1.Pod, p *process) bool {
 		case volume.Name != names.DataVolume || p.disk != nil:
 		case volume.EmptyDir != nil:
 			p.disk, p.ephemeral = &search.Disk{Capacity: hostDisk}, true
-		case doomed(w.claim(pod.Name)):
+		case doomed(w.pvc(pod.Name)):
 			return false
 		default:
 			if p.disk = w.volumes[volume.PersistentVolumeClaim.ClaimName]; p.disk == nil {
 				return false
 			}
-			if claim := w.claim(pod.Name); awaitsRemount(claim) {
-				w.provide(claim)
+			if pvc := w.pvc(pod.Name); awaitsRemount(pvc) {
+				w.provide(pvc)
 			}
 		}
 	}

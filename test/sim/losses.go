@@ -27,11 +27,11 @@ type keptDisk struct {
 
 // lasting yields the disks that will still be mounted once all that has been asked for has happened.
 func (w *world) lasting(yield func(keptDisk) bool) {
-	for claim, disk := range w.volumes {
-		pod := claim[len(names.Claim("")):]
+	for pvc, disk := range w.volumes {
+		pod := pvc[len(names.PVC("")):]
 		name, ordinal := splitOrdinal(pod)
 		set := w.statefulSet(name)
-		if set == nil || ordinal >= int(*set.Spec.Replicas) || doomed(w.claim(pod)) {
+		if set == nil || ordinal >= int(*set.Spec.Replicas) || doomed(w.pvc(pod)) {
 			continue
 		}
 		if !yield(keptDisk{disk, pod, isMaster(&set.Spec.Template)}) {
@@ -40,7 +40,7 @@ func (w *world) lasting(yield func(keptDisk) bool) {
 	}
 	for pod := range kube.All[*corev1.Pod](w.store) {
 		p := w.processes[pod.UID]
-		if p == nil || p.disk == nil || pod.DeletionTimestamp != nil || !p.ephemeral && !doomed(w.claim(pod.Name)) {
+		if p == nil || p.disk == nil || pod.DeletionTimestamp != nil || !p.ephemeral && !doomed(w.pvc(pod.Name)) {
 			continue
 		}
 		name, ordinal := splitOrdinal(pod.Name)

@@ -57,8 +57,8 @@ func (w *world) checkIdle(s seat) {
 	}
 }
 
-// judgeOrchestration runs after every write to the engine.
-func (w *world) judgeOrchestration(request *http.Request, before, after *search.Cluster) {
+// checkOrchestration runs after every write to the engine.
+func (w *world) checkOrchestration(request *http.Request, before, after *search.Cluster) {
 	for _, record := range before.Shutdowns {
 		switch now := after.ShutdownOf(record.NodeID); {
 		case now != record && slices.Contains(w.userShutdowns, record):

@@ -56,7 +56,7 @@ func (w *world) repair() {
 		spec.NodeSets = append(spec.NodeSets, v1.NodeSet{Name: "spare", Count: 2, Roles: []string{"data"}})
 	}
 	w.freeShards()
-	for _, s := range w.seats().where(func(s seat) bool { return w.foreign(s.disk) || doomed(w.claim(s.name)) }) {
+	for _, s := range w.seats().where(func(s seat) bool { return w.foreign(s.disk) || doomed(w.pvc(s.name)) }) {
 		w.wipe(words{s.name})
 	}
 	for _, blocker := range w.neededForElection() {
@@ -83,8 +83,8 @@ func (w *world) restoreBrokenSets(spec *v1.SearchClusterSpec) {
 			continue
 		}
 		set := v1.NodeSet{Name: s.pod.Labels[names.NodeSetLabel], Count: *s.set.Spec.Replicas, Roles: rolesOf(cmp.Or(s.pod.Annotations[names.RolesAnnotation], "none"))}
-		if claims := s.set.Spec.VolumeClaimTemplates; len(claims) > 0 {
-			set.Storage = v1.Storage{Size: claims[0].Spec.Resources.Requests.Storage(), StorageClassName: claims[0].Spec.StorageClassName}
+		if pvcs := s.set.Spec.VolumeClaimTemplates; len(pvcs) > 0 {
+			set.Storage = v1.Storage{Size: pvcs[0].Spec.Resources.Requests.Storage(), StorageClassName: pvcs[0].Spec.StorageClassName}
 		} else {
 			set.Storage.Ephemeral = true
 		}
@@ -103,8 +103,8 @@ func (w *world) workingVersion(wanted string) string {
 		newest = max(newest, disk.Version)
 	}
 	// A node that crashed before it touched its disk has started all the same, and the refusal says so.
-	for claim := range kube.All[*corev1.PersistentVolumeClaim](w.store) {
-		if started := record.OfClaim(claim).HighestVersion; started.Known() {
+	for pvc := range kube.All[*corev1.PersistentVolumeClaim](w.store) {
+		if started := record.OfPVC(pvc).HighestVersion; started.Known() {
 			newest = max(newest, search.ParseVersion(started.String()))
 		}
 	}

@@ -164,11 +164,11 @@ var facts = map[string]func(*world, words) bool{
 		return slices.ContainsFunc(w.podsNamed(strings.Replace(a[0], "any", "all", 1)), func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil })
 	},
 	"pod":      func(w *world, a words) bool { return w.pod(a[0]) != nil },
-	"claim":    func(w *world, a words) bool { return w.claim(a[0]) != nil },
-	"capacity": func(w *world, a words) bool { return w.claim(a[0]).Status.Capacity.Storage().String() == a[1] },
+	"claim":    func(w *world, a words) bool { return w.pvc(a[0]) != nil },
+	"capacity": func(w *world, a words) bool { return w.pvc(a[0]).Status.Capacity.Storage().String() == a[1] },
 	"draining": func(w *world, _ words) bool { return w.cluster().Filters(drainSetting) },
 	"shutdown": func(w *world, a words) bool {
-		return w.cluster().ShutdownOf(w.volumes[names.Claim(a[0])].NodeID).Type == strings.ToUpper(a.at(1))
+		return w.cluster().ShutdownOf(w.volumes[names.PVC(a[0])].NodeID).Type == strings.ToUpper(a.at(1))
 	},
 	"transient":    func(w *world, a words) bool { return w.cluster().Transient[a[0]] == a.at(1) },
 	"desired":      func(w *world, a words) bool { return len(w.cluster().Desired.Names) == a.number(0) },

@@ -48,8 +48,8 @@ func (w *world) syncPods(set *appsv1.StatefulSet) {
 		case pod.DeletionTimestamp != nil:
 		case pod.Status.Phase == corev1.PodFailed && metav1.IsControlledBy(pod, set) && w.happens():
 			w.store.Delete(pod, false)
-		case pod.Spec.NodeName == "" && ordinal < len(present) && mountsClaim(pod) && w.claim(pod.Name) == nil && w.happens():
-			w.createClaims(set, pod.Name)
+		case pod.Spec.NodeName == "" && ordinal < len(present) && mountsPVC(pod) && w.pvc(pod.Name) == nil && w.happens():
+			w.createPVCs(set, pod.Name)
 		case len(pod.OwnerReferences) == 0 && w.happens():
 			kube.Change(w.store, pod, func(p *corev1.Pod) { p.OwnerReferences = ownedBy(set) })
 		case ordinal >= len(present) && metav1.IsControlledBy(pod, set) && w.happens():
@@ -81,32 +81,32 @@ func (w *world) createPod(set *appsv1.StatefulSet, name string) {
 	pod := &corev1.Pod{Spec: template.Spec, ObjectMeta: metav1.ObjectMeta{
 		Namespace: namespace, Name: name, Labels: template.Labels, Annotations: template.Annotations, OwnerReferences: ownedBy(set),
 	}}
-	claim := w.claim(name)
-	if claim != nil && claim.DeletionTimestamp != nil || w.admit(pod) != nil || !w.happens() {
+	pvc := w.pvc(name)
+	if pvc != nil && pvc.DeletionTimestamp != nil || w.admit(pod) != nil || !w.happens() {
 		return
 	}
 	for _, model := range set.Spec.VolumeClaimTemplates {
 		source := corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: model.Name + "-" + name}}
 		pod.Spec.Volumes = append(slices.Clip(pod.Spec.Volumes), corev1.Volume{Name: model.Name, VolumeSource: source})
 	}
-	if claim == nil {
-		w.createClaims(set, name)
+	if pvc == nil {
+		w.createPVCs(set, name)
 	}
 	w.logf("pod %s is created from %s", name, revisionOf(template))
 	w.store.Put(pod)
 }
 
-func (w *world) createClaims(set *appsv1.StatefulSet, pod string) {
+func (w *world) createPVCs(set *appsv1.StatefulSet, pod string) {
 	for _, model := range set.Spec.VolumeClaimTemplates {
-		claim := &corev1.PersistentVolumeClaim{Spec: model.Spec, ObjectMeta: metav1.ObjectMeta{
+		pvc := &corev1.PersistentVolumeClaim{Spec: model.Spec, ObjectMeta: metav1.ObjectMeta{
 			Namespace: namespace, Name: model.Name + "-" + pod,
 			Labels: labels.Merge(model.Labels, set.Spec.Selector.MatchLabels), Annotations: maps.Clone(model.Annotations),
 			OwnerReferences: model.OwnerReferences,
 		}}
-		if claim.Spec.StorageClassName == nil {
-			claim.Spec.StorageClassName = new(defaultClass)
+		if pvc.Spec.StorageClassName == nil {
+			pvc.Spec.StorageClassName = new(defaultClass)
 		}
-		w.store.Put(claim)
+		w.store.Put(pvc)
 	}
 }
 

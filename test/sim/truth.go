@@ -33,7 +33,7 @@ func (s seat) serving() bool {
 }
 
 // losesData reports whether the seat's disk goes with its pod.
-func (s seat) losesData(w *world) bool { return s.ephemeral || doomed(w.claim(s.name)) }
+func (s seat) losesData(w *world) bool { return s.ephemeral || doomed(w.pvc(s.name)) }
 
 func (s seat) master() bool {
 	if s.pod != nil {

@@ -12,7 +12,7 @@ import (
 	"github.com/shardwarden/shardwarden/test/sim/search"
 )
 
-// The storage classes, by what their driver does when a claim grows.
+// The storage classes, by what their driver does when a PVC grows.
 const (
 	defaultClass = "online"
 	offlineClass = "offline"
@@ -30,88 +30,88 @@ func (w *world) addStorageClasses() {
 	}
 }
 
-func (w *world) claim(pod string) *corev1.PersistentVolumeClaim {
-	return kube.Get[*corev1.PersistentVolumeClaim](w.store, names.Claim(pod))
+func (w *world) pvc(pod string) *corev1.PersistentVolumeClaim {
+	return kube.Get[*corev1.PersistentVolumeClaim](w.store, names.PVC(pod))
 }
 
-func mountsClaim(pod *corev1.Pod) bool {
+func mountsPVC(pod *corev1.Pod) bool {
 	return slices.ContainsFunc(pod.Spec.Volumes, func(volume corev1.Volume) bool { return volume.PersistentVolumeClaim != nil })
 }
 
-// doomed reports whether no pod will mount the claim's volume again. One that has it mounted keeps it.
-func doomed(claim *corev1.PersistentVolumeClaim) bool {
-	return claim != nil && (claim.DeletionTimestamp != nil || claim.Status.Phase == corev1.ClaimLost)
+// doomed reports whether no pod will mount the PVC's volume again. One that has it mounted keeps it.
+func doomed(pvc *corev1.PersistentVolumeClaim) bool {
+	return pvc != nil && (pvc.DeletionTimestamp != nil || pvc.Status.Phase == corev1.ClaimLost)
 }
 
-// deletePVC takes a pod. Its claim stays Terminating for as long as the pod is there.
+// deletePVC takes a pod. Its PVC stays Terminating for as long as the pod is there.
 func (w *world) deletePVC(a words) {
 	for _, pod := range w.podsNamed(a[0]) {
-		if claim := w.claim(pod.Name); claim != nil {
+		if pvc := w.pvc(pod.Name); pvc != nil {
 			w.condemn(pod.Name)
-			w.store.Delete(claim, false)
+			w.store.Delete(pvc, false)
 		}
 	}
 }
 
-// losePVC takes a pod, and removes the PersistentVolume from under its claim.
+// losePVC takes a pod, and removes the PersistentVolume from under its PVC.
 func (w *world) losePVC(a words) {
 	for _, pod := range w.podsNamed(a[0]) {
-		if claim := w.claim(pod.Name); claim != nil && claim.Status.Phase == corev1.ClaimBound {
+		if pvc := w.pvc(pod.Name); pvc != nil && pvc.Status.Phase == corev1.ClaimBound {
 			w.condemn(pod.Name)
-			kube.Change(w.store, claim, func(c *corev1.PersistentVolumeClaim) { c.Status.Phase = corev1.ClaimLost })
+			kube.Change(w.store, pvc, func(c *corev1.PersistentVolumeClaim) { c.Status.Phase = corev1.ClaimLost })
 		}
 	}
 }
 
-// runVolumes is the storage driver, and the controller that protects claims in use.
+// runVolumes is the storage driver, and the controller that protects PVCs in use.
 func (w *world) runVolumes() {
-	for claim := range kube.All[*corev1.PersistentVolumeClaim](w.store) {
-		pod := w.pod(claim.Name[len(names.Claim("")):])
+	for pvc := range kube.All[*corev1.PersistentVolumeClaim](w.store) {
+		pod := w.pod(pvc.Name[len(names.PVC("")):])
 		inUse := pod != nil && pod.Spec.NodeName != ""
 		switch {
-		case claim.DeletionTimestamp != nil:
-			if !inUse && !w.on[claimsLinger] && w.happens() {
-				w.logf("volume %s is destroyed", claim.Name)
-				delete(w.volumes, claim.Name)
-				w.store.Remove(claim)
+		case pvc.DeletionTimestamp != nil:
+			if !inUse && !w.on[pvcsLinger] && w.happens() {
+				w.logf("volume %s is destroyed", pvc.Name)
+				delete(w.volumes, pvc.Name)
+				w.store.Remove(pvc)
 			}
-		case claim.Status.Phase == corev1.ClaimLost:
-		case claim.Spec.VolumeName == "":
+		case pvc.Status.Phase == corev1.ClaimLost:
+		case pvc.Spec.VolumeName == "":
 			if inUse && w.happens() {
-				w.volumes[claim.Name] = &search.Disk{}
-				w.provide(claim)
+				w.volumes[pvc.Name] = &search.Disk{}
+				w.provide(pvc)
 			}
-		case claim.Status.Capacity.Storage().Cmp(*claim.Spec.Resources.Requests.Storage()) < 0 && len(claim.Status.Conditions) == 0 && w.happens():
-			w.expand(claim)
+		case pvc.Status.Capacity.Storage().Cmp(*pvc.Spec.Resources.Requests.Storage()) < 0 && len(pvc.Status.Conditions) == 0 && w.happens():
+			w.expand(pvc)
 		}
 	}
 }
 
-// provide gives a claim all that it requests.
-func (w *world) provide(claim *corev1.PersistentVolumeClaim) {
-	w.volumes[claim.Name].Capacity = int(claim.Spec.Resources.Requests.Storage().Value() >> 30)
-	kube.Change(w.store, claim, func(c *corev1.PersistentVolumeClaim) {
+// provide gives a PVC all that it requests.
+func (w *world) provide(pvc *corev1.PersistentVolumeClaim) {
+	w.volumes[pvc.Name].Capacity = int(pvc.Spec.Resources.Requests.Storage().Value() >> 30)
+	kube.Change(w.store, pvc, func(c *corev1.PersistentVolumeClaim) {
 		c.Spec.VolumeName = "volume-" + string(c.UID)
 		c.Status = corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimBound, Capacity: c.Spec.Resources.Requests}
 	})
 }
 
-func (w *world) expand(claim *corev1.PersistentVolumeClaim) {
+func (w *world) expand(pvc *corev1.PersistentVolumeClaim) {
 	condition := corev1.PersistentVolumeClaimCondition{Status: corev1.ConditionTrue, LastTransitionTime: metav1.NewTime(w.now)}
-	switch *claim.Spec.StorageClassName {
+	switch *pvc.Spec.StorageClassName {
 	case offlineClass:
 		condition.Type = corev1.PersistentVolumeClaimFileSystemResizePending
 	case failingClass:
 		condition.Type, condition.Message = corev1.PersistentVolumeClaimControllerResizeError, "the disk is attached"
 	default:
-		w.provide(claim)
+		w.provide(pvc)
 		return
 	}
-	kube.Change(w.store, claim, func(c *corev1.PersistentVolumeClaim) {
+	kube.Change(w.store, pvc, func(c *corev1.PersistentVolumeClaim) {
 		c.Status.Conditions = []corev1.PersistentVolumeClaimCondition{condition}
 	})
 }
 
-func awaitsRemount(claim *corev1.PersistentVolumeClaim) bool {
-	return claim != nil && len(claim.Status.Conditions) > 0 && claim.Status.Conditions[0].Type == corev1.PersistentVolumeClaimFileSystemResizePending
+func awaitsRemount(pvc *corev1.PersistentVolumeClaim) bool {
+	return pvc != nil && len(pvc.Status.Conditions) > 0 && pvc.Status.Conditions[0].Type == corev1.PersistentVolumeClaimFileSystemResizePending
 }

@@ -53,7 +53,7 @@ type world struct {
 	manifest *v1.SearchCluster
 	// sets is each StatefulSet as its controller last saw it.
 	sets map[string]*appsv1.StatefulSet
-	// processes is by pod UID, and volumes by claim name.
+	// processes is by pod UID, and volumes by PVC name.
 	processes map[types.UID]*process
 	volumes   map[string]*search.Disk
 
@@ -169,7 +169,7 @@ func (w *world) settle() {
 	w.checkLosses(true)
 	// A disk that is still there has outlasted what the user did.
 	for disk := range w.lasting {
-		w.condemned = slices.DeleteFunc(w.condemned, func(other keptDisk) bool { return other.Disk == disk.Disk && !doomed(w.claim(disk.pod)) })
+		w.condemned = slices.DeleteFunc(w.condemned, func(other keptDisk) bool { return other.Disk == disk.Disk && !doomed(w.pvc(disk.pod)) })
 	}
 }
 

@@ -10,10 +10,10 @@ import (
 
 const (
 	eckDataVolume = "elasticsearch-data"
-	// eckDefaultSize is the size of the claim that ECK makes when it is given none.
+	// eckDefaultSize is the size of the PVC that ECK makes when it is given none.
 	eckDefaultSize = "1Gi"
 	ownTransport   = "transport always uses the cluster's own CA and headless Service"
-	ownBudgets     = "the operator keeps disruption budgets of its own"
+	ownPDBs        = "the operator keeps disruption budgets of its own"
 )
 
 func (c *conversion) fromECK() {
@@ -42,7 +42,7 @@ func (c *conversion) fromECK() {
 	}
 
 	c.source.at("transport").explain(ownTransport)
-	c.source.at("podDisruptionBudget").drop(ownBudgets)
+	c.source.at("podDisruptionBudget").drop(ownPDBs)
 	c.source.at("monitoring").explain("add a sidecar to podTemplate, or scrape the cluster from outside")
 	c.source.at("remoteClusters").explain("set cluster.remote.* through the engine's API")
 	c.source.at("serviceAccountName").explain("it only guards references between ECK's objects; the pods' account is podTemplate.spec.serviceAccountName")
@@ -142,9 +142,9 @@ func (c *conversion) eckRoles(config settings) []any {
 }
 
 func (c *conversion) eckStorage(source *node, set object) {
-	claims := source.at("volumeClaimTemplates").items()
-	// A sole claim holds the data under any name, unless a volume does.
-	soleClaim, unsized := len(claims) == 1, len(claims) > 0
+	pvcs := source.at("volumeClaimTemplates").items()
+	// A sole PVC holds the data under any name, unless a volume does.
+	solePVC, unsized := len(pvcs) == 1, len(pvcs) > 0
 	for _, volume := range source.at("podTemplate", "spec", "volumes").items() {
 		if volume.at("name").text() != eckDataVolume {
 			continue
@@ -156,28 +156,28 @@ func (c *conversion) eckStorage(source *node, set object) {
 			return
 		}
 		volume.drop("data lives in a claim or in an emptyDir; the node set gets a claim")
-		soleClaim, unsized = false, true
+		solePVC, unsized = false, true
 	}
 	set.put("storage.size", eckDefaultSize)
-	for _, claim := range claims {
-		switch name := claim.at("metadata", "name"); {
+	for _, pvc := range pvcs {
+		switch name := pvc.at("metadata", "name"); {
 		case name.implied(eckDataVolume):
-		case soleClaim:
+		case solePVC:
 			name.drop("as the only claim, it is taken for the data, and gets our name")
 		default:
-			claim.drop("a node has one claim, for its data")
+			pvc.drop("a node has one claim, for its data")
 			continue
 		}
-		claim.at("apiVersion").implied("v1")
-		claim.at("kind").implied("PersistentVolumeClaim")
-		claim.at("spec", "volumeMode").implied("Filesystem")
-		takeClaimModes(claim.at("spec", "accessModes"))
-		dropForeignKeys(claim.at("metadata"))
-		set.copyFrom(claim.at("metadata"), "storage.", "labels", "annotations")
-		size := claim.at("spec", "resources", "requests", "storage")
+		pvc.at("apiVersion").implied("v1")
+		pvc.at("kind").implied("PersistentVolumeClaim")
+		pvc.at("spec", "volumeMode").implied("Filesystem")
+		takeAccessModes(pvc.at("spec", "accessModes"))
+		dropForeignKeys(pvc.at("metadata"))
+		set.copyFrom(pvc.at("metadata"), "storage.", "labels", "annotations")
+		size := pvc.at("spec", "resources", "requests", "storage")
 		set.take("storage.size", size)
 		unsized = size == nil || size.hollow()
-		set.put("storage.storageClassName", claim.at("spec", "storageClassName").carry()) // an empty name means no class
+		set.put("storage.storageClassName", pvc.at("spec", "storageClassName").carry()) // an empty name means no class
 	}
 	if unsized {
 		c.note(source, "the size of its data is not known, so its volumes get "+eckDefaultSize+"; set storage.size")

@@ -117,7 +117,7 @@ func (c *conversion) openSearchPool(pool *node) object {
 	set.take("count", pool.at("replicas"))
 	set.put("roles", pool.at("roles").carry())
 	set.take("resources", pool.at("resources"))
-	pool.at("pdb").explain(ownBudgets)
+	pool.at("pdb").explain(ownPDBs)
 
 	persistence := pool.at("persistence")
 	if scratch := persistence.at("emptyDir"); scratch != nil {
@@ -127,7 +127,7 @@ func (c *conversion) openSearchPool(pool *node) object {
 		return set
 	}
 	persistence.at("hostPath").drop("data lives in a claim or in an emptyDir; the node set gets a claim")
-	takeClaimModes(persistence.at("pvc", "accessModes"))
+	takeAccessModes(persistence.at("pvc", "accessModes"))
 	set.take("storage.storageClassName", persistence.at("pvc", "storageClass"))
 	set.copyFrom(persistence.at("pvc"), "storage.", "labels", "annotations")
 	switch size := pool.at("diskSize").carry().(type) {

@@ -95,7 +95,7 @@ func keepRoot(container *node) {
 	}
 }
 
-func takeClaimModes(modes *node) {
+func takeAccessModes(modes *node) {
 	if !modes.implied([]any{"ReadWriteOnce"}) {
 		modes.explain("claims are always ReadWriteOnce")
 	}

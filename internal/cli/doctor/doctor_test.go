@@ -101,7 +101,7 @@ func grantedBy(t *testing.T, file string) (all []authorizationv1.ResourceAttribu
 func TestEveryRightOfTheWebhookIsChecked(t *testing.T) {
 	issued, selfSigned := operatorFrom(t, "config/webhook/deployment.yaml"), operatorFrom(t, "config/install/self-signed/deployment.yaml")
 
-	assert.ElementsMatch(t, grantedBy(t, "config/webhook/rbac.yaml"), issued.judgingRights())
+	assert.ElementsMatch(t, grantedBy(t, "config/webhook/rbac.yaml"), issued.validationRights())
 	assert.Empty(t, issued.signingRights())
 	assert.ElementsMatch(t, grantedBy(t, "config/install/self-signed/certificate.yaml"), selfSigned.signingRights())
 }

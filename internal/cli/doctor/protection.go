@@ -23,7 +23,7 @@ func (e *examination) examineProtection(ctx context.Context) {
 	}
 	for _, resource := range []string{"searchclusters", "namespaces"} {
 		enforced := slices.ContainsFunc(policies.Items, func(policy admissionv1.ValidatingAdmissionPolicy) bool {
-			return judgesDeletes(&policy, resource) && denies(bindings.Items, policy.Name)
+			return validatesDeletes(&policy, resource) && denies(bindings.Items, policy.Name)
 		})
 		if !enforced {
 			e.fail(checkProtection, "DeletionPolicyMissing", "no ValidatingAdmissionPolicy with a binding that denies "+
@@ -34,7 +34,7 @@ func (e *examination) examineProtection(ctx context.Context) {
 	e.ok(checkProtection, "admission policies enforce spec.deletionProtection")
 }
 
-func judgesDeletes(policy *admissionv1.ValidatingAdmissionPolicy, resource string) bool {
+func validatesDeletes(policy *admissionv1.ValidatingAdmissionPolicy, resource string) bool {
 	constraints := cmp.Or(policy.Spec.MatchConstraints, &admissionv1.MatchResources{})
 	return slices.ContainsFunc(constraints.ResourceRules, func(rule admissionv1.NamedRuleWithOperations) bool {
 		return slices.Contains(rule.Resources, resource) && slices.Contains(rule.Operations, admissionv1.Delete)

@@ -27,8 +27,8 @@ func rights(namespace, verbs, resources, name string) (all []authorizationv1.Res
 	return all
 }
 
-// judgingRights is what every webhook needs. A test holds this and signingRights to the release's roles.
-func (o *operator) judgingRights() (all []authorizationv1.ResourceAttributes) {
+// validationRights is what every webhook needs. A test holds this and signingRights to the release's roles.
+func (o *operator) validationRights() (all []authorizationv1.ResourceAttributes) {
 	for _, namespace := range install.Scopes(o.served()) {
 		all = slices.Concat(all,
 			rights(namespace, "list create", "pods", ""),
@@ -87,7 +87,7 @@ func (e *examination) examineOwnRights(ctx context.Context) {
 	}
 	if e.webhook != nil {
 		account := e.webhook.Spec.Template.Spec.ServiceAccountName
-		e.require(ctx, checkWebhook, account, "so it cannot judge edits against the running cluster", e.judgingRights()...)
+		e.require(ctx, checkWebhook, account, "so it cannot judge edits against the running cluster", e.validationRights()...)
 		e.require(ctx, checkWebhook, account, "so it cannot keep its certificate", e.signingRights()...)
 	}
 }

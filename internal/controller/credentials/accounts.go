@@ -49,8 +49,8 @@ func digest(parts ...string) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// keepAccounts works out the users and roles, and returns the data of the admin's Secret if that is ours.
-func (p *preparer) keepAccounts() map[string][]byte {
+// ensureAccounts works out the users and roles, and returns the data of the admin's Secret if that is ours.
+func (p *preparer) ensureAccounts() map[string][]byte {
 	stored, security := p.stored(names.AuthoritySecret(p.Cluster.Name)), p.Release.Security()
 	var last ledger
 	_ = json.Unmarshal(stored[accountsKey], &last) // what is lost is made again

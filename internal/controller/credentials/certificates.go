@@ -21,12 +21,12 @@ var (
 	controllerRequest = request{subject: engine.ControllerSubject, uses: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth}}
 )
 
-// keepCertificates returns what clients have to trust. It reports false while there is no HTTP certificate to start with.
-func (p *preparer) keepCertificates() (trust certificates, complete bool) {
+// ensureCertificates returns what clients have to trust. It reports false while there is no HTTP certificate to start with.
+func (p *preparer) ensureCertificates() (trust certificates, complete bool) {
 	stored, node := p.stored(names.AuthoritySecret(p.Cluster.Name)), p.stored(names.NodeSecret(p.Cluster.Name))
 	transport, current := pairIn(node, "transport"), served{pairIn(node, "http"), readCertificates(node[httpCAFile])}
 	from := p.Spec.Security.HTTPCertificate
-	p.keepIssuer(from.IssuerRef)
+	p.ensureIssuer(from.IssuerRef)
 
 	a := p.loadAuthority(transport)
 	ours := from.IssuerRef == nil && from.SecretName == ""
@@ -55,11 +55,11 @@ func (p *preparer) keepCertificates() (trust certificates, complete bool) {
 	}
 	p.findStaleNodes(transport, http.pair, bundle)
 	p.reportExpiry(a, transport, controller, http.pair)
-	return p.keepTrust(http, next), true
+	return p.ensureTrust(http, next), true
 }
 
-// keepTrust lists the CAs and names of every HTTP certificate that a node shows, or is about to.
-func (p *preparer) keepTrust(http, next served) certificates {
+// ensureTrust lists the CAs and names of every HTTP certificate that a node shows, or is about to.
+func (p *preparer) ensureTrust(http, next served) certificates {
 	trust, serverNames := slices.Concat(http.cas, next.cas), []string{p.serverName(http.leaf())}
 	if p.firstNode(func(seen Seen) bool { return seen.HTTP == nil || !seen.HTTP.Equal(http.leaf()) }) != "" {
 		stored := p.stored(names.AuthoritySecret(p.Cluster.Name))

@@ -68,13 +68,13 @@ type preparer struct {
 // Prepare decides what to write. With the result stored, the same input leads to no more writes.
 func Prepare(input Input) input.Security {
 	p := &preparer{Input: input, authority: map[string][]byte{}, node: map[string][]byte{}}
-	p.keepKeystores()
+	p.ensureKeystores()
 	if !p.Spec.Security.IsEnabled() {
 		p.removeUnused()
 		return p.result
 	}
-	trust, complete := p.keepCertificates()
-	admin := p.keepAccounts()
+	trust, complete := p.ensureCertificates()
+	admin := p.ensureAccounts()
 	p.ensureSystemIndices()
 
 	// Each Secret relies on the ones before it, so they are one step, which ends at the first failure.

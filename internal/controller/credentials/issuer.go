@@ -25,8 +25,8 @@ func UsesIssuer(cluster string, spec *v1.SearchClusterSpec, objects *input.Objec
 	return spec.Security.HTTPCertificate.IssuerRef != nil || authority != nil && authority.Data[issuerKey] != nil
 }
 
-// keepIssuer keeps the Certificate and its Secret for as long as the spec names an issuer.
-func (p *preparer) keepIssuer(issuer *v1.IssuerRef) {
+// ensureIssuer keeps the Certificate and its Secret for as long as the spec names an issuer.
+func (p *preparer) ensureIssuer(issuer *v1.IssuerRef) {
 	name, live := names.IssuedSecret(p.Cluster.Name), p.Certificate
 	secret := p.Secret(name)
 	named := string(p.Spec.Security.HTTPCertificate.SecretName) == name

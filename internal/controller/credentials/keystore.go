@@ -72,8 +72,8 @@ func Objection(cluster *v1.SearchCluster, lastGood *v1.SearchClusterSpec, named 
 	return nil
 }
 
-// keepKeystores gives each node set a Secret with its entries, and deletes those that no revision uses.
-func (p *preparer) keepKeystores() {
+// ensureKeystores gives each node set a Secret with its entries, and deletes those that no revision uses.
+func (p *preparer) ensureKeystores() {
 	p.result.Keystores = map[string]string{}
 	for i := range p.Spec.NodeSets {
 		set := &p.Spec.NodeSets[i]

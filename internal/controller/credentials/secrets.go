@@ -30,7 +30,7 @@ const (
 type fate bool
 
 const (
-	// retained Secrets share the fate of the claims, whose data they open.
+	// retained Secrets share the fate of the PVCs, whose data they open.
 	retained fate = true
 	owned    fate = false
 )
@@ -122,7 +122,7 @@ func (p *preparer) removeUnused() {
 	if secret := p.Secret(names.NodeSecret(p.Cluster.Name)); secret != nil && p.owns(secret) {
 		p.add(step.Delete{Object: secret})
 	}
-	p.keepIssuer(nil)
+	p.ensureIssuer(nil)
 }
 
 // deletionMark has the Secret's own UID, so it is void on one that a backup tool has made again, perhaps ahead of the

@@ -36,7 +36,7 @@ func (p *preparer) hasBegun() bool {
 	}
 	started := func(pod corev1.Pod) bool { return podtemplate.Secured(&pod) || podstate.HasRun(&pod) }
 	used := func(pvc corev1.PersistentVolumeClaim) bool {
-		recorded := record.OfClaim(&pvc)
+		recorded := record.OfPVC(&pvc)
 		return recorded.ClusterUUID != "" || recorded.HighestVersion.Known()
 	}
 	return p.Cluster.Status.ClusterUUID != "" || slices.ContainsFunc(p.StatefulSets, secured) ||

@@ -29,7 +29,7 @@ func TestTheProtectionOfSystemIndicesNeverFlips(t *testing.T) {
 		template, err := revision.Template()
 		require.NoError(t, err)
 		var pvc corev1.PersistentVolumeClaim
-		record.Claim{ClusterUUID: "uuid"}.WriteTo(&pvc)
+		record.PVC{ClusterUUID: "uuid"}.WriteTo(&pvc)
 
 		w.objects = input.Objects{
 			ConfigMaps:   []corev1.ConfigMap{*revision.ConfigMap()},

@@ -67,13 +67,13 @@ func (o *observation) awaitsUpgradeSnapshot() bool {
 func (o *observation) highestRun() (highest engine.Version) {
 	recorded := make(map[string]bool, len(o.Claims))
 	for i := range o.Claims {
-		if volume := record.OfClaim(&o.Claims[i]); volume.HighestVersion.Known() && !volume.Removed {
+		if volume := record.OfPVC(&o.Claims[i]); volume.HighestVersion.Known() && !volume.Removed {
 			highest, recorded[o.Claims[i].Name] = engine.Newest(highest, volume.HighestVersion), true
 		}
 	}
 	for i := range o.Pods {
 		pod := &o.Pods[i]
-		if pod.Labels[names.NodeSetLabel] != "" && !recorded[names.Claim(pod.Name)] && podstate.HasRun(pod) {
+		if pod.Labels[names.NodeSetLabel] != "" && !recorded[names.PVC(pod.Name)] && podstate.HasRun(pod) {
 			highest = engine.Newest(highest, podtemplate.VersionOf(pod))
 		}
 	}

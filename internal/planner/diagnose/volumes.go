@@ -17,7 +17,7 @@ func LostVolume(n *decision.Node) string {
 	if n.Departing() || !n.InSpec() || !n.PVCLost() && !n.VolumeGoesWithPod() {
 		return ""
 	}
-	pvc := names.Claim(n.Name())
+	pvc := names.PVC(n.Name())
 	const letGo = "; to let it go, see that another node can take over and restart the cluster, which drains the " +
 		"node first. Do not delete the pod"
 	switch {

@@ -106,8 +106,8 @@ func (m *Model) gatherSets() {
 		nodeOf(&observed.Pods[i], func(pod string) string { return pod }).pod = &observed.Pods[i]
 	}
 	for i := range observed.Claims {
-		n := nodeOf(&observed.Claims[i], names.Claim)
-		n.pvc, n.volume = &observed.Claims[i], record.OfClaim(&observed.Claims[i])
+		n := nodeOf(&observed.Claims[i], names.PVC)
+		n.pvc, n.volume = &observed.Claims[i], record.OfPVC(&observed.Claims[i])
 	}
 	delete(byName, "")
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
@@ -139,7 +139,7 @@ func (m *Model) gatherNodes(set *NodeSet) {
 			n.roles = podtemplate.RolesOf(n.pod)
 			n.outdated = set.target.Exists() && n.RevisionID() != set.target.ID()
 		}
-		n.pvcVanished = len(m.observed.VanishedPVCs) > 0 && slices.Contains(m.observed.VanishedPVCs, names.Claim(n.name))
+		n.pvcVanished = len(m.observed.VanishedPVCs) > 0 && slices.Contains(m.observed.VanishedPVCs, names.PVC(n.name))
 		n.index = len(m.nodes)
 		m.nodes = append(m.nodes, n)
 	}

@@ -21,7 +21,7 @@ type Node struct {
 	index, ordinal, stage                   int
 	pod                                     *corev1.Pod
 	pvc                                     *corev1.PersistentVolumeClaim
-	volume                                  record.Claim
+	volume                                  record.PVC
 	member                                  *engine.Node
 	roles                                   engine.Roles
 	outdated, pvcVanished, needsCertificate bool

@@ -18,7 +18,7 @@ const offlineResizeGrace = 3 * time.Minute
 func (n *Node) PVC() *corev1.PersistentVolumeClaim { return n.pvc }
 
 // Volume is the record on the PVC, as it is stored.
-func (n *Node) Volume() record.Claim { return n.volume }
+func (n *Node) Volume() record.PVC { return n.volume }
 
 // HighestVersion is the newest that has run on the volume, going by the record and by the pod.
 func (n *Node) HighestVersion() engine.Version {

@@ -104,7 +104,7 @@ func movesToVoting(c *cluster) bool {
 }
 
 // NoteOn adds to a volume's record what has to be known of the protocol while no master is elected.
-func NoteOn(c *cluster, n *node, volume record.Claim) record.Claim {
+func NoteOn(c *cluster, n *node, volume record.PVC) record.PVC {
 	if c.OurEngineAnswers() {
 		volume.Zen = runsZen1(c) && volume.ClusterUUID != ""
 	} else if runsZen1(c) && n.Member() != nil {

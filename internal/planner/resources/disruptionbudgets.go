@@ -28,11 +28,11 @@ const heldAnnotation = names.Prefix + "held-because"
 // ensureDisruptionBudgets gives every pod exactly one: the API server evicts no pod that has two. It also says
 // why one of them is closed, if one is.
 func ensureDisruptionBudgets(c *cluster, ask *input.Questions) (out *step.Output, evictionsHeld string) {
-	groups, budgets := budgetGroups(c), c.Observed().Budgets
+	groups, budgets := pdbGroups(c), c.Observed().Budgets
 	// A set that changes group leaves its old budget before it enters the new one.
 	var leave, enter []step.Action
 	for _, group := range []string{groupData, groupMasters, groupOthers} {
-		name := names.Budget(c.Name(), group)
+		name := names.PDB(c.Name(), group)
 		live, wanted := step.Find(budgets, name), groups[group]
 		if len(wanted) == 0 {
 			if live != nil {
@@ -60,9 +60,9 @@ func ensureDisruptionBudgets(c *cluster, ask *input.Questions) (out *step.Output
 	return out, evictionsHeld
 }
 
-// budgetGroups puts masters with the data nodes if some node is both, or two budgets could each
+// pdbGroups puts masters with the data nodes if some node is both, or two budgets could each
 // let one go and cost the quorum or a shard.
-func budgetGroups(c *cluster) map[string][]string {
+func pdbGroups(c *cluster) map[string][]string {
 	has := func(set *nodeSet, role func(engine.Roles) bool) bool {
 		return set.Next().Exists() && role(set.Next().Roles()) ||
 			set.Nodes().Any(func(n *node) bool { return n.Pod() != nil && role(n.Roles()) })

@@ -15,7 +15,7 @@ import (
 func evictionHold(c *cluster, ask *input.Questions, covered decision.Nodes) string {
 	if n := covered.First(func(n *node) bool { return evictionEndsVolume(c, n) }); n != nil {
 		return fmt.Sprintf("the data of %s would go with it, since PVC %s has been deleted or lost",
-			n.Name(), names.Claim(n.Name()))
+			n.Name(), names.PVC(n.Name()))
 	}
 	members := covered.All(func(n *node) bool { return n.InSpec() || n.InStatefulSet() })
 	masters := members.Count(func(n *node) bool { return n.Roles().Master() })

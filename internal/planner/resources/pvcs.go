@@ -64,7 +64,7 @@ func updatePVC(c *cluster, out *step.Output, n *node, restore record.Restore) {
 }
 
 // nextVolumeRecord writes down what has run on a volume, and what has become of its node.
-func nextVolumeRecord(c *cluster, n *node) record.Claim {
+func nextVolumeRecord(c *cluster, n *node) record.PVC {
 	volume := n.Volume()
 	volume.HighestVersion = n.HighestVersion()
 	if volume.HighestVersion.Known() && volume.Engine == "" {
@@ -86,7 +86,7 @@ func nextVolumeRecord(c *cluster, n *node) record.Claim {
 	return volume
 }
 
-func withOldIndices(c *cluster, volume record.Claim) record.Claim {
+func withOldIndices(c *cluster, volume record.PVC) record.PVC {
 	facts := c.Facts()
 	if facts == nil || c.Engine() == nil || volume.ClusterUUID != c.Engine().ClusterUUID {
 		return volume

@@ -41,6 +41,6 @@ func lostVolumeNotices(c *cluster) []v1.Notice {
 		return notice(reason.VolumeDeleted, "%s", diagnose.LostVolume(troubled[0]))
 	default:
 		return notice(reason.VolumeDeleted, "%s. So it is with %d more, among them %s",
-			diagnose.LostVolume(troubled[0]), len(troubled)-1, names.Claim(troubled[1].Name()))
+			diagnose.LostVolume(troubled[0]), len(troubled)-1, names.PVC(troubled[1].Name()))
 	}
 }

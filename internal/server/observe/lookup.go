@@ -93,7 +93,7 @@ func (l lookup) searchesFor(set string) (searches []search) {
 		}
 	}
 	return append(searches, l.foreign("StatefulSet", statefulSet, &appsv1.StatefulSet{}),
-		l.foreign("claim", names.Claim(names.Pod(l.cluster.Name, set, 0)), &corev1.PersistentVolumeClaim{}))
+		l.foreign("claim", names.PVC(names.Pod(l.cluster.Name, set, 0)), &corev1.PersistentVolumeClaim{}))
 }
 
 func (l lookup) namesake(cluster, set string) search {
@@ -111,12 +111,12 @@ func (l lookup) foreign(kind, name string, object client.Object) search {
 		if err := l.reader.Get(ctx, client.ObjectKey{Namespace: l.cluster.Namespace, Name: name}, object); err != nil {
 			return "", client.IgnoreNotFound(err)
 		}
-		_, isClaim := object.(*corev1.PersistentVolumeClaim)
+		_, isPVC := object.(*corev1.PersistentVolumeClaim)
 		switch owner := object.GetLabels()[v1.ClusterLabel]; {
 		case owner == l.cluster.Name:
 		case owner != "":
 			return fmt.Sprintf("%s %s of SearchCluster %s", kind, name, owner), nil
-		case !isClaim: // a claim may be made ahead of its pod
+		case !isPVC: // a PVC may be made ahead of its pod
 			return kind + " " + name, nil
 		}
 		return "", nil

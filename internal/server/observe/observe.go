@@ -83,15 +83,15 @@ func (m *managedLists) objects() input.Objects {
 	}
 }
 
-// Nodes reads the cluster's pods and claims.
+// Nodes reads the cluster's pods and PVCs.
 func (s Source) Nodes(ctx context.Context) (input.Objects, error) {
 	var (
-		pods   corev1.PodList
-		claims corev1.PersistentVolumeClaimList
+		pods corev1.PodList
+		pvcs corev1.PersistentVolumeClaimList
 	)
-	// Pods come first: what a pod ran is written to its claim before the pod is deleted.
-	err := s.list(ctx, &pods, &claims)
-	return input.Objects{Pods: byName(pods.Items), Claims: byName(claims.Items)}, err
+	// Pods come first: what a pod ran is written to its PVC before the pod is deleted.
+	err := s.list(ctx, &pods, &pvcs)
+	return input.Objects{Pods: byName(pods.Items), Claims: byName(pvcs.Items)}, err
 }
 
 // Record reads the cluster's record. It is empty if there is none, or only that of a deleted namesake.

@@ -1,4 +1,4 @@
-// Package install finds what is wrong with the operator's own install, and says how to mend it.
+// Package install finds what is wrong with the operator's own install, and says how to fix it.
 package install
 
 import (

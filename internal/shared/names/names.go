@@ -61,14 +61,14 @@ func Pod(cluster, set string, ordinal int) string {
 	return StatefulSet(cluster, set) + "-" + strconv.Itoa(ordinal)
 }
 
-// Ordinal is the number that ends the name of a pod or claim.
+// Ordinal is the number that ends the name of a pod or PVC.
 func Ordinal(name string) (int, bool) {
 	ordinal, err := strconv.ParseUint(name[strings.LastIndexByte(name, '-')+1:], 10, 16)
 	return int(ordinal), err == nil
 }
 
-// Claim names a pod's data claim.
-func Claim(pod string) string { return DataVolume + "-" + pod }
+// PVC names a pod's data PVC.
+func PVC(pod string) string { return DataVolume + "-" + pod }
 
 // HTTPService names the Service for clients.
 func HTTPService(cluster string) string { return cluster + "-http" }
@@ -93,8 +93,8 @@ func RevisionConfigMap(cluster, set, revision string) string {
 // ImageCheckPod names the pod that proves an image before planned downtime.
 func ImageCheckPod(cluster string) string { return cluster + "-image-check" }
 
-// Budget names the PodDisruptionBudget of a group of nodes.
-func Budget(cluster, group string) string { return cluster + "-" + group }
+// PDB names the PodDisruptionBudget of a group of nodes.
+func PDB(cluster, group string) string { return cluster + "-" + group }
 
 // AdminSecret names the Secret with the admin's name and password.
 func AdminSecret(cluster string) string { return cluster + "-admin" }

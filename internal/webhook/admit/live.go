@@ -36,7 +36,7 @@ func (v validator) readLive(ctx context.Context, stored, proposed *v1.SearchClus
 	)
 	reads := []func(){
 		func() { live.facts, live.factsErr = v.readFacts(ctx, stored, proposed) },
-		func() { pvcs, pvcsErr = v.unlabelledClaims(ctx, stored, proposed) },
+		func() { pvcs, pvcsErr = v.unlabelledPVCs(ctx, stored, proposed) },
 		func() { secrets = v.existingSecrets(ctx, stored, proposed) },
 	}
 	if forPreview {

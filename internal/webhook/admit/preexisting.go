@@ -19,8 +19,8 @@ import (
 
 // These lookups lead only to warnings, so the controller does without them. stored is nil for a new cluster.
 
-// unlabelledClaims lists the namespace's PVCs that are not the cluster's, if the edit adds a node that needs one.
-func (v validator) unlabelledClaims(ctx context.Context, stored, proposed *v1.SearchCluster) ([]string, error) {
+// unlabelledPVCs lists the namespace's PVCs that are not the cluster's, if the edit adds a node that needs one.
+func (v validator) unlabelledPVCs(ctx context.Context, stored, proposed *v1.SearchCluster) ([]string, error) {
 	addsVolumes := slices.ContainsFunc(proposed.Spec.NodeSets, func(set v1.NodeSet) bool {
 		had := int32(0)
 		if stored != nil && stored.Spec.NodeSet(set.Name) != nil {
@@ -32,15 +32,15 @@ func (v validator) unlabelledClaims(ctx context.Context, stored, proposed *v1.Se
 	if !addsVolumes || invalidName != nil {
 		return nil, nil //nolint:nilerr // a rule refuses such a name
 	}
-	var claims metav1.PartialObjectMetadataList
-	claims.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("PersistentVolumeClaimList"))
+	var pvcs metav1.PartialObjectMetadataList
+	pvcs.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("PersistentVolumeClaimList"))
 	selector := client.MatchingLabelsSelector{Selector: labels.NewSelector().Add(*notOurs)}
-	if err := v.api.List(ctx, &claims, client.InNamespace(proposed.Namespace), selector); err != nil {
+	if err := v.api.List(ctx, &pvcs, client.InNamespace(proposed.Namespace), selector); err != nil {
 		return nil, fmt.Errorf("looking for PVCs that were made beforehand: %w", err)
 	}
-	found := make([]string, len(claims.Items))
-	for i := range claims.Items {
-		found[i] = claims.Items[i].Name
+	found := make([]string, len(pvcs.Items))
+	for i := range pvcs.Items {
+		found[i] = pvcs.Items[i].Name
 	}
 	return found, nil
 }

@@ -33,18 +33,18 @@ func (c *cluster) runStatefulSets() (made bool) {
 func (c *cluster) pod(name string) *corev1.Pod { return kube.Get[*corev1.Pod](c.store, name) }
 
 func (c *cluster) createPod(set *appsv1.StatefulSet, name string) {
-	if kube.Get[*corev1.PersistentVolumeClaim](c.store, names.Claim(name)) == nil {
-		claim := set.Spec.VolumeClaimTemplates[0].DeepCopy()
-		claim.Namespace, claim.Name, claim.Labels = namespace, names.Claim(name), maps.Clone(set.Spec.Selector.MatchLabels)
-		claim.Spec.VolumeName = "volume-" + name
-		claim.Status = corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimBound, Capacity: claim.Spec.Resources.Requests}
-		c.store.Put(claim)
+	if kube.Get[*corev1.PersistentVolumeClaim](c.store, names.PVC(name)) == nil {
+		pvc := set.Spec.VolumeClaimTemplates[0].DeepCopy()
+		pvc.Namespace, pvc.Name, pvc.Labels = namespace, names.PVC(name), maps.Clone(set.Spec.Selector.MatchLabels)
+		pvc.Spec.VolumeName = "volume-" + name
+		pvc.Status = corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimBound, Capacity: pvc.Spec.Resources.Requests}
+		c.store.Put(pvc)
 	}
 	pod := &corev1.Pod{ObjectMeta: set.Spec.Template.ObjectMeta, Spec: set.Spec.Template.Spec}
 	pod.Namespace, pod.Name = namespace, name
 	pod.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(set, appsv1.SchemeGroupVersion.WithKind("StatefulSet"))}
 	pod.Spec.Volumes = append(slices.Clip(pod.Spec.Volumes), corev1.Volume{Name: names.DataVolume, VolumeSource: corev1.VolumeSource{
-		PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: names.Claim(name)},
+		PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: names.PVC(name)},
 	}})
 	pod.Status = corev1.PodStatus{
 		Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}},

@@ -95,18 +95,18 @@ func (s *Store) checkUpdate(stored, object client.Object) error {
 	return nil
 }
 
-// Delete begins to delete an object. Pods and claims linger until their controllers let them go.
+// Delete begins to delete an object. Pods and PVCs linger until their controllers let them go.
 func (s *Store) Delete(object client.Object, orphan bool) {
 	_, pod := object.(*corev1.Pod)
-	_, claim := object.(*corev1.PersistentVolumeClaim)
+	_, pvc := object.(*corev1.PersistentVolumeClaim)
 	switch {
 	case object.GetDeletionTimestamp() != nil:
-	case pod || claim || orphan:
+	case pod || pvc || orphan:
 		marked := shallowCopy(object)
 		marked.SetDeletionTimestamp(new(metav1.NewTime(s.Now())))
 		if orphan {
 			marked.SetFinalizers([]string{metav1.FinalizerOrphanDependents})
-		} else if claim {
+		} else if pvc {
 			marked.SetFinalizers([]string{"kubernetes.io/pvc-protection"})
 		}
 		s.Put(marked)

@@ -53,9 +53,9 @@ type Node struct {
 	// Busy means that the node runs a task, which only a shutdown record makes it hand over.
 	Busy bool
 
-	attributes   map[string]string
-	firstMasters []string
-	allocation   string
+	attributes         map[string]string
+	initialMasterNodes []string
+	allocation         string
 	// ownMinimum is minimum_master_nodes from the config file, and toldMinimum from the cluster.
 	ownMinimum, toldMinimum int
 	reported                engine.Version
@@ -137,7 +137,7 @@ func (n *Node) configure(settings Settings) (err error) {
 				return fmt.Errorf("failed to parse value [%s] for setting [%s]", value[0], key)
 			}
 		case strings.HasPrefix(key, "cluster.initial_"):
-			n.firstMasters = value
+			n.initialMasterNodes = value
 		}
 	}
 	n.Roles, err = settings.roles(n.Release)
@@ -222,9 +222,9 @@ func (w *Network) bootstrap() {
 			continue
 		}
 		found := slices.DeleteFunc(slices.Clone(w.Nodes), func(n *Node) bool {
-			return !blank(n) || !n.reaches(node) || !slices.Contains(node.firstMasters, n.Name)
+			return !blank(n) || !n.reaches(node) || !slices.Contains(node.initialMasterNodes, n.Name)
 		})
-		if 2*len(found) <= len(node.firstMasters) || !w.Happens() {
+		if 2*len(found) <= len(node.initialMasterNodes) || !w.Happens() {
 			continue
 		}
 		cluster := &Cluster{network: w, UUID: w.newID("cluster"), Persistent: map[string]string{}}

@@ -109,8 +109,8 @@ func (c *Cluster) beginVoting(found []*Node) {
 	for _, node := range found {
 		founders := found
 		if !node.warm || len(found) < node.minimum() {
-			founders = c.masters(func(n *Node) bool { return n.reaches(node) && slices.Contains(node.firstMasters, n.Name) })
-			if 2*len(founders) <= len(node.firstMasters) {
+			founders = c.masters(func(n *Node) bool { return n.reaches(node) && slices.Contains(node.initialMasterNodes, n.Name) })
+			if 2*len(founders) <= len(node.initialMasterNodes) {
 				continue
 			}
 		}

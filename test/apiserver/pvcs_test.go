@@ -14,62 +14,62 @@ import (
 	"github.com/shardwarden/shardwarden/internal/record"
 )
 
-func awaitClaim(t *testing.T, cluster *v1.SearchCluster, name string, check func(*assert.CollectT, *corev1.PersistentVolumeClaim)) {
+func awaitPVC(t *testing.T, cluster *v1.SearchCluster, name string, check func(*assert.CollectT, *corev1.PersistentVolumeClaim)) {
 	t.Helper()
 	eventually(t, func(collect *assert.CollectT) {
 		check(collect, get[corev1.PersistentVolumeClaim](collect, cluster, name))
 	})
 }
 
-func TestClaimMetadataFollowsTheSpec(t *testing.T) {
+func TestPVCMetadataFollowsTheSpec(t *testing.T) {
 	cluster := runningCluster(t, func(c *v1.SearchCluster) {
 		c.Spec.NodeSets[1].Storage = v1.Storage{Labels: map[string]string{"backup": "daily"}, Annotations: map[string]string{"tier": "fast"}}
 	})
-	claim := addClaim(t, cluster, "data", 0, "", record.Claim{})
-	require.NoError(t, api.Patch(t.Context(), claim, client.RawPatch("application/merge-patch+json", []byte(`{"metadata": {"labels": {"theirs": "kept"}}}`))))
-	awaitClaim(t, cluster, claim.Name, func(t *assert.CollectT, claim *corev1.PersistentVolumeClaim) {
-		assert.Equal(t, []string{"daily", "fast"}, []string{claim.Labels["backup"], claim.Annotations["tier"]})
+	pvc := addPVC(t, cluster, "data", 0, "", record.PVC{})
+	require.NoError(t, api.Patch(t.Context(), pvc, client.RawPatch("application/merge-patch+json", []byte(`{"metadata": {"labels": {"theirs": "kept"}}}`))))
+	awaitPVC(t, cluster, pvc.Name, func(t *assert.CollectT, pvc *corev1.PersistentVolumeClaim) {
+		assert.Equal(t, []string{"daily", "fast"}, []string{pvc.Labels["backup"], pvc.Annotations["tier"]})
 	})
 
 	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) {
 		c.Spec.NodeSets[1].Storage.Labels, c.Spec.NodeSets[1].Storage.Annotations = map[string]string{"team": "search"}, nil
 	}))
 
-	awaitClaim(t, cluster, claim.Name, func(t *assert.CollectT, claim *corev1.PersistentVolumeClaim) {
-		assert.Subset(t, claim.Labels, map[string]string{"team": "search", "theirs": "kept"})
-		assert.NotContains(t, claim.Labels, "backup")
-		assert.NotContains(t, claim.Annotations, "tier")
+	awaitPVC(t, cluster, pvc.Name, func(t *assert.CollectT, pvc *corev1.PersistentVolumeClaim) {
+		assert.Subset(t, pvc.Labels, map[string]string{"team": "search", "theirs": "kept"})
+		assert.NotContains(t, pvc.Labels, "backup")
+		assert.NotContains(t, pvc.Annotations, "tier")
 	})
 }
 
-func TestClaimsGoWithTheClusterOnlyIfAsked(t *testing.T) {
+func TestPVCsGoWithTheClusterOnlyIfAsked(t *testing.T) {
 	cluster := runningCluster(t, func(c *v1.SearchCluster) { c.Spec.VolumeClaimPolicy.WhenDeleted = v1.DeleteClaim })
-	claim := addClaim(t, cluster, "data", 0, "", record.Claim{})
-	awaitClaim(t, cluster, claim.Name, func(t *assert.CollectT, claim *corev1.PersistentVolumeClaim) {
-		assert.True(t, metav1.IsControlledBy(claim, cluster))
+	pvc := addPVC(t, cluster, "data", 0, "", record.PVC{})
+	awaitPVC(t, cluster, pvc.Name, func(t *assert.CollectT, pvc *corev1.PersistentVolumeClaim) {
+		assert.True(t, metav1.IsControlledBy(pvc, cluster))
 	})
 
 	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) { c.Spec.VolumeClaimPolicy.WhenDeleted = "" }))
 
-	awaitClaim(t, cluster, claim.Name, func(t *assert.CollectT, claim *corev1.PersistentVolumeClaim) { assert.Empty(t, claim.OwnerReferences) })
+	awaitPVC(t, cluster, pvc.Name, func(t *assert.CollectT, pvc *corev1.PersistentVolumeClaim) { assert.Empty(t, pvc.OwnerReferences) })
 }
 
-func TestOnlyADrainedClaimIsDeletedAndOnlyByPolicy(t *testing.T) {
+func TestOnlyADrainedPVCIsDeletedAndOnlyByPolicy(t *testing.T) {
 	cluster := runningCluster(t, func(c *v1.SearchCluster) { c.Spec.VolumeClaimPolicy.WhenScaled = v1.RetainClaim })
 	awaitCondition(t, cluster, v1.ConditionReconciling, "PodCreating")
-	undrained := addClaim(t, cluster, "data", 2, "", ran("2.19.1"))
-	drained := addClaim(t, cluster, "data", 3, "", record.Claim{Drained: true})
-	// A claim that is in use loses the mark, which also shows that the controller has seen the others.
-	inUse := addClaim(t, cluster, "data", 0, "", record.Claim{Drained: true})
-	awaitClaim(t, cluster, inUse.Name, func(t *assert.CollectT, claim *corev1.PersistentVolumeClaim) {
-		assert.False(t, record.OfClaim(claim).Drained)
+	undrained := addPVC(t, cluster, "data", 2, "", ran("2.19.1"))
+	drained := addPVC(t, cluster, "data", 3, "", record.PVC{Drained: true})
+	// A PVC that is in use loses the mark, which also shows that the controller has seen the others.
+	inUse := addPVC(t, cluster, "data", 0, "", record.PVC{Drained: true})
+	awaitPVC(t, cluster, inUse.Name, func(t *assert.CollectT, pvc *corev1.PersistentVolumeClaim) {
+		assert.False(t, record.OfPVC(pvc).Drained)
 	})
 	assert.Nil(t, get[corev1.PersistentVolumeClaim](t, cluster, drained.Name).DeletionTimestamp)
 
 	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) { c.Spec.VolumeClaimPolicy.WhenScaled = "" }))
 
-	awaitClaim(t, cluster, drained.Name, func(t *assert.CollectT, claim *corev1.PersistentVolumeClaim) {
-		assert.NotNil(t, claim.DeletionTimestamp)
+	awaitPVC(t, cluster, drained.Name, func(t *assert.CollectT, pvc *corev1.PersistentVolumeClaim) {
+		assert.NotNil(t, pvc.DeletionTimestamp)
 	})
 	assert.Nil(t, get[corev1.PersistentVolumeClaim](t, cluster, undrained.Name).DeletionTimestamp)
 }
@@ -77,28 +77,28 @@ func TestOnlyADrainedClaimIsDeletedAndOnlyByPolicy(t *testing.T) {
 func TestStatusShowsTheDriversError(t *testing.T) {
 	cluster := runningCluster(t, func(c *v1.SearchCluster) { c.Spec.NodeSets[1].Count = 1 })
 	awaitCondition(t, cluster, v1.ConditionReconciling, "PodCreating")
-	claim := addClaim(t, cluster, "data", 0, addStorageClass(t, true), record.Claim{})
+	pvc := addPVC(t, cluster, "data", 0, addStorageClass(t, true), record.PVC{})
 	require.NoError(t, update(t, cluster, dataSize("20Gi")))
-	awaitClaim(t, cluster, claim.Name, func(collect *assert.CollectT, claim *corev1.PersistentVolumeClaim) {
-		require.Equal(collect, "20Gi", claim.Spec.Resources.Requests.Storage().String(), "it grows although no node runs")
-		claim.Status.Conditions = []corev1.PersistentVolumeClaimCondition{{
+	awaitPVC(t, cluster, pvc.Name, func(collect *assert.CollectT, pvc *corev1.PersistentVolumeClaim) {
+		require.Equal(collect, "20Gi", pvc.Spec.Resources.Requests.Storage().String(), "it grows although no node runs")
+		pvc.Status.Conditions = []corev1.PersistentVolumeClaimCondition{{
 			Type: corev1.PersistentVolumeClaimControllerResizeError, Status: corev1.ConditionTrue, Message: "the disk is attached",
 		}}
-		assert.NoError(collect, api.Status().Update(t.Context(), claim))
+		assert.NoError(collect, api.Status().Update(t.Context(), pvc))
 	})
 
 	assert.Contains(t, awaitCondition(t, cluster, v1.ConditionStalled, "VolumeGrowing"), "the disk is attached")
 
 	require.NoError(t, update(t, cluster, dataSize("10Gi")))
 	awaitCondition(t, cluster, v1.ConditionReconciling, "PodCreating")
-	assert.Equal(t, "20Gi", get[corev1.PersistentVolumeClaim](t, cluster, claim.Name).Spec.Resources.Requests.Storage().String(), "a request is never lowered")
+	assert.Equal(t, "20Gi", get[corev1.PersistentVolumeClaim](t, cluster, pvc.Name).Spec.Resources.Requests.Storage().String(), "a request is never lowered")
 }
 
-func TestBudgetsFollowRolesAndNeverOverlap(t *testing.T) {
+func TestPDBsFollowRolesAndNeverOverlap(t *testing.T) {
 	cluster := runningCluster(t, func(c *v1.SearchCluster) {
 		c.Spec.NodeSets = append(c.Spec.NodeSets, v1.NodeSet{Name: "front", Count: 2, Roles: []string{}})
 	})
-	awaitBudgets := func(expected map[string][]string) {
+	awaitPDBs := func(expected map[string][]string) {
 		eventually(t, func(collect *assert.CollectT) {
 			var budgets policyv1.PodDisruptionBudgetList
 			require.NoError(collect, api.List(t.Context(), &budgets, client.InNamespace(cluster.Namespace)))
@@ -109,18 +109,18 @@ func TestBudgetsFollowRolesAndNeverOverlap(t *testing.T) {
 			assert.Equal(collect, expected, covered)
 		})
 	}
-	awaitBudgets(map[string][]string{"logs-data": {"data"}, "logs-masters": {"masters"}, "logs-others": {"front"}})
+	awaitPDBs(map[string][]string{"logs-data": {"data"}, "logs-masters": {"masters"}, "logs-others": {"front"}})
 	assert.Equal(t, 2, get[policyv1.PodDisruptionBudget](t, cluster, "logs-data").Spec.MinAvailable.IntValue(), "health is not known")
 	assert.EqualValues(t, cluster.Spec.NodeSet("front").Count-1, get[policyv1.PodDisruptionBudget](t, cluster, "logs-others").Spec.MinAvailable.IntValue())
 
 	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) { c.Spec.NodeSets[1].Roles = []string{"data", "master"} }))
 
-	awaitBudgets(map[string][]string{"logs-data": {"data", "masters"}, "logs-others": {"front"}})
+	awaitPDBs(map[string][]string{"logs-data": {"data", "masters"}, "logs-others": {"front"}})
 }
 
 func TestAPVCMadeBeforehandIsUsedAndNeverDeleted(t *testing.T) {
 	cluster := runningCluster(t, func(c *v1.SearchCluster) { c.Spec.VolumeClaimPolicy.WhenDeleted = v1.DeleteClaim })
-	theirs := addClaim(t, &v1.SearchCluster{ObjectMeta: metav1.ObjectMeta{Namespace: cluster.Namespace, Name: "other"}}, "data", 0, "", record.Claim{})
+	theirs := addPVC(t, &v1.SearchCluster{ObjectMeta: metav1.ObjectMeta{Namespace: cluster.Namespace, Name: "other"}}, "data", 0, "", record.PVC{})
 	theirs.ObjectMeta = metav1.ObjectMeta{Namespace: cluster.Namespace, Name: "data-logs-data-0"}
 	require.NoError(t, api.Create(t.Context(), theirs))
 	require.NoError(t, api.Create(t.Context(), &corev1.Pod{
@@ -135,13 +135,13 @@ func TestAPVCMadeBeforehandIsUsedAndNeverDeleted(t *testing.T) {
 			}}},
 		},
 	}))
-	awaitClaim(t, cluster, theirs.Name, func(t *assert.CollectT, pvc *corev1.PersistentVolumeClaim) {
+	awaitPVC(t, cluster, theirs.Name, func(t *assert.CollectT, pvc *corev1.PersistentVolumeClaim) {
 		assert.Equal(t, "logs", pvc.Labels[v1.ClusterLabel])
 	})
 
 	// Once this one has its owner, a pass has seen both.
-	ours := addClaim(t, cluster, "data", 1, "", record.Claim{})
-	awaitClaim(t, cluster, ours.Name, func(t *assert.CollectT, pvc *corev1.PersistentVolumeClaim) {
+	ours := addPVC(t, cluster, "data", 1, "", record.PVC{})
+	awaitPVC(t, cluster, ours.Name, func(t *assert.CollectT, pvc *corev1.PersistentVolumeClaim) {
 		assert.True(t, metav1.IsControlledBy(pvc, cluster))
 	})
 	assert.Empty(t, get[corev1.PersistentVolumeClaim](t, cluster, theirs.Name).OwnerReferences)

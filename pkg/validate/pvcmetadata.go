@@ -11,7 +11,7 @@ import (
 	"github.com/shardwarden/shardwarden/internal/shared/names"
 )
 
-func claimMetadata(e *edit) {
+func pvcMetadata(e *edit) {
 	for _, set := range e.sets {
 		labels, annotations := set.path.Child("storage", "labels"), set.path.Child("storage", "annotations")
 		invalid := append(metavalidation.ValidateLabels(set.Storage.Labels, labels), apivalidation.ValidateAnnotations(set.Storage.Annotations, annotations)...)

@@ -21,7 +21,7 @@ func drainedAndGone(t *testing.T) (*input.Observation, *corev1.PersistentVolumeC
 	s := withPVCs(securedSnapshot(t))
 	left := s.Claims[2].DeepCopy()
 	left.Name = "data-logs-nodes-3"
-	record.Claim{Drained: true, Removed: true}.WriteTo(left)
+	record.PVC{Drained: true, Removed: true}.WriteTo(left)
 	s.Claims = append(s.Claims, *left)
 	return s, &s.Claims[3]
 }

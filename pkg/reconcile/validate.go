@@ -15,28 +15,28 @@ import (
 	"github.com/shardwarden/shardwarden/pkg/validate"
 )
 
-func unjudged(snapshot *input.Observation) bool {
-	lastGood := snapshot.Record.LastGoodSpec
-	spec := &snapshot.Cluster.Spec
+func unvalidated(observed *input.Observation) bool {
+	lastGood := observed.Record.LastGoodSpec
+	spec := &observed.Cluster.Spec
 	// The first comparison is several times cheaper, and nearly always enough.
 	return lastGood == nil || !reflect.DeepEqual(lastGood, spec) && !equality.Semantic.DeepEqual(lastGood, spec)
 }
 
 // judge runs the rules on a spec that has not been taken up yet. Admission may have been bypassed,
 // may not have been able to check everything, and the cluster may have changed since.
-func (p *pass) judge(ctx context.Context, snapshot *input.Observation) *step.Wait {
-	if !unjudged(snapshot) {
+func (p *pass) validateSpec(ctx context.Context, observed *input.Observation) *step.Wait {
+	if !unvalidated(observed) {
 		return nil
 	}
-	wait := p.objection(ctx, snapshot)
-	if wait != nil && snapshot.Record.LastGoodSpec != nil {
+	wait := p.objection(ctx, observed)
+	if wait != nil && observed.Record.LastGoodSpec != nil {
 		wait.Message += ". The last good spec stays in force"
 	}
 	return wait
 }
 
-func (p *pass) objection(ctx context.Context, snapshot *input.Observation) *step.Wait {
-	facts := validate.Facts{Live: true, Objects: plan.Objects(snapshot.Objects), LastGoodSpec: snapshot.Record.LastGoodSpec, Engine: snapshot.Facts}
+func (p *pass) objection(ctx context.Context, observed *input.Observation) *step.Wait {
+	facts := validate.Facts{Live: true, Objects: plan.Objects(observed.Objects), LastGoodSpec: observed.Record.LastGoodSpec, Engine: observed.Facts}
 	var err error
 	if facts.Found, err = observe.LookUp(ctx, p.Live, p.Client, p.cluster, validate.LookupsFor(nil, p.cluster, facts), 1); err != nil {
 		return &step.Wait{Reason: reasonUnchecked, Message: "the spec cannot be checked yet: " + executor.WithoutAddresses(err)}

@@ -14,7 +14,7 @@ import (
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
-func TestWhatABudgetAllows(t *testing.T) {
+func TestWhatAPDBAllows(t *testing.T) {
 	shard := func(state engine.CopyState, node string) []engine.Shard {
 		return []engine.Shard{{ShardID: engine.ShardID{Index: "events"}, Copies: []engine.Copy{{Primary: true, State: state, NodeID: node}}}}
 	}

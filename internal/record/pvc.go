@@ -19,8 +19,8 @@ const (
 	oldIndexAnnotation = names.Prefix + "old-index"
 )
 
-// Claim is what is known about the data on one volume.
-type Claim struct {
+// PVC is what is known about the data on one volume.
+type PVC struct {
 	// ClusterUUID is set once the volume's node has been seen in the cluster.
 	ClusterUUID string
 	Engine      v1.Engine
@@ -39,29 +39,29 @@ type Claim struct {
 	OldIndex         string
 }
 
-// OfClaim reads a claim's record. A nil claim has an empty one.
-func OfClaim(claim *corev1.PersistentVolumeClaim) Claim {
-	if claim == nil {
-		return Claim{}
+// OfPVC reads a PVC's record. A nil PVC has an empty one.
+func OfPVC(pvc *corev1.PersistentVolumeClaim) PVC {
+	if pvc == nil {
+		return PVC{}
 	}
-	return Claim{
-		ClusterUUID:    claim.Annotations[uuidAnnotation],
-		Engine:         v1.Engine(claim.Annotations[engineAnnotation]),
-		HighestVersion: engine.VersionOf(claim.Annotations[versionAnnotation]),
-		Drained:        claim.Annotations[drainedAnnotation] == "true",
-		Removed:        claim.Annotations[removedAnnotation] == "true",
-		Zen:            claim.Annotations[zenAnnotation] == "true",
+	return PVC{
+		ClusterUUID:    pvc.Annotations[uuidAnnotation],
+		Engine:         v1.Engine(pvc.Annotations[engineAnnotation]),
+		HighestVersion: engine.VersionOf(pvc.Annotations[versionAnnotation]),
+		Drained:        pvc.Annotations[drainedAnnotation] == "true",
+		Removed:        pvc.Annotations[removedAnnotation] == "true",
+		Zen:            pvc.Annotations[zenAnnotation] == "true",
 
-		IndicesCheckedOn: engine.VersionOf(claim.Annotations[checkedAnnotation]),
-		OldIndex:         claim.Annotations[oldIndexAnnotation],
+		IndicesCheckedOn: engine.VersionOf(pvc.Annotations[checkedAnnotation]),
+		OldIndex:         pvc.Annotations[oldIndexAnnotation],
 	}
 }
 
-// WriteTo stores the record in a claim's annotations.
-func (c Claim) WriteTo(claim *corev1.PersistentVolumeClaim) {
+// WriteTo stores the record in a PVC's annotations.
+func (c PVC) WriteTo(pvc *corev1.PersistentVolumeClaim) {
 	flag := map[bool]string{true: "true"}
-	if claim.Annotations == nil {
-		claim.Annotations = map[string]string{}
+	if pvc.Annotations == nil {
+		pvc.Annotations = map[string]string{}
 	}
 	for key, value := range map[string]string{
 		uuidAnnotation: c.ClusterUUID, engineAnnotation: string(c.Engine),
@@ -69,9 +69,9 @@ func (c Claim) WriteTo(claim *corev1.PersistentVolumeClaim) {
 		checkedAnnotation: c.IndicesCheckedOn.String(), oldIndexAnnotation: c.OldIndex, zenAnnotation: flag[c.Zen],
 	} {
 		if value == "" {
-			delete(claim.Annotations, key)
+			delete(pvc.Annotations, key)
 		} else {
-			claim.Annotations[key] = value
+			pvc.Annotations[key] = value
 		}
 	}
 }
