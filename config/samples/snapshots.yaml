@@ -1,4 +1,4 @@
-# A snapshot before each upgrade, into a directory that all nodes share. The claim "snapshots" has to
+# A snapshot before each upgrade, into a directory that all nodes share. The PVC "snapshots" has to
 # exist, and to be ReadWriteMany if the pods run on several hosts.
 apiVersion: shardwarden.dev/v1
 kind: SearchCluster

@@ -53,7 +53,7 @@ provider_start() {
   env -i -C "$STATE" PATH="$CONTROL_PLANE:$node_tools:$SYSTEM_PATH" CNI_PLUGINS="${node_tools%/bin}/lib/cni" \
     setsid --fork bash sandbox-node.sh </dev/null &>"$STATE/log/node.log" 9>&-
   await "the node's namespaces" test -e "$STATE/started" -o -e "$STATE/failed"
-  [[ ! -e $STATE/failed ]] || die "the sandbox did not start; install Docker to use kind, or mend this: $(<"$STATE/log/node.log")"
+  [[ ! -e $STATE/failed ]] || die "the sandbox did not start; install Docker to use kind, or fix this: $(<"$STATE/log/node.log")"
 }
 
 load_images() {

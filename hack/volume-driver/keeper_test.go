@@ -53,7 +53,7 @@ func TestKeeper(t *testing.T) {
 		"finishes an interrupted growth": {func(b binding) {
 			b.pvc.Spec.Resources.Requests, b.volume.Spec.Capacity = storage("2Gi"), storage("2Gi")
 		}, sizes{2, 2, 2}},
-		"ignores a new claim of the same name": {func(b binding) {
+		"ignores a new PVC of the same name": {func(b binding) {
 			b.pvc.UID, b.pvc.Spec.Resources.Requests = "2", storage("2Gi")
 		}, sizes{1, 1, 1}},
 		"removes a released volume": {func(b binding) { b.volume.Status.Phase = corev1.VolumeReleased }, sizes{0, 0, 1}},

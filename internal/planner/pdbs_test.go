@@ -29,14 +29,14 @@ func TestWhatAPDBAllows(t *testing.T) {
 	}{
 		"at rest":                          {false, func(*input.Observation) {}, 2, policyv1.AlwaysAllow},
 		"a pod is missing":                 {false, func(s *input.Observation) { nodeOut(s); s.Pods = s.Pods[:2] }, 3, policyv1.AlwaysAllow},
-		"a claim may hold the only copy":   {false, func(s *input.Observation) { nodeOut(s); s.Engine.Shards = shard(engine.Unassigned, "") }, 3, policyv1.AlwaysAllow},
+		"a PVC may hold the only copy":     {false, func(s *input.Observation) { nodeOut(s); s.Engine.Shards = shard(engine.Unassigned, "") }, 3, policyv1.AlwaysAllow},
 		"an ephemeral node is out":         {true, nodeOut, 3, policyv1.AlwaysAllow},
 		"it may hold the only copy":        {true, func(s *input.Observation) { nodeOut(s); s.Engine.Shards = shard(engine.Unassigned, "") }, 3, policyv1.IfHealthyBudget},
 		"one that runs holds the only one": {true, func(s *input.Observation) { s.Engine.Shards = shard(engine.Started, "logs-nodes-1") }, 3, policyv1.IfHealthyBudget},
 		"members in unready pods":          {false, unready, 2, policyv1.AlwaysAllow},
 		"ephemeral ones in unready pods":   {true, unready, 3, policyv1.IfHealthyBudget},
 		"one of them in an unready pod":    {true, func(s *input.Observation) { s.Pods[0].Status.Conditions = nil }, 2, policyv1.IfHealthyBudget},
-		"a closed index on a claim":        {false, closedIndex, 2, policyv1.AlwaysAllow},
+		"a closed index on a PVC":          {false, closedIndex, 2, policyv1.AlwaysAllow},
 		"an ephemeral closed index":        {true, closedIndex, 3, policyv1.IfHealthyBudget},
 		"nothing is known of it":           {true, func(s *input.Observation) { s.Engine = nil }, 3, policyv1.IfHealthyBudget},
 	} {

@@ -65,7 +65,7 @@ func TestEphemeralDataIsLimitedOnlyIfASizeIsGiven(t *testing.T) {
 		pod := podOf(t, "storage: "+storage)
 		return volumeNamed(&pod.Spec, "data")
 	}
-	assert.Nil(t, data("{size: 5Gi}"), "the StatefulSet adds the claim")
+	assert.Nil(t, data("{size: 5Gi}"), "the StatefulSet adds the PVC")
 	assert.Equal(t, &corev1.EmptyDirVolumeSource{}, data("{ephemeral: true}").EmptyDir)
 	assert.Equal(t, "5Gi", data("{ephemeral: true, size: 5Gi}").EmptyDir.SizeLimit.String())
 }

@@ -60,7 +60,7 @@ func TestSpellingsOfTheSamePodShareARevision(t *testing.T) {
 		"default resources":  {"", "resources: {limits: {memory: 2048Mi}}, heap: 1Gi"},
 		"nested settings":    {"config: {a: {b: 1}}", `config: {a.b: "1"}`},
 		"count and size":     {"count: 1", "count: 5, storage: {size: 1Ti}"},
-		"claim metadata":     {"", "storage: {labels: {a: b}, annotations: {c: d}}"},
+		"PVC metadata":       {"", "storage: {labels: {a: b}, annotations: {c: d}}"},
 		"a constraint":       {"", "initOrder: [prepare, istio-init]"},
 		"generated nulls":    {"", "podTemplate: {metadata: {creationTimestamp: null}, spec: {containers: null}}"},
 	} {

@@ -89,7 +89,7 @@ func (m *installMonitor) check(ctx context.Context) {
 		installProblems.WithLabelValues(reason).Set(value)
 	}
 	if len(problems) == 0 && len(m.said) > 0 {
-		m.log.Info("The install is mended")
+		m.log.Info("The install is fixed")
 	}
 	if !slices.Equal(problems, m.said) || time.Since(m.saidAt) > repeatEvery {
 		m.said, m.saidAt, m.told = problems, time.Now(), sets.New[types.UID]()

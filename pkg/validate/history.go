@@ -48,7 +48,7 @@ func (e *edit) history() history {
 		pvc := &e.facts.Objects.Claims[i]
 		recorded := record.OfPVC(pvc).HighestVersion
 		if starts[pvc.Name].version.Before(recorded) {
-			starts[pvc.Name] = start{recorded, "claim " + pvc.Name}
+			starts[pvc.Name] = start{recorded, "PVC " + pvc.Name}
 		}
 		// With its pod gone, so is the only witness of a start that was not yet recorded.
 		if !inUse[pvc.Name] && asksFor(e.before, pvc) && !e.awaitsCreation(pvc) {

@@ -46,7 +46,7 @@ func TestAnEditIsRefusedOnlyForWhatItWorsens(t *testing.T) {
 		"heap eased":          {before: dataSet("a", "heap: 3Gi"), after: dataSet("a", "heap: 2Gi"), warnings: []string{"heap-fits"}},
 		"heap raised":         {before: dataSet("a", "heap: 3Gi"), after: dataSet("a", "heap: 4Gi"), errors: []string{"heap-fits"}},
 		"limit lowered":       {before: dataSet("a", "heap: 3Gi"), after: dataSet("a", "heap: 3Gi, resources: {limits: {memory: 1Gi}}"), errors: []string{"heap-fits"}},
-		"one of two mended":   {before: dataSet("a", "heap: 3Gi, "+index), after: dataSet("a", index), warnings: []string{"index-settings"}},
+		"one of two fixed":    {before: dataSet("a", "heap: 3Gi, "+index), after: dataSet("a", index), warnings: []string{"index-settings"}},
 		"setting respelt":     {before: dataSet("a", index), after: dataSet("a", "config: {index: {number_of_shards: 2}}"), warnings: []string{"index-settings"}},
 		"setting copied":      {before: dataSet("a", index), after: dataSet("a", index) + "," + dataSet("b", index), errors: []string{"index-settings"}, warnings: []string{"index-settings"}},
 		"broken by a version": {before: dataSet("a", removed), after: dataSet("a", removed), version: "3.0.0", errors: []string{"removed-settings"}},
@@ -86,14 +86,14 @@ func TestStorageIsValidatedByThePVCs(t *testing.T) {
 		capacities    []string
 		errors        []string
 	}{
-		"failed growth taken back":   {"size: 20Gi", "size: 10Gi", []string{"10Gi", "10Gi"}, nil},
-		"partial growth taken back":  {"size: 20Gi", "size: 10Gi", []string{"10Gi", "20Gi"}, []string{"no-volume-shrink"}},
-		"below the real capacity":    {"size: 20Gi", "size: 5Gi", []string{"10Gi", "10Gi"}, []string{"no-volume-shrink"}},
-		"volumes larger than asked":  {"size: 10Gi", "size: 11Gi", []string{"16Gi", "16Gi"}, nil},
-		"a leftover claim is larger": {"size: 20Gi", "size: 10Gi", []string{"10Gi", "10Gi", "50Gi"}, nil},
-		"the real class named":       {"", "storageClassName: standard", []string{"10Gi"}, nil},
-		"another class named":        {"", "storageClassName: fast", []string{"10Gi"}, []string{"same-storage-class"}},
-		"a class named on no proof":  {"", "storageClassName: standard", nil, []string{"same-storage-class"}},
+		"failed growth taken back":  {"size: 20Gi", "size: 10Gi", []string{"10Gi", "10Gi"}, nil},
+		"partial growth taken back": {"size: 20Gi", "size: 10Gi", []string{"10Gi", "20Gi"}, []string{"no-volume-shrink"}},
+		"below the real capacity":   {"size: 20Gi", "size: 5Gi", []string{"10Gi", "10Gi"}, []string{"no-volume-shrink"}},
+		"volumes larger than asked": {"size: 10Gi", "size: 11Gi", []string{"16Gi", "16Gi"}, nil},
+		"a leftover PVC is larger":  {"size: 20Gi", "size: 10Gi", []string{"10Gi", "10Gi", "50Gi"}, nil},
+		"the real class named":      {"", "storageClassName: standard", []string{"10Gi"}, nil},
+		"another class named":       {"", "storageClassName: fast", []string{"10Gi"}, []string{"same-storage-class"}},
+		"a class named on no proof": {"", "storageClassName: standard", nil, []string{"same-storage-class"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var facts Facts

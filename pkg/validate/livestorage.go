@@ -44,9 +44,9 @@ func storageClassExists(e *edit) {
 		switch {
 		case e.facts.StorageClasses == nil || !e.pvcsChange(set) || e.storageClass(name) != nil:
 		case name == nil:
-			e.warn(set.path.Child("storage"), "there is no default storage class, so new claims stay Pending; set storageClassName")
+			e.warn(set.path.Child("storage"), "there is no default storage class, so new PVCs stay Pending; set storageClassName")
 		case *name != "":
-			e.warn(set.path.Child("storage", "storageClassName"), "storage class %q does not exist, so claims wait until it is created", *name)
+			e.warn(set.path.Child("storage", "storageClassName"), "storage class %q does not exist, so PVCs wait until it is created", *name)
 		}
 	}
 }

@@ -8,7 +8,7 @@ func storageClassName(e *edit) {
 	for _, set := range e.sets {
 		// The empty name asks for a volume without a class.
 		if name := set.Storage.StorageClassName; name != nil && *name != "" && len(validation.IsDNS1123Subdomain(*name)) > 0 {
-			e.refuse(set.path.Child("storage", "storageClassName"), "cannot name a storage class, so no claim could be made; "+
+			e.refuse(set.path.Child("storage", "storageClassName"), "cannot name a storage class, so no PVC could be made; "+
 				"use lower-case letters, digits, '-' and '.', as `kubectl get storageclass` shows them")
 		}
 	}

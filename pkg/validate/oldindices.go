@@ -72,5 +72,5 @@ func Unchecked(proposed *v1.SearchCluster, facts Facts) string {
 		return ""
 	}
 	return fmt.Sprintf("spec.version: the upgrade to %s waits until the engine answers, so that its indices can be checked; "+
-		"to mend the cluster first, set the version back; to go on unchecked, add %s to the annotation %s", e.release.Version(), oldIndicesRule, v1.AllowAnnotation)
+		"to fix the cluster first, set the version back; to go on unchecked, add %s to the annotation %s", e.release.Version(), oldIndicesRule, v1.AllowAnnotation)
 }

@@ -27,7 +27,7 @@ func pvcMetadata(e *edit) {
 		}
 		for _, key := range slices.Concat(slices.Sorted(maps.Keys(set.Storage.Labels)), slices.Sorted(maps.Keys(set.Storage.Annotations))) {
 			if strings.HasPrefix(key, names.Prefix) {
-				e.refuse(set.path.Child("storage"), "%.100s is the operator's own, and its records on the claims rest on it; use a key without %s", shown(key), names.Prefix)
+				e.refuse(set.path.Child("storage"), "%.100s is the operator's own, and its records on the PVCs rest on it; use a key without %s", shown(key), names.Prefix)
 			}
 		}
 	}

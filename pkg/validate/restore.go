@@ -16,7 +16,7 @@ func restoreOnce(e *edit) {
 	if wanted == nil || earlier != nil && *earlier == *wanted {
 		return
 	}
-	const wayOut = "to restore, create another SearchCluster, or delete this one and its claims first"
+	const wayOut = "to restore, create another SearchCluster, or delete this one and its PVCs first"
 	restored := e.restoredFrom()
 	switch source := (engine.SnapshotRef{Repository: wanted.Repository, Name: wanted.Snapshot}).String(); {
 	case restored == source:
@@ -28,7 +28,7 @@ func restoreOnce(e *edit) {
 	case e.before != nil && earlier == nil && (e.cluster.Status.ClusterUUID != "" || e.hasFormedVolumes()):
 		e.refuse(restorePath, "only a new cluster starts from a snapshot, and this one has formed; %s", wayOut)
 	case e.before == nil && e.hasFormedVolumes():
-		e.warn(restorePath, "the retained volumes belong to an earlier cluster, and nothing is restored over an index on them; to start afresh, delete the claims first")
+		e.warn(restorePath, "the retained volumes belong to an earlier cluster, and nothing is restored over an index on them; to start afresh, delete the PVCs first")
 	default:
 		writes := snapshotsOf(e.spec).BeforeUpgrade
 		if r, declared := e.repository(wanted.Repository); declared && !r.readOnly() && (writes == nil || writes.Repository != r.Name) {

@@ -74,8 +74,8 @@ var coreRules = []rule{
 	{"storage-size", storageSize, firm, "A volume of less than 1Mi, which is a slip of units."},
 	{"enough-storage", enoughStorage, overridable, "A volume of less than 32Mi."},
 	{"storage-class-name", storageClassName, firm, "A name that no storage class can have."},
-	{"no-volume-shrink", noVolumeShrink, firm, "A size below both the earlier size and the claims' capacity."},
-	{"same-storage-class", sameStorageClass, firm, "A storage class other than the one that the claims have."},
+	{"no-volume-shrink", noVolumeShrink, firm, "A size below both the earlier size and the PVCs' capacity."},
+	{"same-storage-class", sameStorageClass, firm, "A storage class other than the one that the PVCs have."},
 	{"same-storage-kind", sameStorageKind, firm, "Persistent storage made ephemeral, or the reverse."},
 
 	{"readable-settings", readableSettings, firm, "A `config` that is not a map, or a setting with a malformed name or a list of maps as its value."},
@@ -96,7 +96,7 @@ var coreRules = []rule{
 	{"reserved-containers", reservedContainers, firm, "An image for `engine` or `prepare` outside `spec.image`, or another command for `prepare`."},
 
 	{"zones", zones, overridable, "Nodes with volumes moved to another zone. It warns of data nodes without a zone beside ones with."},
-	{"claim-metadata", pvcMetadata, firm, "A claim label or annotation that is invalid, or is the operator's own."},
+	{"claim-metadata", pvcMetadata, firm, "A PVC label or annotation that is invalid, or is the operator's own."},
 	{"names-free", namesFree, firm, "A derived name that another cluster, or another object, already has."},
 	{"storage-class", storageClassExists, advisory, "A storage class that does not exist yet."},
 	{"volume-expansion", volumesCanGrow, overridable, "Growth of volumes whose storage class cannot expand."},

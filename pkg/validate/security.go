@@ -50,7 +50,7 @@ func sameSecurity(e *edit) {
 		return
 	}
 	e.refuse(securityPath.Child("enabled"), "cannot change while the cluster runs, because nodes with and without TLS cannot talk to each other; "+
-		"with volumeClaimPolicy.whenDeleted at Retain, delete the SearchCluster and apply it again with the new value, which keeps the data on its claims and means downtime")
+		"with volumeClaimPolicy.whenDeleted at Retain, delete the SearchCluster and apply it again with the new value, which keeps the data on its PVCs and means downtime")
 }
 
 func freeSecurity(e *edit) {

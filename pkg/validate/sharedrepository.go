@@ -85,7 +85,7 @@ func (e *edit) checkShared(r repository) {
 		switch {
 		case source == nil:
 			e.refuse(location, "%.200s is on no volume that the pods of node set %s share, so snapshots would be incomplete or go with a pod; "+
-				"mount one ReadWriteMany claim there, in the podTemplate of every master and data node set", directory, set.Name).about(r.Name, set.Name, "volume")
+				"mount one ReadWriteMany PVC there, in the podTemplate of every master and data node set", directory, set.Name).about(r.Name, set.Name, "volume")
 			return
 		case readOnly && !r.readOnly():
 			e.refuse(location, "node set %s mounts %.200s read-only; mount it for writing, or set the repository's readonly to true", set.Name, directory).about(r.Name, set.Name, "mode")

@@ -30,7 +30,7 @@ func (e *edit) otherEngine() (holder, name string) {
 	for i := range e.facts.Objects.Claims {
 		pvc := &e.facts.Objects.Claims[i]
 		if ran := record.OfPVC(pvc).Engine; ran != "" && ran != e.spec.Engine {
-			return "claim " + pvc.Name + " was used by", string(ran)
+			return "PVC " + pvc.Name + " was used by", string(ran)
 		}
 	}
 	return "", ""
@@ -86,7 +86,7 @@ func upgradePath(e *edit) {
 	for _, from := range origins {
 		if from.version.Known() && from.version.Before(e.release.Version()) && !e.release.Reaches(from.version) {
 			wayOut := e.release.Route(from.version)
-			if strings.HasPrefix(from.where, "claim ") && e.release.Reaches(history.highest.version) {
+			if strings.HasPrefix(from.where, "PVC ") && e.release.Reaches(history.highest.version) {
 				wayOut = "the other nodes are past that, so if it is left over from a removed node, delete it"
 			}
 			e.refuse(versionPath, "%s is on %s, which cannot be upgraded straight to %s; %s", from.where, from.version, e.release.Version(), wayOut).

@@ -114,7 +114,7 @@ func TestDerivedNamesMustBeFree(t *testing.T) {
 	deleted := newCluster(newNamespace(t))
 	deleted.Name = "logs-eu"
 	addPVC(t, deleted, "data", 0, "", record.PVC{})
-	assertVerdict(t, newCluster(deleted.Namespace), colliding, refused, "claim data-logs-eu-data-0 of SearchCluster logs-eu")
+	assertVerdict(t, newCluster(deleted.Namespace), colliding, refused, "PVC data-logs-eu-data-0 of SearchCluster logs-eu")
 
 	require.NoError(t, api.Create(t.Context(), &corev1.Service{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "logs-http"}, Spec: corev1.ServiceSpec{Ports: []corev1.ServicePort{{Port: 80}}},

@@ -33,10 +33,10 @@ func TestGoingBackNeedsProofThatTheVersionNeverRan(t *testing.T) {
 		"it started and crashed before joining": {func(t *testing.T, c *v1.SearchCluster) {
 			addPod(t, c, "data", 1, "3.5.0", crashed)
 		}, refused, "pod logs-data-1 has already run 3.5.0"},
-		"only the claim remembers": {func(t *testing.T, c *v1.SearchCluster) {
+		"only the PVC remembers": {func(t *testing.T, c *v1.SearchCluster) {
 			addPod(t, c, "data", 1, "3.5.0", cannotPull)
 			addPVC(t, c, "data", 1, "", ran("3.5.0"))
-		}, refused, "claim data-logs-data-1 has already run 3.5.0"},
+		}, refused, "PVC data-logs-data-1 has already run 3.5.0"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			cluster := storedCluster(t, newNamespace(t), toVersion("3.5.0"))
@@ -63,7 +63,7 @@ func TestRetainedVolumesBindANewCluster(t *testing.T) {
 	cluster := newCluster(newNamespace(t))
 	addPVC(t, cluster, "masters", 0, "", ran("2.11.1"))
 
-	assertVerdict(t, cluster, toVersion("2.10.0"), refused, "claim data-logs-masters-0 has already run 2.11.1")
+	assertVerdict(t, cluster, toVersion("2.10.0"), refused, "PVC data-logs-masters-0 has already run 2.11.1")
 	assertVerdict(t, cluster, toVersion("3.5.0"), refused, "upgrade to 2.19 first")
 	assertVerdict(t, cluster, func(c *v1.SearchCluster) { c.Spec.Engine, c.Spec.Version = v1.Elasticsearch, "8.19.4" }, refused, "spec.engine")
 	output, err := kubectlApply(t, cluster)
@@ -94,5 +94,5 @@ func TestALeftoverPVCIsNamedAsSuch(t *testing.T) {
 	addPod(t, cluster, "data", 0, "", running)
 	addPVC(t, cluster, "data", 2, "", ran("2.11.1"))
 
-	assertVerdict(t, cluster, dataCount(3), refused, "claim data-logs-data-2 is on 2.11.1", "delete it")
+	assertVerdict(t, cluster, dataCount(3), refused, "PVC data-logs-data-2 is on 2.11.1", "delete it")
 }

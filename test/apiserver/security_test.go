@@ -124,7 +124,7 @@ func TestAHeldMasterKeepsThePluginsOfItsVersion(t *testing.T) {
 	addPod(t, cluster, "masters", 0, "", crashed)
 
 	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) {
-		c.Spec.Version, c.Spec.Plugins, c.Spec.Config = "2.19.2", []string{"https://example.com/a-2.19.2.zip"}, rawJSON(`{"node.attr.mended": "yes"}`)
+		c.Spec.Version, c.Spec.Plugins, c.Spec.Config = "2.19.2", []string{"https://example.com/a-2.19.2.zip"}, rawJSON(`{"node.attr.fixed": "yes"}`)
 	}))
 
 	eventually(t, func(collect *assert.CollectT) {

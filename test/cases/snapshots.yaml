@@ -46,7 +46,7 @@
 - name: name of an encryption key
   to: {plugins: *plugin, snapshots: {repositories: [{name: backups, type: s3, settings: {bucket: logs, server_side_encryption_kms_key_id: alias/logs}}]}}
 
-- name: file repository on a shared claim
+- name: file repository on a shared PVC
   to:
     config: &root {path.repo: [/snapshots]}
     snapshots: &fs
@@ -76,7 +76,7 @@
   to: {config: *root, snapshots: *fs, +masters: *shared, +data: {podTemplate: {spec: {volumes: [{name: snapshots, emptyDir: {}}], containers: *mount}}}}
   reject: shared-repository
   says: ReadWriteMany
-- name: file repository on two claims
+- name: file repository on two PVCs
   to:
     config: *root
     snapshots: *fs
@@ -84,7 +84,7 @@
     +data: {podTemplate: {spec: {volumes: [{name: snapshots, persistentVolumeClaim: {claimName: other}}], containers: *mount}}}
   reject: shared-repository
   says: different volumes
-- name: file repository on a read-only claim
+- name: file repository on a read-only PVC
   to:
     config: *root
     snapshots: *fs

@@ -73,7 +73,7 @@ func TestFullVolumeGrowsAndThenAddsANode(t *testing.T) {
 		spec.NodeSets[0].Autoscaling.ScaleDownAfter = &metav1.Duration{Duration: 10 * time.Second}
 	})
 	c.awaitScale(v1.AutoscalingSteady, 1, "192Mi")
-	eventually(t, "the claim is gone", func(t *assert.CollectT) { assert.Equal(t, "192Mi", c.capacities()) })
+	eventually(t, "the PVC is gone", func(t *assert.CollectT) { assert.Equal(t, "192Mi", c.capacities()) })
 	assert.Equal(t, first, c.podUIDs()["logs-nodes-0"], "nothing was restarted")
 	c.call(t, http.MethodPost, "/logs/_refresh", "", nil)
 	assert.Len(t, c.documents("logs"), 200)

@@ -20,7 +20,7 @@ func TestRecovery(t *testing.T) {
 	c.startTraffic("events")
 	pods := c.watchPods()
 
-	t.Log("a bad setting breaks one pod, and its revert mends it")
+	t.Log("a bad setting breaks one pod, and its revert fixes it")
 	badSetting := func(spec *v1.SearchClusterSpec) { spec.Config = raw(`{"nobody.knows.this": "hunter2"}`) }
 	preview, err := c.tryApply(badSetting, "--dry-run=server")
 	require.NoError(t, err, preview)

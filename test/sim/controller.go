@@ -142,7 +142,7 @@ func describeWrite(write kube.Write) string {
 	case *appsv1.StatefulSet:
 		return fmt.Sprintf("write StatefulSet %s: %d pods of %s", after.Name, *after.Spec.Replicas, revisionOf(&after.Spec.Template))
 	case *corev1.PersistentVolumeClaim:
-		return fmt.Sprintf("write claim %s: %v", after.Name, after.Annotations)
+		return fmt.Sprintf("write PVC %s: %v", after.Name, after.Annotations)
 	}
 	return fmt.Sprintf("write %T %s", write.After, write.After.GetName())
 }

@@ -77,7 +77,7 @@ func (w *world) checkReady() {
 			w.violate(honestStatus, "the cluster is Ready, but the volume of %s goes with its pod", s.name)
 		}
 		if pvc := w.pvc(s.name); !s.ephemeral && pvc.Status.Capacity.Storage().Cmp(s.spec.Storage.ClaimSize()) < 0 {
-			w.violate(honestStatus, "the cluster is Ready, but claim %s is too small", pvc.Name)
+			w.violate(honestStatus, "the cluster is Ready, but PVC %s is too small", pvc.Name)
 		}
 	}
 	for shard := range cluster.Shards {

@@ -144,11 +144,11 @@ func (w *world) checkDeletion(object metav1.Object) {
 			w.judgeRestart(object.Name)
 		}
 	case *corev1.PersistentVolumeClaim:
-		w.checkPermitted("delete claim " + object.Name)
+		w.checkPermitted("delete PVC " + object.Name)
 		if disk, cluster := w.volumes[object.Name], w.cluster(); disk != nil && cluster != nil {
 			for shard := range cluster.Shards {
 				if disk.Current(shard) && !w.currentElsewhere(shard, disk) {
-					w.violate(dataKept, "claim %s is deleted with the last copy of %s", object.Name, shard.Index.Name)
+					w.violate(dataKept, "PVC %s is deleted with the last copy of %s", object.Name, shard.Index.Name)
 				}
 			}
 		}

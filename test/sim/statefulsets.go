@@ -113,7 +113,7 @@ func (w *world) createPVCs(set *appsv1.StatefulSet, pod string) {
 // admit is the admission chain: a policy on new StatefulSets, a quota, and an injector that puts its containers first.
 func (w *world) admit(object client.Object) error {
 	if set, ok := object.(*appsv1.StatefulSet); ok && w.on[claimPolicy] && len(set.Spec.VolumeClaimTemplates) > 0 {
-		return apierrors.NewForbidden(appsv1.Resource("statefulsets"), set.Name, errors.New("a policy refuses this claim template"))
+		return apierrors.NewForbidden(appsv1.Resource("statefulsets"), set.Name, errors.New("a policy refuses this PVC template"))
 	}
 	pod, ok := object.(*corev1.Pod)
 	if !ok {

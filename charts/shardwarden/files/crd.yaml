@@ -338,7 +338,7 @@ spec:
                         annotations:
                           additionalProperties:
                             type: string
-                          description: Annotations for the claims. Changing them restarts
+                          description: Annotations for the PVCs. Changing them restarts
                             nothing.
                           maxProperties: 64
                           type: object
@@ -350,7 +350,7 @@ spec:
                         labels:
                           additionalProperties:
                             type: string
-                          description: Labels for the claims. Changing them restarts
+                          description: Labels for the PVCs. Changing them restarts
                             nothing.
                           maxProperties: 64
                           type: object
@@ -373,7 +373,7 @@ spec:
                       - message: ephemeral storage has no storage class; remove storageClassName
                           or ephemeral
                         rule: '!(has(self.ephemeral) && self.ephemeral && has(self.storageClassName))'
-                      - message: ephemeral storage has no claims to label or annotate;
+                      - message: ephemeral storage has no PVCs to label or annotate;
                           remove labels and annotations, or ephemeral
                         rule: '!(has(self.ephemeral) && self.ephemeral && (has(self.labels)
                           || has(self.annotations)))'
@@ -726,12 +726,12 @@ spec:
                   rule: self.matches('^(0|[1-9][0-9]{0,3})([.](0|[1-9][0-9]{0,3})){2}$')
               volumeClaimPolicy:
                 default: {}
-                description: What happens to the data volumes' claims.
+                description: What happens to the data volumes' PVCs.
                 properties:
                   whenDeleted:
                     default: Retain
                     description: |-
-                      For all claims, when the SearchCluster is deleted. Delete destroys the data, and the Secrets with the
+                      For all PVCs, when the SearchCluster is deleted. Delete destroys the data, and the Secrets with the
                       CA and the admin's password. After a change to Retain, wait until the cluster is Ready before you delete it.
                     enum:
                     - Retain
@@ -739,8 +739,8 @@ spec:
                     type: string
                   whenScaled:
                     default: Delete
-                    description: For the claim of a node that is removed. Delete applies
-                      only to a claim that was seen drained.
+                    description: For the PVC of a node that is removed. Delete applies
+                      only to a PVC that was seen drained.
                     enum:
                     - Retain
                     - Delete

@@ -2,7 +2,7 @@ apiVersion: v1
 kind: Namespace
 metadata:
   name: shardwarden-system
-  # A cluster may live here too, and its claims would go with the namespace.
+  # A cluster may live here too, and its PVCs would go with the namespace.
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     kustomize.toolkit.fluxcd.io/prune: disabled

@@ -13,7 +13,7 @@ const (
 	// eckDefaultSize is the size of the PVC that ECK makes when it is given none.
 	eckDefaultSize = "1Gi"
 	ownTransport   = "transport always uses the cluster's own CA and headless Service"
-	ownPDBs        = "the operator keeps disruption budgets of its own"
+	ownPDBs        = "the operator keeps PodDisruptionBudgets of its own"
 )
 
 func (c *conversion) fromECK() {
@@ -155,7 +155,7 @@ func (c *conversion) eckStorage(source *node, set object) {
 			set.take("storage.size", scratch.at("sizeLimit"))
 			return
 		}
-		volume.drop("data lives in a claim or in an emptyDir; the node set gets a claim")
+		volume.drop("data lives in a PVC or in an emptyDir; the node set gets a PVC")
 		solePVC, unsized = false, true
 	}
 	set.put("storage.size", eckDefaultSize)
@@ -163,9 +163,9 @@ func (c *conversion) eckStorage(source *node, set object) {
 		switch name := pvc.at("metadata", "name"); {
 		case name.implied(eckDataVolume):
 		case solePVC:
-			name.drop("as the only claim, it is taken for the data, and gets our name")
+			name.drop("as the only PVC, it is taken for the data, and gets our name")
 		default:
-			pvc.drop("a node has one claim, for its data")
+			pvc.drop("a node has one PVC, for its data")
 			continue
 		}
 		pvc.at("apiVersion").implied("v1")

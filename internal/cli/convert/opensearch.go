@@ -126,13 +126,13 @@ func (c *conversion) openSearchPool(pool *node) object {
 		pool.at("diskSize").explain("it does not apply to an emptyDir")
 		return set
 	}
-	persistence.at("hostPath").drop("data lives in a claim or in an emptyDir; the node set gets a claim")
+	persistence.at("hostPath").drop("data lives in a PVC or in an emptyDir; the node set gets a PVC")
 	takeAccessModes(persistence.at("pvc", "accessModes"))
 	set.take("storage.storageClassName", persistence.at("pvc", "storageClass"))
 	set.copyFrom(persistence.at("pvc"), "storage.", "labels", "annotations")
 	switch size := pool.at("diskSize").carry().(type) {
 	case nil:
-		c.note(pool, "has no diskSize, so its volumes get 10Gi; compare that with the old claims")
+		c.note(pool, "has no diskSize, so its volumes get 10Gi; compare that with the old PVCs")
 	case int64: // from the time when it counted gibibytes
 		set.put("storage.size", fmt.Sprintf("%dGi", size))
 	default:

@@ -97,6 +97,6 @@ func keepRoot(container *node) {
 
 func takeAccessModes(modes *node) {
 	if !modes.implied([]any{"ReadWriteOnce"}) {
-		modes.explain("claims are always ReadWriteOnce")
+		modes.explain("PVCs are always ReadWriteOnce")
 	}
 }

@@ -102,7 +102,7 @@ func (o *operator) certificateFix() string {
 		return "the webhook makes its own certificate and caBundle, if its Secret and roles exist: " + reinstall + ", and then: " +
 			kubectl + " rollout restart deployment/" + o.webhook.Name
 	case slices.ContainsFunc(o.hooks, func(h hook) bool { return h.injected }):
-		return "cert-manager issues the certificate and its cainjector fills the caBundle; check that both run, and mend what this shows: " + kubectl + " describe certificates"
+		return "cert-manager issues the certificate and its cainjector fills the caBundle; check that both run, and fix what this shows: " + kubectl + " describe certificates"
 	case len(o.hooks) == 0:
 		return "have whatever issues the webhook's certificate renew it, and put its CA in each caBundle"
 	}

@@ -58,8 +58,8 @@ func (e *examination) whyDown(ctx context.Context, deployment *appsv1.Deployment
 			if trouble.Reason == podstate.Crashing {
 				look = " logs --previous "
 			}
-			return "the pod " + pods.Items[i].Name + " " + trouble.Message, "mend what this shows: " + kubectl + look + pods.Items[i].Name
+			return "the pod " + pods.Items[i].Name + " " + trouble.Message, "fix what this shows: " + kubectl + look + pods.Items[i].Name
 		}
 	}
-	return "the Deployment " + deployment.Name + " has no ready pod", "mend what this shows: " + kubectl + " events --types=Warning"
+	return "the Deployment " + deployment.Name + " has no ready pod", "fix what this shows: " + kubectl + " events --types=Warning"
 }

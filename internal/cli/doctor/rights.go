@@ -87,7 +87,7 @@ func (e *examination) examineOwnRights(ctx context.Context) {
 	}
 	if e.webhook != nil {
 		account := e.webhook.Spec.Template.Spec.ServiceAccountName
-		e.require(ctx, checkWebhook, account, "so it cannot judge edits against the running cluster", e.validationRights()...)
+		e.require(ctx, checkWebhook, account, "so it cannot validate edits against the running cluster", e.validationRights()...)
 		e.require(ctx, checkWebhook, account, "so it cannot keep its certificate", e.signingRights()...)
 	}
 }

@@ -16,7 +16,7 @@ func checkCommand() *cobra.Command {
 	var files, earlierFiles []string
 	command := &cobra.Command{
 		Use:   "check -f NEW [--from OLD]",
-		Short: "Judge SearchClusters as admission would, without a cluster",
+		Short: "Validate SearchClusters as admission would, without a cluster",
 		Long: "Check applies the CRD's schema and the admission rules to each SearchCluster in NEW.\n" +
 			"It exits with 0 if all are admitted, 1 if any is refused, and 2 if it cannot read its input.",
 		Example: "  kubectl shardwarden check -f logs.yaml\n" +
@@ -25,7 +25,7 @@ func checkCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error { return check(command, files, earlierFiles) },
 	}
 	addFilesFlag(command, &files)
-	command.Flags().StringArrayVar(&earlierFiles, "from", nil, "the same for the clusters as they are now, to judge the edit; may be repeated")
+	command.Flags().StringArrayVar(&earlierFiles, "from", nil, "the same for the clusters as they are now, to validate the edit; may be repeated")
 	return command
 }
 
@@ -53,7 +53,7 @@ func check(command *cobra.Command, files, earlierFiles []string) error {
 			return fmt.Errorf("%s: %w", title(cluster), err)
 		}
 		if stored == nil && len(earlierFiles) > 0 {
-			command.PrintErrf("Warning: --from has no %s, so it is judged as a new cluster\n", title(cluster))
+			command.PrintErrf("Warning: --from has no %s, so it is validated as a new cluster\n", title(cluster))
 		}
 		verdicts = append(verdicts, verdictOf(cluster, judged))
 	}

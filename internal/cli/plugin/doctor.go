@@ -13,7 +13,7 @@ import (
 func doctorCommand(kube connection) *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
-		Short: "Check the operator's install, and say how to mend it",
+		Short: "Check the operator's install, and say how to fix it",
 		Long: "Doctor checks the CRD, the controller and its permissions, and the webhook and its certificate. It changes nothing.\n" +
 			"It exits with 0 if all is well, 1 if it finds a fault, and 2 if it finds none but could not check everything.",
 		Args:              cobra.NoArgs,

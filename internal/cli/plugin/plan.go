@@ -152,7 +152,7 @@ func (v *verdict) addWhatAdmissionMisses(stored, admitted *unstructured.Unstruct
 	switch {
 	case len(v.Steps) > 0:
 	case stored == nil || admitted.GetGeneration() != stored.GetGeneration():
-		v.Warnings = append(v.Warnings, finding{Message: "no preview came back, so the webhook may not have judged this; run: kubectl shardwarden doctor"})
+		v.Warnings = append(v.Warnings, finding{Message: "no preview came back, so the webhook may not have validated this; run: kubectl shardwarden doctor"})
 	default:
 		v.Steps = []string{"the spec does not change"}
 		if waiting, _, _ := unstructured.NestedString(stored.Object, "status", "waitingFor"); waiting != "" {

@@ -98,7 +98,7 @@ func (p *preparer) reportExpiry(a authority, transport, controller, http *pair) 
 	}
 	// cert-manager renews with a third left, as we do.
 	if left := http.leaf().NotAfter.Sub(p.Now); !http.issuedBy(a.signer) && left < min(http.lifetime()/4, 30*24*time.Hour) {
-		p.notice(noticeExpiring, "the HTTP certificate ends at %s, and is not the operator's to renew; renew it in Secret %s",
+		p.notice(noticeExpiring, "the HTTP certificate expires at %s, and is not the operator's to renew; renew it in Secret %s",
 			http.leaf().NotAfter.Format(time.RFC3339), p.httpSecretName())
 	}
 }

@@ -141,7 +141,7 @@ func (r Result) Notices() (notices []v1.Notice) {
 	refused := func(status v1.AutoscalingStatus) bool { return status.NoGrowthUntil != nil }
 	if i := slices.IndexFunc(r.Statuses, refused); i >= 0 {
 		notices = append(notices, v1.Notice{Reason: reason.VolumeGrowthRefused, Message: fmt.Sprintf(
-			"the claims of node set %s may not grow past %s; raise the namespace's ResourceQuota or LimitRange, or "+
+			"the PVCs of node set %s may not grow past %s; raise the namespace's ResourceQuota or LimitRange, or "+
 				"lower autoscaling.maxSize", r.Statuses[i].Name, &r.Statuses[i].Size)})
 	}
 	return notices

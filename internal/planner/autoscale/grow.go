@@ -78,6 +78,6 @@ func (s *scaler) growthRefused(n *node) bool {
 func (s *scaler) takeGrowthBack(n *node) {
 	s.next.Size = n.PVC().Spec.Resources.Requests.Storage().DeepCopy()
 	s.next.NoGrowthUntil = new(metav1.NewTime(s.c.Now().Add(growthRest)))
-	s.announce(v1.AutoscalingSteady, "the volumes of node set %s stay at %s, since claim %s may not grow",
+	s.announce(v1.AutoscalingSteady, "the volumes of node set %s stay at %s, since PVC %s may not grow",
 		s.set.Name(), &s.next.Size, n.PVC().Name)
 }

@@ -30,7 +30,7 @@ func (s *scaler) shrink() {
 	atRest := s.c.Engine().Health == v1.HealthGreen && s.c.Observed().Refusal == nil && !s.blocked && !changing
 	if atRest && s.c.Since(s.next.Since.Time) >= window {
 		s.next.Count--
-		s.announce(v1.AutoscalingRemoving, "node set %s shrinks to %d nodes, after a calm of %s",
+		s.announce(v1.AutoscalingRemoving, "node set %s shrinks to %d nodes, after a stabilization window of %s",
 			s.set.Name(), s.next.Count, window)
 	}
 }

@@ -163,7 +163,7 @@ func restoreProgress(c *cluster, ask *input.Questions, ref engine.SnapshotRef, m
 	if !moving && c.DataNodeAway() == nil {
 		if outlook, decider := c.Explain(ask, engine.CopyRef{ShardID: first, Primary: true}); outlook != engine.Soon {
 			return step.Stalled(reasonRestoreFailed, "shard %s of snapshot %s cannot be restored: the allocation decider "+
-				"%s says no; mend the cause and delete the restored indices, and the restore starts again", first, ref, decider)
+				"%s says no; fix the cause and delete the restored indices, and the restore starts again", first, ref, decider)
 		}
 	}
 	return step.Waiting(reasonRestoring, "snapshot %s is being restored; shards left: %d, among them %s",

@@ -103,7 +103,7 @@ func (o *observation) upgradeSnapshotWait(c *cluster) *step.Wait {
 	case snapshot.State == engine.SnapshotRunning:
 		return step.Waiting("", "%s is being taken", ref)
 	case snapshot.State != engine.SnapshotSucceeded:
-		return step.Stalled("", "%s ended as %.20s (%.300s); mend the cause and delete that snapshot, and it is taken again",
+		return step.Stalled("", "%s ended as %.20s (%.300s); fix the cause and delete that snapshot, and it is taken again",
 			ref, snapshot.State, snapshot.Failure)
 	}
 	return nil

@@ -49,14 +49,14 @@ func ResizeWait(c *decision.Cluster, ask *input.Questions, n *decision.Node) *st
 	}
 	// We never lower a request, so the driver may still be asked for more than the spec now says.
 	if requested := pvc.Spec.Resources.Requests.Storage(); requested.Cmp(size) > 0 {
-		wayOut = fmt.Sprintf("lower the claim's own request to %s (from Kubernetes 1.32), %s", &size, wayOut)
+		wayOut = fmt.Sprintf("lower the PVC's own request to %s (from Kubernetes 1.32), %s", &size, wayOut)
 		size = *requested
 	}
 	if failure := n.ResizeError(); failure != nil {
 		return step.Stalled(reason.VolumeGrowing,
-			"the storage driver cannot grow claim %s to %s: %.300s; %s, or move to a new node set",
+			"the storage driver cannot grow PVC %s to %s: %.300s; %s, or move to a new node set",
 			pvc.Name, &size, failure.Message, wayOut)
 	}
-	return step.Waiting(reason.VolumeGrowing, "claim %s is growing from %s to %s%s",
+	return step.Waiting(reason.VolumeGrowing, "PVC %s is growing from %s to %s%s",
 		pvc.Name, pvc.Status.Capacity.Storage(), &size, warningIf(c, ask, true, pvc))
 }

@@ -100,7 +100,7 @@ func (m *Model) whyNoMaster() string {
 			"each other, delete the SearchCluster and its PVCs, and apply it again"
 	}
 	if left := m.leftOut(); left != nil {
-		message += "; if claim " + left.pvc.Name + " was a master's, put node set " + left.set.name + " back in the spec"
+		message += "; if PVC " + left.pvc.Name + " was a master's, put node set " + left.set.name + " back in the spec"
 	}
 	return message
 }

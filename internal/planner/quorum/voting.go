@@ -50,7 +50,7 @@ func (v voting) retireAll(set *decision.NodeSet) verdict {
 	for _, voter := range set.Nodes()[:min(len(set.Nodes()), maxVotingExclusions-1)] {
 		// One that is only cut off would get its vote back when it returns.
 		if voter.Member() == nil && voter.Roles().Master() && podstate.Running(voter.Pod()) && !voter.CrashLooping() {
-			return decision.Queue("node set %s keeps the master role until %s is back to give up its vote",
+			return decision.Queue("node set %s keeps the master role until %s is back and excluded from voting",
 				set.Name(), voter.Name()).Needing(needs)
 		}
 		if voter.Member() == nil || !voter.Roles().Master() {
@@ -65,7 +65,7 @@ func (v voting) retireAll(set *decision.NodeSet) verdict {
 }
 
 func stillVotes(n *node) verdict {
-	return decision.Wait("%s is handing its vote to the other masters", n.Name())
+	return decision.Wait("%s is leaving the voting configuration", n.Name())
 }
 
 // plan makes the engine's voting configuration exclusions match the masters that are giving up their votes.

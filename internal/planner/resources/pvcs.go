@@ -23,14 +23,14 @@ func ensurePVCs(c *cluster, restore record.Restore) *step.Output {
 		case pvc == nil || pvc.DeletionTimestamp != nil:
 		case n.PVCAction() == decision.DeletePVC:
 			out.Announce(step.Disruptive(step.Delete{Object: pvc}),
-				"ClaimDeleted", "Deleted claim %s, which was drained", pvc.Name)
-			out.Block(step.Waiting(reason.CleaningUp, "claim %s is being deleted", pvc.Name))
+				"ClaimDeleted", "Deleted PVC %s, which was drained", pvc.Name)
+			out.Block(step.Waiting(reason.CleaningUp, "PVC %s is being deleted", pvc.Name))
 		case n.PVCAction() == decision.ReplacePVC:
 			actions := []step.Action{step.Delete{Object: pvc}}
 			if n.Pod() != nil && !n.Departing() {
 				actions = append(actions, step.Delete{Object: n.Pod()})
 			}
-			out.Announce(step.Disruptive(actions...), "ClaimReplaced", "Replacing claim %s, which never got a volume", pvc.Name)
+			out.Announce(step.Disruptive(actions...), "ClaimReplaced", "Replacing PVC %s, which never got a volume", pvc.Name)
 		default:
 			updatePVC(c, out, n, restore)
 		}
@@ -135,5 +135,5 @@ func growPVC(out *step.Output, n *node) {
 		// Nobody has an edit to revert, so a quota's refusal must not stop other work.
 		growth = step.Optional(reason.VolumeGrowthRefused, growth.Actions...)
 	}
-	out.Announce(growth, "GrowingVolume", "Growing claim %s to %s", pvc.Name, &size)
+	out.Announce(growth, "GrowingVolume", "Growing PVC %s to %s", pvc.Name, &size)
 }

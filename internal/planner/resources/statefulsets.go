@@ -62,7 +62,7 @@ func (w statefulSetWriter) orphanPods() {
 	}
 	actions := append([]step.Action{step.TryCreate{Object: successor}}, protectFromPruning(w.set)...)
 	w.out.Announce(step.Upkeep(append(actions, step.Delete{Object: w.set.StatefulSet(), Orphan: true})...),
-		"Recreating", "Re-creating StatefulSet %s around its pods, with a new claim template", successor.Name)
+		"Recreating", "Re-creating StatefulSet %s around its pods, with a new PVC template", successor.Name)
 }
 
 // protectFromPruning makes a set's pods safe to orphan. Those of an older template lack the annotations.

@@ -52,7 +52,7 @@ func isEmpty(c *cluster, n *node) verdict {
 }
 
 func beingExcluded(n *node) verdict {
-	return decision.Wait("%s is being barred from new shards", n.Name())
+	return decision.Wait("%s is being excluded from allocation", n.Name())
 }
 
 // excludedFromAllocation covers a pod that starts and joins while it is being removed: the engine would

@@ -64,5 +64,5 @@ func oldPVCGone(_ *cluster, n *node) verdict {
 	if n.PVC() == nil || n.PVC().DeletionTimestamp == nil {
 		return decision.Open()
 	}
-	return decision.Wait("the earlier claim %s is still being deleted", n.PVC().Name)
+	return decision.Wait("the earlier PVC %s is still being deleted", n.PVC().Name)
 }

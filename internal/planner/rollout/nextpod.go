@@ -35,7 +35,7 @@ func podAdmitted(c *cluster, n *node) verdict {
 		return decision.On(step.Stalled(reason.InvalidSpec, "node set %s: %v", n.Set().Name(), err))
 	}
 	if violation, _ := order.Check(admission.Pod.Spec.InitContainers); violation != "" {
-		return decision.Stall("in the pod that would replace %s, %s; mend the injector or initOrder", n.Name(), violation)
+		return decision.Stall("in the pod that would replace %s, %s; fix the injector or initOrder", n.Name(), violation)
 	}
 	return decision.Open()
 }

@@ -93,7 +93,7 @@ func (l lookup) searchesFor(set string) (searches []search) {
 		}
 	}
 	return append(searches, l.foreign("StatefulSet", statefulSet, &appsv1.StatefulSet{}),
-		l.foreign("claim", names.PVC(names.Pod(l.cluster.Name, set, 0)), &corev1.PersistentVolumeClaim{}))
+		l.foreign("PVC", names.PVC(names.Pod(l.cluster.Name, set, 0)), &corev1.PersistentVolumeClaim{}))
 }
 
 func (l lookup) namesake(cluster, set string) search {

@@ -21,7 +21,7 @@ const admitted, refused, warned, unreadable = "admitted", "refused", "warned", "
 var (
 	requests = promauto.With(metrics.Registry).NewCounterVec(prometheus.CounterOpts{
 		Name: "shardwarden_admission_requests_total",
-		Help: "Creates and edits of a spec that were judged, by verdict: admitted, refused or unreadable.",
+		Help: "Creates and edits of a spec that were validated, by verdict: admitted, refused or unreadable.",
 	}, []string{"verdict", "dry_run"})
 	ruleVerdicts = promauto.With(metrics.Registry).NewCounterVec(prometheus.CounterOpts{
 		Name: "shardwarden_admission_rule_verdicts_total",
