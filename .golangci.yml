@@ -8,7 +8,9 @@ linters:
     - bodyclose
     - copyloopvar
     - errorlint
+    - gocognit
     - gocritic
+    - lll
     - misspell
     - nilerr
     - noctx
@@ -19,6 +21,10 @@ linters:
     - unparam
     - usestdlibvars
   settings:
+    gocognit:
+      min-complexity: 20
+    lll:
+      line-length: 120
     nolintlint:
       require-explanation: true
       require-specific: true
