@@ -25,6 +25,8 @@ func written[T client.Object](decided Plan) (objects []T) {
 				object = action.Object
 			case step.Patch:
 				object = action.To
+			case step.Apply:
+				object = action.Merged
 			}
 			if typed, ok := object.(T); ok {
 				objects = append(objects, typed)

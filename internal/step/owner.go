@@ -38,10 +38,7 @@ func (o Owner) Own(object client.Object) {
 
 // Ensure returns the action, if any, that makes an owned object exist as shape leaves it. live is nil if it does not
 // exist. shape sets only our own fields, so what the API server or others have added is no difference.
-func Ensure[T any, P interface {
-	*T
-	client.Object
-}](owner Owner, live P, name string, shape func(P)) []Action {
+func Ensure[T any, P objectPointer[T]](owner Owner, live P, name string, shape func(P)) []Action {
 	desired := P(new(T))
 	if live != nil {
 		desired = live.DeepCopyObject().(P)
@@ -52,11 +49,20 @@ func Ensure[T any, P interface {
 	switch {
 	case live == nil:
 		return []Action{Create{desired}}
-	// The first comparison is several times cheaper, and nearly always enough.
-	case reflect.DeepEqual(live, desired), equality.Semantic.DeepEqual(live, desired):
+	case same(live, desired):
 		return nil
 	}
 	return []Action{Patch{From: live, To: desired}}
+}
+
+type objectPointer[T any] interface {
+	*T
+	client.Object
+}
+
+func same(a, b client.Object) bool {
+	// The first comparison is several times cheaper, and nearly always enough.
+	return reflect.DeepEqual(a, b) || equality.Semantic.DeepEqual(a, b)
 }
 
 // With adds entries to a map, which may be nil.

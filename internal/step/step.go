@@ -1,5 +1,6 @@
 // Package step is what a controller decides to do: actions, the steps that group them, and named waits.
-// It does no I/O, and knows no kind of resource. pkg/plan exports its types, so their fields and methods are released.
+// It does no I/O, and knows no kind of resource. pkg/plan defines released types by its own, so their fields are
+// released too.
 package step
 
 // Step is a sequence of actions that ends at the first failure. Make one with the function for its phase.

@@ -1,6 +1,10 @@
 package plan
 
 import (
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/shardwarden/shardwarden/internal/planner/resources"
 	"github.com/shardwarden/shardwarden/internal/step"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
@@ -55,7 +59,9 @@ func (a AccountChange) inner() step.Action         { return step.AccountChange(a
 func actionOf(action step.Action) Action {
 	switch a := action.(type) {
 	case step.Create:
-		return Create(a)
+		return Create{withKeyLists(a.Object, a.Object)}
+	case step.Apply:
+		return Patch{a.Live, withKeyLists(a.Merged, a.Intent)}
 	case step.TryCreate:
 		return TryCreate(a)
 	case step.Patch:
@@ -84,6 +90,18 @@ func actionOf(action step.Action) Action {
 		return BackupWrite{callOf(a.BackupCall), a.Definition, a.Restore}
 	}
 	return nil
+}
+
+// withKeyLists lists the intent's labels and annotations on a Service. Callers write by patch, and without the lists
+// a key that leaves the spec would stay.
+func withKeyLists(object, intent client.Object) client.Object {
+	service, isService := object.(*corev1.Service)
+	if !isService {
+		return object
+	}
+	listed := service.DeepCopy()
+	resources.SetListedMetadata(&listed.ObjectMeta, intent.GetLabels(), intent.GetAnnotations())
+	return listed
 }
 
 // BackupWrite makes a call that changes a repository or a snapshot.

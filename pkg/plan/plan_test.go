@@ -40,6 +40,35 @@ func TestANewClusterIsCreated(t *testing.T) {
 	assert.Equal(t, v1.PhaseCreating, made.Status.Phase)
 }
 
+func TestCallersPatchAServiceAndLoseAKeyThatLeavesTheSpec(t *testing.T) {
+	snapshot := newCluster()
+	// pass stores the Services that a plan writes, and returns how many those are.
+	pass := func() (writes int) {
+		for _, planned := range Make(snapshot).Steps {
+			for _, action := range planned.Actions {
+				if patch, isPatch := action.(Patch); isPatch {
+					*patch.From.(*corev1.Service) = *patch.To.(*corev1.Service)
+					writes++
+				} else if service, isService := action.(Create).Object.(*corev1.Service); isService {
+					snapshot.Services = append(snapshot.Services, *service)
+					writes++
+				}
+			}
+		}
+		return writes
+	}
+	snapshot.Cluster.Spec.Service.Labels = map[string]string{"team": "search"}
+	require.Equal(t, 3, pass())
+	require.Zero(t, pass())
+	require.Equal(t, "search", snapshot.Services[0].Labels["team"])
+
+	snapshot.Cluster.Spec.Service.Labels = nil
+	require.Equal(t, 1, pass())
+
+	assert.NotContains(t, snapshot.Services[0].Labels, "team")
+	assert.Zero(t, pass())
+}
+
 func TestAWaitThatNeedsAPersonStallsAtOnce(t *testing.T) {
 	snapshot := newCluster()
 	snapshot.Refusal = &Wait{Reason: ReasonInvalidSpec, Message: "bad", Stalled: true}

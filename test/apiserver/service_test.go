@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/step"
 )
 
 // reshape edits spec.service, and returns the Service once check holds and the controller has no complaint.
@@ -60,6 +61,7 @@ func TestTheClientServiceFollowsTheSpecAndKeepsWhatIsOthers(t *testing.T) {
 	assert.Equal(t, corev1.ServiceExternalTrafficPolicyCluster, third.Spec.ExternalTrafficPolicy)
 
 	last := reshape(t, cluster, v1.Service{}, hasType(corev1.ServiceTypeClusterIP))
+	delete(last.Annotations, step.AppliedHashAnnotation)
 	assert.Equal(t, map[string]string{"cloud.example/id": "7"}, last.Annotations)
 	assert.Equal(t, "a", last.Labels["cloud.example/pool"])
 	assert.Equal(t, first.Spec.ClusterIP, last.Spec.ClusterIP)

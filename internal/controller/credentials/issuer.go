@@ -42,14 +42,13 @@ func (p *preparer) ensureIssuer(issuer *v1.IssuerRef) {
 	case issuer == nil && secret != nil && p.owns(secret) && !named:
 		p.add(step.Delete{Object: secret})
 	case issuer == nil || !p.CertManager || p.IssuedSecretTaken:
-	case live == nil:
-		p.add(step.Create{Object: p.certificate(&unstructured.Unstructured{}, issuer)})
 	default:
-		if desired := p.certificate(live.DeepCopy(), issuer); !reflect.DeepEqual(live, desired) {
-			p.add(step.Patch{From: live, To: desired})
+		shape := func(object *unstructured.Unstructured) { p.certificate(object, issuer) }
+		for _, action := range step.ApplyShape(live, shape, "ipAddresses") {
+			p.add(action)
 		}
 		// cert-manager leaves its Secrets behind.
-		if secret != nil {
+		if live != nil && secret != nil {
 			p.adopt(secret)
 		}
 	}

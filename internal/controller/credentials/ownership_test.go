@@ -56,8 +56,8 @@ func TestACertificateIsAdoptedByItsLabel(t *testing.T) {
 		result := Prepare(input)
 
 		patched := slices.ContainsFunc(result.Steps, func(planned step.Step) bool {
-			patch, ok := planned.Actions[0].(step.Patch)
-			return ok && patch.From == input.Certificate && len(patch.To.GetOwnerReferences()) > len(patch.From.GetOwnerReferences())
+			apply, ok := planned.Actions[0].(step.Apply)
+			return ok && apply.Live == input.Certificate && apply.Intent.GetOwnerReferences()[0].UID == w.cluster.UID
 		})
 		assert.Equal(t, test.adopted, patched, name)
 		assert.Equal(t, test.adopted, !strings.Contains(result.Wait.Message, "is not this cluster's"), name)

@@ -94,6 +94,8 @@ func (e *Executor) perform(ctx context.Context, action step.Action) (client.Obje
 		return action.Object, Describe("re-create", action.Object, e.tryCreate(ctx, clone(action.Object)))
 	case step.Patch:
 		return action.To, Describe("update", action.To, e.Patch(ctx, action.From, clone(action.To)))
+	case step.Apply:
+		return action.Live, Describe("update", action.Live, e.apply(ctx, action))
 	case step.Delete:
 		return action.Object, Describe("delete", action.Object, e.delete(ctx, clone(action.Object), action.Orphan))
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 func (e *Executor) create(ctx context.Context, object client.Object) error {
-	err := e.Client.Create(ctx, object)
+	err := e.Client.Create(ctx, object, fieldManager)
 	if apierrors.IsAlreadyExists(err) {
 		return e.relabel(ctx, object)
 	}

@@ -115,7 +115,7 @@ func ensureDisruptionBudget(
 	}) {
 		unhealthy = policyv1.IfHealthyBudget
 	}
-	return step.Ensure(c.Owner(), live, name, func(budget *policyv1.PodDisruptionBudget) {
+	return step.ApplyOwned(c.Owner(), live, name, func(budget *policyv1.PodDisruptionBudget) {
 		budget.Spec = policyv1.PodDisruptionBudgetSpec{
 			MinAvailable:               new(intstr.FromInt(needed)),
 			UnhealthyPodEvictionPolicy: &unhealthy,
@@ -130,5 +130,5 @@ func ensureDisruptionBudget(
 		if held != "" {
 			metav1.SetMetaDataAnnotation(&budget.ObjectMeta, heldAnnotation, held)
 		}
-	})
+	}, "maxUnavailable")
 }

@@ -105,9 +105,7 @@ func withOldIndices(c *cluster, volume record.PVC) record.PVC {
 // decoratePVC gives a copy of a node's PVC the spec's metadata and policy.
 func decoratePVC(c *cluster, n *node, pvc *corev1.PersistentVolumeClaim) {
 	if spec := n.Set().Spec(); spec != nil {
-		pvc.Labels = step.With(pvc.Labels, nil)
-		manageKeys(pvc.Annotations, pvc.Labels, spec.Storage.Labels, managedLabelsAnnotation)
-		manageKeys(pvc.Annotations, pvc.Annotations, spec.Storage.Annotations, managedAnnotationsAnnotation)
+		SetListedMetadata(&pvc.ObjectMeta, spec.Storage.Labels, spec.Storage.Annotations)
 	}
 	// The garbage collector does the deleting, so no finalizer can hang.
 	if model.DeletesData(c.Spec(), c.Stored()) && !record.Borrowed(pvc) {

@@ -19,8 +19,8 @@ const classAnnotation = names.Prefix + "load-balancer-class"
 
 func ensureServices(c *cluster) *step.Output {
 	out, name, live := step.NewOutput(decision.ForServices), c.Name(), c.Observed().Services
-	ensure := func(service string, shape func(*corev1.Service)) {
-		out.Add(step.Upkeep(step.Ensure(c.Owner(), step.Find(live, service), service, shape)...))
+	ensure := func(service string, shape func(*corev1.Service), exclusive ...string) {
+		out.Add(step.Upkeep(step.ApplyOwned(c.Owner(), step.Find(live, service), service, shape, exclusive...)...))
 	}
 	// Meshes read a port's protocol from its name.
 	http, transport := servicePort("http", names.HTTPPort), servicePort("tcp-transport", names.TransportPort)
@@ -28,56 +28,63 @@ func ensureServices(c *cluster) *step.Output {
 		http.Name = "https"
 	}
 
+	desired, class := nextClientService(step.Find(live, names.HTTPService(name)), c.Spec().Service)
 	ensure(names.HTTPService(name), func(service *corev1.Service) {
 		service.Spec.Selector = map[string]string{v1.ClusterLabel: name, names.HTTPLabel: "true"}
-		service.Spec.PublishNotReadyAddresses = false
-		shapeClientService(service, c.Spec().Service, http)
-	})
+		shapeClientService(service, desired, class, http)
+	}, "ports", "publishNotReadyAddresses", "loadBalancerSourceRanges")
 	ensure(names.NodesService(name), func(service *corev1.Service) {
 		headless(&service.Spec, map[string]string{v1.ClusterLabel: name}, http, transport)
-	})
+	}, "ports")
 	ensure(names.DiscoveryService(name), func(service *corev1.Service) {
 		headless(&service.Spec, map[string]string{v1.ClusterLabel: name, names.MasterLabel: "true"}, transport)
-	})
+	}, "ports")
 	return out
+}
+
+// nextClientService is what the Service becomes in this pass, and the load balancer class to write, if any. A class
+// is immutable, so a load balancer keeps the one that it has.
+func nextClientService(live *corev1.Service, inSpec v1.Service) (next v1.Service, class string) {
+	staysLoadBalancer := live != nil && live.Spec.Type == corev1.ServiceTypeLoadBalancer && inSpec.Type == live.Spec.Type
+	if !staysLoadBalancer {
+		return inSpec, inSpec.LoadBalancerClass
+	}
+	liveClass := ptr.Deref(live.Spec.LoadBalancerClass, "")
+	switch {
+	case inSpec.LoadBalancerClass != live.Annotations[classAnnotation] && inSpec.LoadBalancerClass != liveClass:
+		// This pass gives the load balancer up, and the next asks for the new one. Until then the Service is
+		// closed, since a bare node port would ignore the source ranges.
+		return v1.Service{}, ""
+	case inSpec.LoadBalancerClass == "":
+		return inSpec, ""
+	}
+	return inSpec, liveClass
 }
 
 // shapeClientService leaves alone what Kubernetes has allocated. When the type changes, the API server
 // itself drops the fields that the new one cannot have.
-func shapeClientService(service *corev1.Service, wanted v1.Service, port corev1.ServicePort) {
-	spec := &service.Spec
-	service.Labels, service.Annotations = step.With(service.Labels, nil), step.With(service.Annotations, nil)
-	manageKeys(service.Annotations, service.Labels, wanted.Labels, managedLabelsAnnotation)
-	manageKeys(service.Annotations, service.Annotations, wanted.Annotations, managedAnnotationsAnnotation)
-
-	class := wanted.LoadBalancerClass
-	if spec.Type == corev1.ServiceTypeLoadBalancer && wanted.Type == spec.Type &&
-		class != service.Annotations[classAnnotation] && class != ptr.Deref(spec.LoadBalancerClass, "") {
-		// A class is immutable, so this pass gives the load balancer up, and the next asks for the new one.
-		// Until then the Service is closed, since a bare node port would ignore the source ranges.
-		wanted = v1.Service{}
+func shapeClientService(service *corev1.Service, desired v1.Service, class string, port corev1.ServicePort) {
+	service.Labels = step.With(service.Labels, desired.Labels)
+	service.Annotations = step.With(service.Annotations, desired.Annotations)
+	delete(service.Annotations, classAnnotation)
+	if desired.LoadBalancerClass != "" {
+		service.Annotations[classAnnotation] = desired.LoadBalancerClass
 	}
-	if spec.Type != corev1.ServiceTypeLoadBalancer && wanted.LoadBalancerClass != "" {
+
+	spec := &service.Spec
+	spec.Type, spec.PublishNotReadyAddresses = cmp.Or(desired.Type, corev1.ServiceTypeClusterIP), false
+	spec.LoadBalancerSourceRanges = slices.Clone(desired.LoadBalancerSourceRanges)
+	if class != "" {
 		spec.LoadBalancerClass = &class
 	}
-	delete(service.Annotations, classAnnotation)
-	if wanted.LoadBalancerClass != "" {
-		service.Annotations[classAnnotation] = class
-	}
-	spec.Type = cmp.Or(wanted.Type, corev1.ServiceTypeClusterIP)
-	spec.LoadBalancerSourceRanges = slices.Clone(wanted.LoadBalancerSourceRanges)
-
-	if wanted.IsExternal() {
-		spec.ExternalTrafficPolicy = cmp.Or(wanted.ExternalTrafficPolicy, corev1.ServiceExternalTrafficPolicyCluster)
-		port.NodePort = wanted.NodePort
+	if desired.IsExternal() {
+		spec.ExternalTrafficPolicy = cmp.Or(desired.ExternalTrafficPolicy, corev1.ServiceExternalTrafficPolicyCluster)
+		port.NodePort = desired.NodePort
 		if i := slices.IndexFunc(spec.Ports, func(live corev1.ServicePort) bool { return live.Port == port.Port }); i >= 0 {
 			port.NodePort = cmp.Or(port.NodePort, spec.Ports[i].NodePort)
 		}
 	}
 	spec.Ports = []corev1.ServicePort{port}
-	if len(service.Annotations) == 0 {
-		service.Annotations = nil // as the API server returns it, which keeps the comparison cheap
-	}
 }
 
 // headless lists pods that are not ready too: nodes have to find each other in order to become ready.

@@ -12,16 +12,20 @@ import (
 // Any difference would be a write in every pass, or a load balancer that is replaced without end.
 func TestWhatACloudSetsOnTheServiceIsNoDifference(t *testing.T) {
 	port := servicePort("http", 9200)
-	for name, wanted := range map[string]v1.Service{
+	for name, inSpec := range map[string]v1.Service{
 		"a default class":   {Type: corev1.ServiceTypeLoadBalancer},
-		"a rewritten class": {Type: corev1.ServiceTypeLoadBalancer, LoadBalancerClass: "example.com/ours", Annotations: map[string]string{"a": "b"}},
+		"a rewritten class": {Type: corev1.ServiceTypeLoadBalancer, LoadBalancerClass: "example.com/ours"},
 	} {
+		shape := func(live, service *corev1.Service) {
+			desired, class := nextClientService(live, inSpec)
+			shapeClientService(service, desired, class, port)
+		}
 		live := &corev1.Service{}
-		shapeClientService(live, wanted, port)
+		shape(nil, live)
 		live.Spec.LoadBalancerClass, live.Spec.Ports[0].NodePort = new("cloud.example/theirs"), 31000
 
 		again := live.DeepCopy()
-		shapeClientService(again, wanted, port)
+		shape(live, again)
 
 		assert.Equal(t, live, again, name)
 	}
