@@ -94,7 +94,10 @@ func (l *accountsLoop) run() (wait *step.Wait, announced []string) {
 			Nodes: []engine.Node{{Version: engine.VersionOf(l.cluster.Spec.Version)}},
 		}}
 		observed.Secrets, _ = l.Own(l.t.Context(), types.NamespacedName{})
-		require.NoError(l.t, l.secure(l.t.Context(), observed))
+		observed.Record.LastGoodSpec = &l.cluster.Spec
+		var err error
+		observed.Security, err = l.prepareCredentials(l.t.Context(), observed, l.named)
+		require.NoError(l.t, err)
 		for _, planned := range observed.Security.Steps {
 			for _, action := range planned.Actions {
 				switch action := action.(type) {

@@ -40,22 +40,26 @@ func (p *pass) answer(ctx context.Context, observed *input.Observation, question
 		}
 		explanation, err := p.engine.Explain(ctx, ref)
 		if err != nil {
-			// Usually the copy has moved on since the snapshot, and the next pass does not ask again.
+			// Usually the copy has moved on since the observation, and the next pass does not ask again.
 			answers.Unexplained[ref] = step.Clip(executor.WithoutAddresses(err), maxCauseBytes)
 			continue
 		}
 		answers.Copies[ref] = explanation
 	}
 	for _, uid := range questions.Warnings {
-		answers.Warnings[uid] = p.latestWarnings(ctx, observed.Now)[uid].message
+		answers.Warnings[uid] = p.latestWarnings(ctx)[uid].message
 	}
 	for _, crash := range questions.Crashes {
 		answers.Crashes[crash] = p.causeOf(ctx, observed, crash)
 	}
 	for _, pod := range questions.Namesakes {
-		answers.Namesakes[pod] = p.memory.namesakes.get(observed.Now, pod, func() *corev1.Pod { return p.namesake(ctx, pod) })
+		answers.Namesakes[pod] = reuse(p.Controller, namesakeOf{p.cluster.UID, pod}, func() *corev1.Pod {
+			return p.namesake(ctx, pod)
+		})
 	}
 	for _, pod := range questions.Absentees {
-		answers.Absentees[pod] = p.memory.symptoms.get(observed.Now, pod, func() podstate.Symptom { return p.examine(ctx, observed, pod) })
+		answers.Absentees[pod] = reuse(p.Controller, symptomOfPod{p.cluster.UID, pod}, func() podstate.Symptom {
+			return p.examine(ctx, observed, pod)
+		})
 	}
 }

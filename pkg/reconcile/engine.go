@@ -59,7 +59,8 @@ func (p *pass) observeEngine(ctx context.Context, observed *input.Observation) {
 			p.engine, observed.Engine, masterless = api, state, false
 			p.memory.access.LastContact = pod.Name
 			if state.LowestVersion().String() != p.cluster.Status.Version {
-				clear(p.memory.facts) // which indices are old depends on the lowest version
+				// Which indices are old depends on the lowest version.
+				p.answers().Delete(inventoryOf(p.cluster.UID))
 			}
 			break
 		}

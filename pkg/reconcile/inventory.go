@@ -30,10 +30,10 @@ func (p *pass) observeInventory(ctx context.Context, observed *input.Observation
 		return
 	}
 	if unvalidated(observed) || backup.Restoring(observed) {
-		clear(p.memory.facts)
+		p.answers().Delete(inventoryOf(p.cluster.UID))
 		p.memory.unlisted = unlisted{}
 	}
-	found := p.memory.facts.get(observed.Now, struct{}{}, func() cachedInventory {
+	found := reuse(p.Controller, inventoryOf(p.cluster.UID), func() cachedInventory {
 		inventory, err := p.engine.Inventory(ctx)
 		if err == nil {
 			err = p.addUnlisted(ctx, observed, inventory)
@@ -88,7 +88,7 @@ func (p *pass) observeStorageClasses(ctx context.Context, observed *input.Observ
 	if observed.Inventory == nil || len(p.cluster.Status.Autoscaling) == 0 {
 		return
 	}
-	observed.StorageClasses = p.memory.classes.get(observed.Now, struct{}{}, func() []storagev1.StorageClass {
+	observed.StorageClasses = reuse(p.Controller, storageClassesOf(p.cluster.UID), func() []storagev1.StorageClass {
 		var classes storagev1.StorageClassList
 		if err := p.Live.List(ctx, &classes); err != nil {
 			log.FromContext(ctx).V(1).Info("No storage classes", "error", err.Error())

@@ -3,7 +3,6 @@ package reconcile
 import (
 	"time"
 
-	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -26,9 +25,7 @@ type memory struct {
 	reporting
 	reason      string
 	reasonSince time.Time
-	facts       recent[struct{}, cachedInventory]
 	unlisted    unlisted
-	classes     recent[struct{}, []storagev1.StorageClass]
 	// failures is the calls about snapshots that have failed under the generation failuresOf.
 	failures       map[step.BackupCall]input.Failure
 	failuresOf     int64

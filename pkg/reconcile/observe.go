@@ -44,10 +44,5 @@ func (p *pass) observe(ctx context.Context) (*input.Observation, error) {
 	observed.Absences = p.memory.membership.Observe(now, observed.Pods, observed.Engine)
 	p.observeInventory(ctx, observed)
 	p.observeStorageClasses(ctx, observed)
-	observed.Refusal = p.validateSpec(ctx, observed)
-	if err := p.secure(ctx, observed); err != nil {
-		return nil, err
-	}
-	p.observeBackups(ctx, observed)
 	return observed, nil
 }

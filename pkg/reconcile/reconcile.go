@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/client-go/tools/events"
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -15,6 +16,7 @@ import (
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/planner"
+	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 	"github.com/shardwarden/shardwarden/pkg/plan"
 )
@@ -37,20 +39,25 @@ type Controller struct {
 	Clock       clock.PassiveClock
 
 	memories sync.Map
-	warnings warningEvents
+	// answerCache is reached through answers, so that the zero Controller works.
+	answerCache *cache.Expiring
+	answersOnce sync.Once
+	// warningsLock makes passes that ask at once share one read.
+	warningsLock sync.Mutex
 }
 
 // Reconcile runs one pass over one cluster.
 func (c *Controller) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	var cluster v1.SearchCluster
-	if err := c.Client.Get(ctx, request.NamespacedName, &cluster); apierrors.IsNotFound(err) || cluster.DeletionTimestamp != nil {
+	err := c.Client.Get(ctx, request.NamespacedName, &cluster)
+	if apierrors.IsNotFound(err) || cluster.DeletionTimestamp != nil {
 		return reconcile.Result{}, c.forget(ctx, request.NamespacedName)
 	} else if err != nil {
 		return reconcile.Result{}, err
 	}
 	p := &pass{Controller: c, cluster: &cluster, memory: c.memoryOf(&cluster)}
 
-	observed, err := p.observe(ctx)
+	observed, err := p.gather(ctx)
 	if err != nil {
 		return p.report(ctx, unobserved(&cluster), err)
 	}
@@ -62,6 +69,23 @@ func (c *Controller) Reconcile(ctx context.Context, request reconcile.Request) (
 		decided = planner.Make(observed)
 	}
 	return p.report(ctx, decided, p.act(ctx, observed, decided.Steps))
+}
+
+// gather collects the planner's input. What comes after validate works from the spec in force.
+func (p *pass) gather(ctx context.Context) (*input.Observation, error) {
+	observed, err := p.observe(ctx)
+	if err != nil {
+		return nil, err
+	}
+	usersSecrets, err := p.validate(ctx, observed)
+	if err != nil {
+		return nil, err
+	}
+	if observed.Security, err = p.prepareCredentials(ctx, observed, usersSecrets); err != nil {
+		return nil, err
+	}
+	p.observeBackups(ctx, observed)
+	return observed, nil
 }
 
 // pass is one run of the loop.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -22,67 +21,44 @@ import (
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
-const (
-	refreshAnnotation = names.Prefix + "secrets-changed"
-)
+const refreshAnnotation = names.Prefix + "secrets-changed"
 
-// secure prepares the Secrets of the spec in force. It holds back an edit whose pods would lack their secure settings.
-func (p *pass) secure(ctx context.Context, observed *input.Observation) error {
-	spec, lastGood := &p.cluster.Spec, observed.Record.LastGoodSpec
-	specs := []*v1.SearchClusterSpec{lastGood}
-	// A spec that is refused may name any number of Secrets, and needs none.
-	if observed.Refusal == nil {
-		specs = append(specs, spec)
-	}
-	named, err := p.Secrets.Get(ctx, client.ObjectKeyFromObject(p.cluster), p.secretsToFollow(&observed.Objects, specs...))
-	if err != nil {
-		return err
-	}
-	if observed.Refusal == nil && unvalidated(observed) {
-		observed.Refusal = credentials.Objection(p.cluster, lastGood, named, observed.Now)
-	}
-	if observed.Refusal != nil {
-		if spec = lastGood; spec == nil {
-			return nil
-		}
+// prepareCredentials works out the Secrets, certificates and accounts of the spec in force. It writes nothing.
+func (p *pass) prepareCredentials(
+	ctx context.Context, observed *input.Observation, usersSecrets map[string]*corev1.Secret,
+) (input.Security, error) {
+	spec := observed.SpecInForce()
+	if spec == nil {
+		return input.Security{}, nil
 	}
 	release, err := engine.Lookup(spec.Engine, spec.Version)
 	if err != nil {
-		return nil //nolint:nilerr // the planner names it
+		return input.Security{}, nil //nolint:nilerr // the planner names it
 	}
-	input := credentials.Input{Now: observed.Now, Cluster: p.cluster, Spec: spec, Release: release, Objects: &observed.Objects, Named: named}
+	known := credentials.Input{
+		Now: observed.Now, Cluster: p.cluster, Spec: spec, Release: release, Objects: &observed.Objects, Named: usersSecrets,
+	}
 	if credentials.UsesIssuer(p.cluster.Name, spec, &observed.Objects) {
-		if err := p.observeIssuer(ctx, &input); err != nil {
-			return err
+		if err := p.observeIssuer(ctx, &known); err != nil {
+			return input.Security{}, err
 		}
 	}
 	if spec.Security.IsEnabled() {
-		input.Seen = p.inspectNodes(ctx, observed)
+		known.Seen = p.inspectNodes(ctx, observed)
 		if release.Security().FileRealm {
-			input.AccountFailure = p.checkFileRoles(ctx, &input, observed.Engine)
+			known.AccountFailure = p.checkFileRoles(ctx, &known, observed.Engine)
 		} else if p.engine != nil {
-			p.observeAccounts(ctx, &input)
+			p.observeAccounts(ctx, &known)
 		}
 	}
-	observed.Security = credentials.Prepare(input)
+	prepared := credentials.Prepare(known)
 	if p.memory.masterSince.IsZero() || observed.Engine == nil {
 		p.memory.masterSince = observed.Now
 	}
-	observed.Security.MasterFor = observed.Now.Sub(p.memory.masterSince)
+	prepared.MasterFor = observed.Now.Sub(p.memory.masterSince)
 	// Nothing tells us when cert-manager has finished.
-	p.contacted = p.contacted || input.Certificate != nil && observed.Security.Lacking != nil
-	return nil
-}
-
-// secretsToFollow lists the Secrets that are not our own, and that one of the specs reads. A spec may be nil.
-func (p *pass) secretsToFollow(objects *input.Objects, specs ...*v1.SearchClusterSpec) []string {
-	secured := slices.ContainsFunc(specs, func(spec *v1.SearchClusterSpec) bool {
-		return spec != nil && spec.Security.IsEnabled()
-	})
-	if admin := names.AdminSecret(p.cluster.Name); secured && objects.Secret(admin) == nil {
-		return append([]string{admin}, credentials.Sources(specs...)...)
-	}
-	return credentials.Sources(specs...)
+	p.contacted = p.contacted || known.Certificate != nil && prepared.Lacking != nil
+	return prepared, nil
 }
 
 // observeIssuer reads the Certificate. Before one is made it looks for its Secret, which cert-manager would overwrite.

@@ -15,25 +15,19 @@ import (
 
 const eventsPerPage = 500
 
-// warningEvents is shared by a namespace's clusters. The API server reads all of a namespace's events
-// to find any, so asking for each waiting pod or PVC would grow with the square of their number.
-type warningEvents struct {
-	mutex       sync.Mutex
-	byNamespace recent[string, func() map[types.UID]warning]
-}
-
 type warning struct {
 	message string
 	at      time.Time
 }
 
-// latestWarnings has the latest warning about each object of the namespace.
-func (p *pass) latestWarnings(ctx context.Context, now time.Time) map[types.UID]warning {
-	p.warnings.mutex.Lock()
-	read := p.warnings.byNamespace.get(now, p.cluster.Namespace, func() func() map[types.UID]warning {
+// latestWarnings has the latest warning about each object of the namespace. The API server reads all of a namespace's
+// events to find any, so asking for each waiting pod or PVC would grow with the square of their number.
+func (p *pass) latestWarnings(ctx context.Context) map[types.UID]warning {
+	p.warningsLock.Lock()
+	read := reuse(p.Controller, warningsIn(p.cluster.Namespace), func() func() map[types.UID]warning {
 		return sync.OnceValue(func() map[types.UID]warning { return readWarnings(ctx, p.Live, p.cluster.Namespace) })
 	})
-	p.warnings.mutex.Unlock()
+	p.warningsLock.Unlock()
 	return read()
 }
 

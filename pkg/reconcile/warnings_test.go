@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clocktesting "k8s.io/utils/clock/testing"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
@@ -21,7 +22,7 @@ type pagedEvents struct {
 
 func (r *pagedEvents) List(_ context.Context, list client.ObjectList, options ...client.ListOption) error {
 	r.requests++
-	events, event := list.(*corev1.EventList), corev1.Event{InvolvedObject: corev1.ObjectReference{UID: "claim"}}
+	events, event := list.(*corev1.EventList), corev1.Event{InvolvedObject: corev1.ObjectReference{UID: "pvc"}}
 	if new(client.ListOptions).ApplyOptions(options).Continue == "" {
 		event.Message, event.LastTimestamp, events.Continue = "later", metav1.Unix(2, 0), "more"
 	} else {
@@ -32,17 +33,18 @@ func (r *pagedEvents) List(_ context.Context, list client.ObjectList, options ..
 }
 
 func TestTheClustersOfANamespaceShareOneReadingOfItsEvents(t *testing.T) {
-	events, now := &pagedEvents{}, time.Now()
-	controller := &Controller{Live: events}
-	ask := func(namespace string, at time.Time) string {
+	events, clock := &pagedEvents{}, clocktesting.NewFakeClock(time.Now())
+	controller := &Controller{Live: events, Clock: clock}
+	ask := func(namespace string) string {
 		p := &pass{Controller: controller, cluster: &v1.SearchCluster{ObjectMeta: metav1.ObjectMeta{Namespace: namespace}}}
-		return p.latestWarnings(t.Context(), at)["claim"].message
+		return p.latestWarnings(t.Context())["pvc"].message
 	}
 	for range 100 {
-		assert.Equal(t, "later", ask("a", now))
+		assert.Equal(t, "later", ask("a"))
 	}
 	assert.Equal(t, 2, events.requests)
-	ask("b", now)
-	ask("a", now.Add(atRest))
+	ask("b")
+	clock.Step(atRest)
+	ask("a")
 	assert.Equal(t, 6, events.requests)
 }
