@@ -7,12 +7,17 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-var rows = [][]string{{"NODE", "POD", "WAITS FOR"}, {"logs-0", "Ready", ""}, {"logs-10", "Starting", "the pod is starting, and has yet to join"}}
+var rows = [][]string{
+	{"NODE", "POD", "WAITS FOR"},
+	{"logs-0", "Ready", ""},
+	{"logs-10", "Starting", "the pod is starting, and has yet to join"},
+}
 
 func TestATableFitsItsWidth(t *testing.T) {
 	for width, want := range map[int]string{
 		0:  "NODE     POD       WAITS FOR\nlogs-0   Ready\nlogs-10  Starting  the pod is starting, and has yet to join\n",
-		45: "NODE     POD       WAITS FOR\nlogs-0   Ready\nlogs-10  Starting  the pod is starting, and\n                   has yet to join\n",
+		45: "NODE     POD       WAITS FOR\nlogs-0   Ready\n" +
+			"logs-10  Starting  the pod is starting, and\n                   has yet to join\n",
 		30: "NODE     POD\nlogs-0   Ready\nlogs-10  Starting\n  the pod is starting, and has\n  yet to join\n",
 	} {
 		page := &Page{Width: width}
@@ -39,6 +44,13 @@ func TestTextCannotSteerTheTerminal(t *testing.T) {
 	page.Hanging(Red.Of("a\x1b"), "b\x1b[2J\rc\u009b")
 
 	assert.Equal(t, "\x1b[1;31ma \x1b[0m  b [2J c\n", page.String())
+}
+
+func TestACellCannotSteerTheTerminalOrBreakItsTable(t *testing.T) {
+	page := &Page{}
+	page.Table([][]string{{"A", "B"}, {"a\t\n\b\u009b\xffb", "c\a"}})
+
+	assert.Equal(t, "A        B\na    \ufffdb  c\n", page.String())
 }
 
 func TestARedrawNeverScrolls(t *testing.T) {
