@@ -29,7 +29,8 @@ func elasticsearchImage(ctx context.Context, conda string) (*image, error) {
 		return nil, err
 	}
 	// With this the engine takes settings from its environment.
-	if err := files.replaceIn(home+"/bin/elasticsearch-env", "ES_DISTRIBUTION_TYPE=zip", "ES_DISTRIBUTION_TYPE=docker"); err != nil {
+	err = files.replaceIn(home+"/bin/elasticsearch-env", "ES_DISTRIBUTION_TYPE=zip", "ES_DISTRIBUTION_TYPE=docker")
+	if err != nil {
 		return nil, err
 	}
 	for _, directory := range []string{"config", "data", "logs", "plugins"} {

@@ -40,7 +40,9 @@ func (p provisioner) Reconcile(ctx context.Context, request reconcile.Request) (
 	return reconcile.Result{}, client.IgnoreAlreadyExists(p.client.Create(ctx, p.volumeFor(&pvc, &class)))
 }
 
-func (p provisioner) volumeFor(pvc *corev1.PersistentVolumeClaim, class *storagev1.StorageClass) *corev1.PersistentVolume {
+func (p provisioner) volumeFor(
+	pvc *corev1.PersistentVolumeClaim, class *storagev1.StorageClass,
+) *corev1.PersistentVolume {
 	name := "pvc-" + string(pvc.UID)
 	onThisNode := corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{
 		{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpIn, Values: []string{p.node}},
@@ -57,7 +59,9 @@ func (p provisioner) volumeFor(pvc *corev1.PersistentVolumeClaim, class *storage
 			StorageClassName:              class.Name,
 			PersistentVolumeReclaimPolicy: ptr.Deref(class.ReclaimPolicy, corev1.PersistentVolumeReclaimDelete),
 			ClaimRef:                      &corev1.ObjectReference{Namespace: pvc.Namespace, Name: pvc.Name, UID: pvc.UID},
-			PersistentVolumeSource:        corev1.PersistentVolumeSource{Local: &corev1.LocalVolumeSource{Path: p.disks.Path(name)}},
+			PersistentVolumeSource: corev1.PersistentVolumeSource{
+				Local: &corev1.LocalVolumeSource{Path: p.disks.Path(name)},
+			},
 			NodeAffinity: &corev1.VolumeNodeAffinity{
 				Required: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{onThisNode}},
 			},

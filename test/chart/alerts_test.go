@@ -16,7 +16,8 @@ import (
 // renderedAlerts is the rule file that Prometheus would get from the chart's PrometheusRule.
 func renderedAlerts(t *testing.T, disabled string) string {
 	t.Helper()
-	rule := render(t, chart, "monitoring: {alerts: {enabled: true, disabled: ["+disabled+"]}}")["PrometheusRule/shardwarden"]
+	values := "monitoring: {alerts: {enabled: true, disabled: [" + disabled + "]}}"
+	rule := render(t, chart, values)["PrometheusRule/shardwarden"]
 	text, err := yaml.Marshal(rule["spec"])
 	require.NoError(t, err)
 	return string(text)
@@ -29,7 +30,8 @@ func TestEveryAlertFiresWhenItShould(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Join(directory, "alerts.yaml"), []byte(alerts), 0o600))
 	require.NoError(t, os.WriteFile(filepath.Join(directory, "tests.yaml"), tests, 0o600))
 
-	run(t, "", promtool, "check", "rules", filepath.Join(directory, "alerts.yaml"), filepath.Join(chart, "files/alerts.yaml"))
+	run(t, "", promtool, "check", "rules",
+		filepath.Join(directory, "alerts.yaml"), filepath.Join(chart, "files/alerts.yaml"))
 	run(t, "", promtool, "test", "rules", filepath.Join(directory, "tests.yaml"))
 
 	for _, match := range regexp.MustCompile(`alert: (\w+)`).FindAllStringSubmatch(alerts, -1) {

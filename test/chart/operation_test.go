@@ -43,12 +43,14 @@ func TestARunningInstall(t *testing.T) {
 
 	t.Log("another mirror waits for the next real edit")
 	images := func() string {
-		return s.kubectl("-n", "default", "get", "statefulset/logs-nodes", "-o", "jsonpath={.spec.replicas} {.spec.template.spec['initContainers','containers'][*].image}")
+		return s.kubectl("-n", "default", "get", "statefulset/logs-nodes",
+			"-o", "jsonpath={.spec.replicas} {.spec.template.spec['initContainers','containers'][*].image}")
 	}
 	controller.stop()
 	s.helm("helm", "upgrade", "release", chart, "--set", "registryMirror=second.example.com")
 	controller = s.start("controller")
-	s.kubectl("-n", "default", "patch", "searchcluster/logs", "--type=merge", "-p", `{"spec": {"changeBudget": {"maxUnavailable": 2}}}`)
+	s.kubectl("-n", "default", "patch", "searchcluster/logs", "--type=merge",
+		"-p", `{"spec": {"changeBudget": {"maxUnavailable": 2}}}`)
 	s.awaitReason("default", "PodCreating")
 	assert.Equal(t, "3"+strings.Repeat(" first.example.com/opensearchproject/opensearch:2.19.1", 2), images())
 	s.kubectl("-n", "default", "annotate", "searchcluster/logs", "shardwarden.dev/restart=now")
@@ -84,7 +86,8 @@ func assertAdmissionSeesTheMirror(s *site) {
 	s.feed(onlyTheMirror, "create", "-f", "-")
 	defer s.feed(onlyTheMirror, "delete", "-f", "-")
 	tryEdit := func(spec string) error {
-		_, err := s.tryKubectl("", "-n", "default", "patch", "searchcluster/logs", "--dry-run=server", "--type=merge", "-p", `{"spec": `+spec+`}`)
+		_, err := s.tryKubectl("", "-n", "default", "patch", "searchcluster/logs", "--dry-run=server",
+			"--type=merge", "-p", `{"spec": `+spec+`}`)
 		return err
 	}
 	eventually(s.t, func(collect *assert.CollectT) {
@@ -97,7 +100,8 @@ func assertVerdictsShow(s *site, webhook *server) {
 	t := s.t
 	_, err := s.tryKubectl(cluster("default", "data"), "apply", "-f", "-")
 	require.Error(t, err)
-	s.feed(strings.NewReplacer("name: logs", "name: pair", "count: 3", "count: 2").Replace(cluster("default", "master, data")), "apply", "--dry-run=server", "-f", "-")
+	pair := strings.NewReplacer("name: logs", "name: pair", "count: 3", "count: 2")
+	s.feed(pair.Replace(cluster("default", "master, data")), "apply", "--dry-run=server", "-f", "-")
 
 	metrics := webhook.metrics(t)
 	for series, count := range map[string]float64{
@@ -118,11 +122,14 @@ func assertMetrics(t *testing.T, webhook, controller *server) {
 	var both string
 	eventually(t, func(collect *assert.CollectT) {
 		both = webhook.metrics(collect) + controller.metrics(collect)
-		assert.Positive(collect, sample(collect, both, `shardwarden_cluster_blocked_seconds_total{namespace="default",reason="PodCreating",searchcluster="logs"}`))
+		assert.Positive(collect, sample(collect, both,
+			`shardwarden_cluster_blocked_seconds_total{namespace="default",reason="PodCreating",searchcluster="logs"}`))
 	})
-	assert.Greater(t, sample(t, both, "shardwarden_webhook_certificate_expiry_timestamp_seconds"), float64(time.Now().AddDate(0, 1, 0).Unix()))
+	assert.Greater(t, sample(t, both, "shardwarden_webhook_certificate_expiry_timestamp_seconds"),
+		float64(time.Now().AddDate(0, 1, 0).Unix()))
 	assert.InDelta(t, 1, sample(t, both, `leader_election_master_status{name="shardwarden-controller"}`), 0)
-	for _, name := range regexp.MustCompile(`shardwarden_\w+`).FindAllString(renderedAlerts(t, "SearchClusterCertificateExpiring"), -1) {
+	alerts := renderedAlerts(t, "SearchClusterCertificateExpiring")
+	for _, name := range regexp.MustCompile(`shardwarden_\w+`).FindAllString(alerts, -1) {
 		assert.Contains(t, both, "# TYPE "+name+" ")
 	}
 	for _, server := range []*server{webhook, controller} {

@@ -19,7 +19,8 @@ func TestTheWebhookCanUseItsHostsNetwork(t *testing.T) {
 	assert.Equal(t, []corev1.ContainerPort{
 		{Name: "https", ContainerPort: 9543}, {Name: "metrics", ContainerPort: 9580}, {Name: "health", ContainerPort: 9581},
 	}, pod.Containers[0].Ports)
-	surge, found, err := unstructured.NestedFieldNoCopy(rendered["Deployment/shardwarden-webhook"], "spec", "strategy", "rollingUpdate", "maxSurge")
+	surge, found, err := unstructured.NestedFieldNoCopy(rendered["Deployment/shardwarden-webhook"],
+		"spec", "strategy", "rollingUpdate", "maxSurge")
 	require.NoError(t, err)
 	require.True(t, found)
 	assert.Zero(t, surge)
@@ -27,8 +28,10 @@ func TestTheWebhookCanUseItsHostsNetwork(t *testing.T) {
 }
 
 func TestTheWebhooksPortsMustBeUsable(t *testing.T) {
-	assert.Contains(t, render(t, chart, "webhook: {port: 10250}").pod(t, "webhook").Spec.Containers[0].Args, "--port=10250")
-	assert.Equal(t, render(t, chart, ""), render(t, chart, "webhook: {metricsPort: null, healthPort: null, hostNetwork: null, annotations: null}"),
+	moved := render(t, chart, "webhook: {port: 10250}").pod(t, "webhook")
+	assert.Contains(t, moved.Spec.Containers[0].Args, "--port=10250")
+	assert.Equal(t, render(t, chart, ""),
+		render(t, chart, "webhook: {metricsPort: null, healthPort: null, hostNetwork: null, annotations: null}"),
 		"the values of an earlier chart lack these")
 	for values, complaint := range map[string]string{
 		"webhook: {port: 10250, hostNetwork: true}": "is the kubelet's",
@@ -41,7 +44,8 @@ func TestTheWebhooksPortsMustBeUsable(t *testing.T) {
 }
 
 func TestAnnotationsReachBothWebhookConfigurations(t *testing.T) {
-	rendered := render(t, chart, `webhook: {certificate: certManager, annotations: {admissions.enforcer/disabled: "true"}}`)
+	rendered := render(t, chart,
+		`webhook: {certificate: certManager, annotations: {admissions.enforcer/disabled: "true"}}`)
 	for _, kind := range []string{"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"} {
 		assert.Equal(t, map[string]string{
 			"admissions.enforcer/disabled": "true", "cert-manager.io/inject-ca-from": "shardwarden-system/shardwarden-webhook",
@@ -58,7 +62,8 @@ func TestAnUpgradeLeavesTheNamespaceSelectorToThePlatform(t *testing.T) {
 	s.helm("helm", "install", "release", chart, "--create-namespace", "--set", "namespaces={red}")
 	s.kubectl("patch", "validatingwebhookconfiguration/shardwarden", "mutatingwebhookconfiguration/shardwarden",
 		"--field-manager=admissionsenforcer", "--type=json", "-p", `[{"op": "add", "path": "/webhooks/0/namespaceSelector",
-			"value": {"matchExpressions": [{"key": "kubernetes.azure.com/managedby", "operator": "NotIn", "values": ["aks"]}]}}]`)
+			"value": {"matchExpressions": [
+				{"key": "kubernetes.azure.com/managedby", "operator": "NotIn", "values": ["aks"]}]}}]`)
 
 	s.helm("helm", "upgrade", "release", chart, "--set", "namespaces={red,blue}")
 

@@ -48,7 +48,8 @@ func TestAReleaseFromInstallToUninstall(t *testing.T) {
 
 			s.feed(cluster("default", "master, data"), "apply", "-f", "-")
 			s.helm(helm, "uninstall", "release")
-			assert.Equal(t, "searchcluster.shardwarden.dev/logs\n", s.kubectl("-n", "default", "get", "searchclusters", "-o", "name"))
+			assert.Equal(t, "searchcluster.shardwarden.dev/logs\n",
+				s.kubectl("-n", "default", "get", "searchclusters", "-o", "name"))
 			assert.Equal(t, "customresourcedefinition.apiextensions.k8s.io/searchclusters.shardwarden.dev\n",
 				s.feed(manifest, "get", "-f", "-", "--ignore-not-found", "-o", "name"), "nothing else is left")
 
@@ -60,7 +61,8 @@ func TestAReleaseFromInstallToUninstall(t *testing.T) {
 // assertHelmIsValidated shrinks the volumes of a cluster that is part of a user's chart.
 func assertHelmIsValidated(s *site, helm string) {
 	t, theirs := s.t, s.t.TempDir()
-	manifest := strings.Replace(cluster(s.namespace, "master, data"), "count: 3,", "count: 3, storage: {size: {{ .Values.size }} },", 1)
+	manifest := strings.Replace(cluster(s.namespace, "master, data"),
+		"count: 3,", "count: 3, storage: {size: {{ .Values.size }} },", 1)
 	require.NoError(t, os.CopyFS(theirs, fstest.MapFS{
 		"Chart.yaml":             {Data: []byte("{apiVersion: v2, name: shop, version: 1.0.0}")},
 		"templates/cluster.yaml": {Data: []byte(manifest)},
@@ -70,11 +72,15 @@ func assertHelmIsValidated(s *site, helm string) {
 	_, err := s.tryHelm(helm, "upgrade", "shop", theirs, "--set", "size=10Gi")
 
 	require.ErrorContains(t, err, "[no-volume-shrink]")
-	assert.Equal(t, "20Gi", s.kubectl("-n", s.namespace, "get", "searchcluster/logs", "-o", "jsonpath={.spec.nodeSets[0].storage.size}"))
+	assert.Equal(t, "20Gi",
+		s.kubectl("-n", s.namespace, "get", "searchcluster/logs", "-o", "jsonpath={.spec.nodeSets[0].storage.size}"))
 }
 
 func TestApplyingTheSingleFileAgainChangesNothing(t *testing.T) {
-	for name, flags := range map[string][]string{"client side": {"-f", "-"}, "server side": {"-f", "-", "--server-side", "--field-manager=gitops"}} {
+	for name, flags := range map[string][]string{
+		"client side": {"-f", "-"},
+		"server side": {"-f", "-", "--server-side", "--field-manager=gitops"},
+	} {
 		t.Run(name, func(t *testing.T) {
 			s, manifest := newSite(t, "shardwarden-system"), kustomize(t, "install/self-signed")
 			s.feed(manifest, append([]string{"apply"}, flags...)...)
@@ -89,9 +95,11 @@ func TestApplyingTheSingleFileAgainChangesNothing(t *testing.T) {
 			s.feed(cluster("default", "master, data"), "apply", "-f", "-")
 			s.feed(manifest, "delete", "-f", "-", "-l", "app.kubernetes.io/component in (controller,webhook)")
 			assert.Empty(t, s.kubectl("get", "validatingwebhookconfigurations,deployments", "--all-namespaces", "-o", "name"))
-			assert.Equal(t, "customresourcedefinition.apiextensions.k8s.io/searchclusters.shardwarden.dev\nnamespace/shardwarden-system\n",
+			assert.Equal(t, "customresourcedefinition.apiextensions.k8s.io/searchclusters.shardwarden.dev\n"+
+				"namespace/shardwarden-system\n",
 				s.kubectl("get", crd, "namespace/shardwarden-system", "-o", "name"))
-			assert.Empty(t, s.kubectl("get", crd, "namespace/shardwarden-system", "-o", "jsonpath={.items[*].metadata.deletionTimestamp}"))
+			assert.Empty(t, s.kubectl("get", crd, "namespace/shardwarden-system",
+				"-o", "jsonpath={.items[*].metadata.deletionTimestamp}"))
 			s.kubectl("-n", "default", "get", "searchcluster/logs")
 
 			s.helm("helm", "install", "release", chart, "--take-ownership")

@@ -34,7 +34,8 @@ func parse(t *testing.T, stream string) objects {
 
 func tryRender(t *testing.T, chart, values string) (string, error) {
 	t.Helper()
-	return try(t, values, repo.Tool(t, "helm", "helm"), "template", "any-name", chart, "--namespace=shardwarden-system", "--values=-")
+	return try(t, values, repo.Tool(t, "helm", "helm"),
+		"template", "any-name", chart, "--namespace=shardwarden-system", "--values=-")
 }
 
 func render(t *testing.T, chart, values string) objects {
@@ -71,9 +72,12 @@ func TestKustomizeAndTheChartMakeTheSameObjects(t *testing.T) {
 }
 
 func TestNoToolPrunesTheCRD(t *testing.T) {
-	crd := unstructured.Unstructured{Object: render(t, chart, "")["CustomResourceDefinition/searchclusters.shardwarden.dev"]}
+	rendered := render(t, chart, "")
+	crd := unstructured.Unstructured{Object: rendered["CustomResourceDefinition/searchclusters.shardwarden.dev"]}
 	assert.Subset(t, crd.GetAnnotations(), map[string]string{
-		"helm.sh/resource-policy": "keep", "kustomize.toolkit.fluxcd.io/prune": "disabled", "argocd.argoproj.io/sync-options": "Prune=false,Delete=false",
+		"helm.sh/resource-policy":           "keep",
+		"kustomize.toolkit.fluxcd.io/prune": "disabled",
+		"argocd.argoproj.io/sync-options":   "Prune=false,Delete=false",
 	})
 }
 
@@ -83,7 +87,8 @@ func TestTheInstallLeavesInjectionToTheUser(t *testing.T) {
 		installed := parse(t, kustomize(t, "install/"+overlay))
 		namespace := unstructured.Unstructured{Object: installed["Namespace/shardwarden-system"]}
 		require.NotEmpty(t, namespace.GetLabels())
-		for _, object := range []metav1.Object{&namespace, new(installed.pod(t, "controller")), new(installed.pod(t, "webhook"))} {
+		controller, webhook := installed.pod(t, "controller"), installed.pod(t, "webhook")
+		for _, object := range []metav1.Object{&namespace, &controller, &webhook} {
 			for key := range object.GetLabels() {
 				// Any other, such as control-plane, may be one that an injector selects on.
 				assert.Regexp(t, `^(app|pod-security)\.kubernetes\.io/`, key)
@@ -96,36 +101,45 @@ func TestTheInstallLeavesInjectionToTheUser(t *testing.T) {
 }
 
 func TestValuesReachBothPods(t *testing.T) {
-	const own = `{podLabels: {team: "1"}, podAnnotations: {note: "a: b #c"}, priorityClassName: high, nodeSelector: {pool: system},
-		tolerations: [{operator: Exists}], affinity: {nodeAffinity: {}}, topologySpreadConstraints: [{topologyKey: rack}], resources: {limits: {memory: 1Gi}}}`
-	rendered := render(t, chart, `{namespaces: [logs, "123"], registryMirror: "mirror.example.com:5000/all/", logLevel: debug,
-		image: {tag: v9, pullSecrets: [{name: mirror}]}, controller: `+own+`, webhook: `+own+`}`)
+	const own = `{podLabels: {team: "1"}, podAnnotations: {note: "a: b #c"}, priorityClassName: high,
+		nodeSelector: {pool: system}, tolerations: [{operator: Exists}], affinity: {nodeAffinity: {}},
+		topologySpreadConstraints: [{topologyKey: rack}], resources: {limits: {memory: 1Gi}}}`
+	rendered := render(t, chart, `{namespaces: [logs, "123"], registryMirror: "mirror.example.com:5000/all/",
+		logLevel: debug, image: {tag: v9, pullSecrets: [{name: mirror}]}, controller: `+own+`, webhook: `+own+`}`)
 
 	for _, component := range []string{"controller", "webhook"} {
 		pod := rendered.pod(t, component)
 		container := pod.Spec.Containers[0]
 		assert.Equal(t, "mirror.example.com:5000/all/shardwarden/"+component+":v9", container.Image)
-		assert.Subset(t, container.Args, []string{"--registry-mirror=mirror.example.com:5000/all/", "--watch-namespaces=logs,123", "--log-level=debug"})
-		assert.Equal(t, map[string]string{"team": "1", "app.kubernetes.io/name": "shardwarden", "app.kubernetes.io/component": component}, pod.Labels)
-		assert.Equal(t,
-			[]any{"a: b #c", "high", "system", corev1.TolerationOpExists, &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{}}, "rack", "1Gi", "mirror"},
-			[]any{
-				pod.Annotations["note"], pod.Spec.PriorityClassName, pod.Spec.NodeSelector["pool"], pod.Spec.Tolerations[0].Operator, pod.Spec.Affinity,
-				pod.Spec.TopologySpreadConstraints[0].TopologyKey, container.Resources.Limits.Memory().String(), pod.Spec.ImagePullSecrets[0].Name,
-			})
+		assert.Subset(t, container.Args, []string{
+			"--registry-mirror=mirror.example.com:5000/all/", "--watch-namespaces=logs,123", "--log-level=debug",
+		})
+		assert.Equal(t, map[string]string{
+			"team": "1", "app.kubernetes.io/name": "shardwarden", "app.kubernetes.io/component": component,
+		}, pod.Labels)
+		assert.Equal(t, "a: b #c", pod.Annotations["note"])
+		assert.Equal(t, "high", pod.Spec.PriorityClassName)
+		assert.Equal(t, "system", pod.Spec.NodeSelector["pool"])
+		assert.Equal(t, corev1.TolerationOpExists, pod.Spec.Tolerations[0].Operator)
+		assert.Equal(t, &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{}}, pod.Spec.Affinity)
+		assert.Equal(t, "rack", pod.Spec.TopologySpreadConstraints[0].TopologyKey)
+		assert.Equal(t, "1Gi", container.Resources.Limits.Memory().String())
+		assert.Equal(t, "mirror", pod.Spec.ImagePullSecrets[0].Name)
 	}
 }
 
 func TestTheWebhookIsSpreadAndBudgeted(t *testing.T) {
 	rendered := render(t, chart, "")
 	pod := rendered.pod(t, "webhook")
-	selector, _, err := unstructured.NestedStringMap(rendered["PodDisruptionBudget/shardwarden-webhook"], "spec", "selector", "matchLabels")
+	const pdb = "PodDisruptionBudget/shardwarden-webhook"
+	selector, _, err := unstructured.NestedStringMap(rendered[pdb], "spec", "selector", "matchLabels")
 	require.NoError(t, err)
 
 	assert.Equal(t, pod.Labels, selector)
 	assert.Equal(t, pod.Labels, pod.Spec.TopologySpreadConstraints[0].LabelSelector.MatchLabels)
-	assert.Equal(t, pod.Labels, pod.Spec.Affinity.PodAntiAffinity.PreferredDuringSchedulingIgnoredDuringExecution[0].PodAffinityTerm.LabelSelector.MatchLabels)
-	assert.NotContains(t, render(t, chart, "webhook: {disruptionBudget: {enabled: false}}"), "PodDisruptionBudget/shardwarden-webhook")
+	apart := pod.Spec.Affinity.PodAntiAffinity.PreferredDuringSchedulingIgnoredDuringExecution[0]
+	assert.Equal(t, pod.Labels, apart.PodAffinityTerm.LabelSelector.MatchLabels)
+	assert.NotContains(t, render(t, chart, "webhook: {disruptionBudget: {enabled: false}}"), pdb)
 }
 
 func TestAProvidedCertificateBringsItsCA(t *testing.T) {

@@ -56,7 +56,8 @@ func freePort(t *testing.T) int {
 func (s *site) start(component string, more ...string) *server {
 	t := s.t
 	t.Helper()
-	pod := parse(t, s.kubectl("-n", s.namespace, "get", "deployment", "shardwarden-"+component, "-o", "yaml")).pod(t, component).Spec
+	deployment := s.kubectl("-n", s.namespace, "get", "deployment", "shardwarden-"+component, "-o", "yaml")
+	pod := parse(t, deployment).pod(t, component).Spec
 	config, err := clientcmd.LoadFromFile(s.kubeconfig)
 	require.NoError(t, err)
 	for _, user := range config.AuthInfos {
@@ -68,8 +69,9 @@ func (s *site) start(component string, more ...string) *server {
 	log, err := os.Create(filepath.Join(directory, "log"))
 	require.NoError(t, err)
 
-	command := exec.CommandContext(t.Context(), binary(t, component),
-		slices.Concat(pod.Containers[0].Args, more, []string{"--kubeconfig=" + kubeconfig, "--metrics-address=" + address, "--health-address=0"})...)
+	local := []string{"--kubeconfig=" + kubeconfig, "--metrics-address=" + address, "--health-address=0"}
+	arguments := slices.Concat(pod.Containers[0].Args, more, local)
+	command := exec.CommandContext(t.Context(), binary(t, component), arguments...)
 	command.Stdout, command.Stderr = log, log
 	require.NoError(t, command.Start())
 	started := &server{t: t, logFile: log.Name(), metricsURL: "http://" + address + "/metrics"}
@@ -91,7 +93,8 @@ func (s *site) startWebhook() *server {
 			`{"spec": {"type": "ExternalName", "externalName": "localhost"}}`)
 		s.kubectl("-n", s.namespace, "patch", "service", "shardwarden-webhook", "--type=json", "-p",
 			fmt.Sprintf(`[{"op": "add", "path": "/spec/ports/-", "value": {"name": "test", "port": %d}}]`, s.webhookPort))
-		s.kubectl("patch", "validatingwebhookconfiguration/shardwarden", "mutatingwebhookconfiguration/shardwarden", "--type=json", "-p",
+		s.kubectl("patch", "validatingwebhookconfiguration/shardwarden", "mutatingwebhookconfiguration/shardwarden",
+			"--type=json", "-p",
 			fmt.Sprintf(`[{"op": "add", "path": "/webhooks/0/clientConfig/service/port", "value": %d}]`, s.webhookPort))
 	}
 	// The kubelet would mount the Secret here. Only its presence counts.
@@ -130,7 +133,9 @@ func TestTheServersKnowTheirVersionAndRefuseBadFlags(t *testing.T) {
 			assert.Regexp(t, `^shardwarden-`+component+` (dev|v\d\S+) \(go`, run(t, "", binary(t, component), asked))
 		}
 		for flag, complaint := range map[string]string{
-			"--watch-namespaces=logs,": "is not a namespace's name", "--registry-mirror=https://example.com": "is not a registry", "logs": "unexpected argument",
+			"--watch-namespaces=logs,":              "is not a namespace's name",
+			"--registry-mirror=https://example.com": "is not a registry",
+			"logs":                                  "unexpected argument",
 		} {
 			// The kubeconfig is so that a server which took the flag could not find a cluster.
 			_, err := try(t, "", binary(t, component), "--kubeconfig="+os.DevNull, flag)

@@ -27,7 +27,9 @@ func newSite(t *testing.T, namespace string) *site {
 	t.Helper()
 	tools, err := repo.ControlPlane(t.Context())
 	require.NoError(t, err)
-	environment := &envtest.Environment{BinaryAssetsDirectory: tools, ControlPlaneStartTimeout: 2 * time.Minute, ControlPlaneStopTimeout: time.Minute}
+	environment := &envtest.Environment{
+		BinaryAssetsDirectory: tools, ControlPlaneStartTimeout: 2 * time.Minute, ControlPlaneStopTimeout: time.Minute,
+	}
 	// Every Service's address then leads to this machine.
 	environment.ControlPlane.GetAPIServer().Configure().Set("service-cluster-ip-range", "127.0.0.0/29")
 	_, err = environment.Start()
@@ -69,20 +71,23 @@ func (s *site) helm(tool string, arguments ...string) string {
 func (s *site) tryHelm(tool string, arguments ...string) (string, error) {
 	s.t.Helper()
 	s.t.Setenv("KUBECACHEDIR", filepath.Join(s.directory, "cache"))
-	return try(s.t, "", repo.Tool(s.t, tool, "helm"), append(arguments, "--kubeconfig", s.kubeconfig, "--namespace", s.namespace)...)
+	arguments = append(arguments, "--kubeconfig", s.kubeconfig, "--namespace", s.namespace)
+	return try(s.t, "", repo.Tool(s.t, tool, "helm"), arguments...)
 }
 
 // versions lists the resource version of each object in a manifest.
 func (s *site) versions(manifest string) []string {
 	s.t.Helper()
-	return strings.Fields(s.feed(manifest, "get", "-f", "-", "-o", `jsonpath={range .items[*]}{.kind}/{.metadata.name}@{.metadata.resourceVersion} {end}`))
+	const format = `jsonpath={range .items[*]}{.kind}/{.metadata.name}@{.metadata.resourceVersion} {end}`
+	return strings.Fields(s.feed(manifest, "get", "-f", "-", "-o", format))
 }
 
 // cluster is the manifest of a SearchCluster "logs".
 func cluster(namespace, roles string) string {
 	return fmt.Sprintf(`---
 {apiVersion: shardwarden.dev/v1, kind: SearchCluster, metadata: {name: logs, namespace: %s},
- spec: {engine: OpenSearch, version: 2.19.1, security: {enabled: false}, nodeSets: [{name: nodes, count: 3, roles: [%s]}]}}`, namespace, roles)
+ spec: {engine: OpenSearch, version: 2.19.1, security: {enabled: false},
+  nodeSets: [{name: nodes, count: 3, roles: [%s]}]}}`, namespace, roles)
 }
 
 // awaitAdmission waits until the API server calls the webhook for a namespace, and trusts it.
@@ -99,7 +104,8 @@ func (s *site) awaitReason(namespace, reason string) {
 	s.t.Helper()
 	eventually(s.t, func(collect *assert.CollectT) {
 		output, err := s.tryKubectl("", "-n", namespace, "get", "searchcluster/logs", "-o",
-			`jsonpath={.metadata.generation} {.status.observedGeneration} {.status.conditions[?(@.type=="Ready")].reason} {.status.waitingFor}`)
+			`jsonpath={.metadata.generation} {.status.observedGeneration} `+
+				`{.status.conditions[?(@.type=="Ready")].reason} {.status.waitingFor}`)
 		require.NoError(collect, err)
 		generation, _, _ := strings.Cut(output, " ")
 		assert.Regexp(collect, "^"+generation+" "+generation+" "+reason, output)

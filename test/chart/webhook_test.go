@@ -19,7 +19,8 @@ func (o objects) webhooks(t *testing.T) (all []admissionregistrationv1.Validatin
 	t.Helper()
 	for _, kind := range []string{"Mutating", "Validating"} {
 		var configuration admissionregistrationv1.ValidatingWebhookConfiguration
-		require.NoError(t, runtime.DefaultUnstructuredConverter.FromUnstructured(o[kind+"WebhookConfiguration/shardwarden"], &configuration))
+		fields := o[kind+"WebhookConfiguration/shardwarden"]
+		require.NoError(t, runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &configuration))
 		all = append(all, configuration.Webhooks...)
 	}
 	require.Len(t, all, 2)
@@ -58,6 +59,7 @@ func TestTheWebhooksPortIsDocumentedAndCanBeChanged(t *testing.T) {
 	assert.Contains(t, container.Args, "--port=10250")
 	assert.Contains(t, container.Ports, corev1.ContainerPort{Name: "https", ContainerPort: 10250})
 	var service corev1.Service
-	require.NoError(t, runtime.DefaultUnstructuredConverter.FromUnstructured(rendered["Service/shardwarden-webhook"], &service))
+	fields := rendered["Service/shardwarden-webhook"]
+	require.NoError(t, runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &service))
 	assert.Equal(t, intstr.FromString("https"), service.Spec.Ports[0].TargetPort)
 }

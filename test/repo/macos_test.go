@@ -28,7 +28,8 @@ func TestImagesHoldLinuxProgramsOnAnyHost(t *testing.T) {
 		require.NoError(t, os.WriteFile(filepath.Join(checkout, name), []byte(content), 0o755))
 	}
 
-	command := exec.CommandContext(t.Context(), "make", "-C", checkout, "-o", "manifests", "-o", "chart", "cluster", "VERSION=v1.0.0")
+	command := exec.CommandContext(t.Context(),
+		"make", "-C", checkout, "-o", "manifests", "-o", "chart", "cluster", "VERSION=v1.0.0")
 	command.Env = append(command.Environ(), "GOOS=darwin", "MAKEFLAGS=")
 	output, err := command.CombinedOutput()
 	require.NoError(t, err, string(output))
@@ -41,8 +42,10 @@ func TestImagesHoldLinuxProgramsOnAnyHost(t *testing.T) {
 }
 
 // newerBash matches what came after bash 3.2, which macOS has.
-var newerBash = regexp.MustCompile(`\b(mapfile|readarray|coproc|globstar|lastpipe|inherit_errexit|BASHPID|EPOCH[A-Z]+)\b|` +
-	`\b(declare|local|typeset) -[a-z]*[Agnlu]|\bwait -n|\[\[ -v |&>>| \|& |;;&|\$\{\w+(\[[^]]*\])?(,|\^|@[A-Za-z])|\$\{\w+\[-\d|exec \{\w+\}`)
+var newerBash = regexp.MustCompile(`\b(mapfile|readarray|coproc|globstar|lastpipe|inherit_errexit|` +
+	`BASHPID|EPOCH[A-Z]+)\b|` +
+	`\b(declare|local|typeset) -[a-z]*[Agnlu]|\bwait -n|\[\[ -v |&>>| \|& |;;&|` +
+	`\$\{\w+(\[[^]]*\])?(,|\^|@[A-Za-z])|\$\{\w+\[-\d|exec \{\w+\}`)
 
 func TestScriptsNeedNoBashNewerThanThatOfMacOS(t *testing.T) {
 	isScript := regexp.MustCompile(`^(#!/usr/bin/env bash|# shellcheck shell=)`)
