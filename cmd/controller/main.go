@@ -17,8 +17,9 @@ import (
 )
 
 var (
-	leaderElect = flag.Bool("leader-elect", true, "act only while holding the lease, so that two controllers never act at once")
-	workers     = flag.Int("workers", 32, "how many clusters are worked on at once")
+	leaderElect = flag.Bool("leader-elect", true,
+		"act only while holding the lease, so that two controllers never act at once")
+	workers = flag.Int("workers", 32, "how many clusters are worked on at once")
 )
 
 func main() { process.Main("controller", run) }
@@ -36,7 +37,8 @@ func run(ctx context.Context, install process.Install) error {
 	}
 	lease := client.ObjectKey{Namespace: install.Namespace, Name: names.Controller}
 	ctx = outage.NewContext(ctx, outage.Watch(ctx, mgr.GetAPIReader(), lease))
-	if err := errors.Join(reconcile.AddTo(ctx, mgr, *workers, install.Served...), mgr.AddReadyzCheck("ping", healthz.Ping)); err != nil {
+	err = errors.Join(reconcile.AddTo(ctx, mgr, *workers, install.Served...), mgr.AddReadyzCheck("ping", healthz.Ping))
+	if err != nil {
 		return err
 	}
 	return mgr.Start(ctx)

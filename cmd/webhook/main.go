@@ -19,22 +19,26 @@ import (
 )
 
 var (
-	port       = flag.Int("port", 9443, "where the webhooks are served")
-	certDir    = flag.String("cert-dir", "/etc/shardwarden/tls", "the directory with tls.crt and tls.key, which are reloaded when they change")
-	selfSigned = flag.Bool("self-signed", false, "issue and renew the certificate, and inject its CA, without cert-manager")
+	port    = flag.Int("port", 9443, "where the webhooks are served")
+	certDir = flag.String("cert-dir", "/etc/shardwarden/tls",
+		"the directory with tls.crt and tls.key, which are reloaded when they change")
+	selfSigned = flag.Bool("self-signed", false,
+		"issue and renew the certificate, and inject its CA, without cert-manager")
 )
 
 func main() { process.Main("webhook", run) }
 
 func run(ctx context.Context, install process.Install) error {
 	var keeper servingcert.Keeper
-	mgr, err := process.NewManager(manager.Options{WebhookServer: lameduck.Wrap(webhook.NewServer(webhook.Options{
-		Port: *port, TLSOpts: []func(*tls.Config){func(config *tls.Config) { config.GetCertificate = keeper.GetCertificate }},
-	}))})
+	useKeeper := func(config *tls.Config) { config.GetCertificate = keeper.GetCertificate }
+	server := webhook.NewServer(webhook.Options{Port: *port, TLSOpts: []func(*tls.Config){useKeeper}})
+	mgr, err := process.NewManager(manager.Options{WebhookServer: lameduck.Wrap(server)})
 	if err != nil {
 		return err
 	}
-	api, err := client.New(mgr.GetConfig(), client.Options{Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(), HTTPClient: mgr.GetHTTPClient()})
+	api, err := client.New(mgr.GetConfig(), client.Options{
+		Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(), HTTPClient: mgr.GetHTTPClient(),
+	})
 	if err != nil {
 		return err
 	}
@@ -48,8 +52,10 @@ func run(ctx context.Context, install process.Install) error {
 	} else {
 		err = keeper.Watch(mgr, *certDir)
 	}
-	if err := errors.Join(err, metrics.Registry.Register(&keeper),
-		mgr.AddReadyzCheck("serving", mgr.GetWebhookServer().StartedChecker()), mgr.AddReadyzCheck("certificate", keeper.Ready)); err != nil {
+	err = errors.Join(err, metrics.Registry.Register(&keeper),
+		mgr.AddReadyzCheck("serving", mgr.GetWebhookServer().StartedChecker()),
+		mgr.AddReadyzCheck("certificate", keeper.Ready))
+	if err != nil {
 		return err
 	}
 	return mgr.Start(ctx)

@@ -37,8 +37,14 @@ type peer struct {
 }
 
 var peers = []peer{
-	{"Elasticsearch", []string{"elasticsearch.k8s.elastic.co"}, v1.Elasticsearch, []string{"spec", "version"}, (*conversion).fromECK},
-	{"OpenSearchCluster", []string{"opensearch.opster.io", "opensearch.org"}, v1.OpenSearch, []string{"spec", "general", "version"}, (*conversion).fromOpenSearch},
+	{
+		kind: "Elasticsearch", groups: []string{"elasticsearch.k8s.elastic.co"},
+		engine: v1.Elasticsearch, version: []string{"spec", "version"}, convert: (*conversion).fromECK,
+	},
+	{
+		kind: "OpenSearchCluster", groups: []string{"opensearch.opster.io", "opensearch.org"},
+		engine: v1.OpenSearch, version: []string{"spec", "general", "version"}, convert: (*conversion).fromOpenSearch,
+	},
 }
 
 func peerOf(source *manifest.Object) *peer {
@@ -74,17 +80,20 @@ func Convert(source *manifest.Object) (Result, error) {
 		return Result{}, fmt.Errorf("%s: %w", strings.Join(p.version, "."), err)
 	}
 	hideSecrets(root)
-	c := &conversion{source: root.at("spec"), spec: object{"engine": string(p.engine), "version": version.carry()}, name: source.GetName(), release: release}
+	spec := object{"engine": string(p.engine), "version": version.carry()}
+	c := &conversion{source: root.at("spec"), spec: spec, name: source.GetName(), release: release}
 	root.at("apiVersion").carry()
 	root.at("kind").carry()
 	root.at("status").explain("the operator writes it")
-	converted := object{"apiVersion": v1.GroupVersion.String(), "kind": v1.Kind, "metadata": metadataOf(root.at("metadata")), "spec": c.spec}
+	metadata := metadataOf(root.at("metadata"))
+	converted := object{"apiVersion": v1.GroupVersion.String(), "kind": v1.Kind, "metadata": metadata, "spec": c.spec}
 	p.convert(c)
 
 	result := Result{Manifest: plain(converted).(map[string]any), Dropped: root.leftBehind(), Notes: c.notes}
 	quantity.QuoteFractions(result.Manifest) // the source takes `cpu: 0.5`, and our schema does not
 	for _, path := range source.Repeated {
-		result.Dropped = append(result.Dropped, Remark{validate.ShownPath(path), "given twice; only the last counts, as with kubectl"})
+		result.Dropped = append(result.Dropped,
+			Remark{validate.ShownPath(path), "given twice; only the last counts, as with kubectl"})
 	}
 	return result, nil
 }
@@ -100,7 +109,8 @@ const ofOldObject = "it belongs to the old object"
 var (
 	peerKey = regexp.MustCompile(`(^|\.)(k8s\.elastic\.co|opster\.io|opensearch\.org)/`)
 	// deployerKey would make a tool take the new object for the one that it deployed.
-	deployerKey = regexp.MustCompile(`^(kubectl\.kubernetes\.io/|meta\.helm\.sh/|helm\.sh/chart$|(kustomize|helm)\.toolkit\.fluxcd\.io/name|` +
+	deployerKey = regexp.MustCompile(`^(kubectl\.kubernetes\.io/|meta\.helm\.sh/|helm\.sh/chart$|` +
+		`(kustomize|helm)\.toolkit\.fluxcd\.io/name|` +
 		`argocd\.argoproj\.io/(tracking-id|instance)$|app\.kubernetes\.io/managed-by$)`)
 )
 

@@ -52,7 +52,8 @@ func fieldsOf(remarks []Remark) (fields []string) {
 
 func assertAdmitted(t *testing.T, result Result) {
 	t.Helper()
-	verdict, err := offline.Check(t.Context(), nil, &manifest.Object{Unstructured: unstructured.Unstructured{Object: result.Manifest}})
+	object := &manifest.Object{Unstructured: unstructured.Unstructured{Object: result.Manifest}}
+	verdict, err := offline.Check(t.Context(), nil, object)
 	require.NoError(t, err)
 	assert.Empty(t, verdict.Errors)
 }
@@ -60,14 +61,24 @@ func assertAdmitted(t *testing.T, result Result) {
 func TestTypicalManifests(t *testing.T) {
 	for name, dropped := range map[string][]string{
 		"eck": {
-			"metadata.annotations[eck.k8s.elastic.co/downward-node-labels]", "spec.auth.fileRealm", "spec.monitoring",
-			"spec.nodeSets[0].config[cluster.routing.allocation.awareness.attributes]", "spec.nodeSets[1].config.node.attr.zone",
-			"spec.nodeSets[1].podTemplate.spec.containers[0].env[1]", "spec.nodeSets[1].podTemplate.spec.containers[0].env[2]",
-			"spec.nodeSets[1].podTemplate.spec.initContainers[0].name", "spec.podDisruptionBudget",
+			"metadata.annotations[eck.k8s.elastic.co/downward-node-labels]",
+			"spec.auth.fileRealm",
+			"spec.monitoring",
+			"spec.nodeSets[0].config[cluster.routing.allocation.awareness.attributes]",
+			"spec.nodeSets[1].config.node.attr.zone",
+			"spec.nodeSets[1].podTemplate.spec.containers[0].env[1]",
+			"spec.nodeSets[1].podTemplate.spec.containers[0].env[2]",
+			"spec.nodeSets[1].podTemplate.spec.initContainers[0].name",
+			"spec.podDisruptionBudget",
 		},
 		"opensearch": {
-			"spec.dashboards", "spec.general.additionalVolumes[0].restartPods", "spec.general.serviceName", "spec.general.setVMMaxMapCount",
-			"spec.nodePools[1].pdb", "spec.security.config.adminCredentialsSecret", "spec.security.tls.transport.perNode",
+			"spec.dashboards",
+			"spec.general.additionalVolumes[0].restartPods",
+			"spec.general.serviceName",
+			"spec.general.setVMMaxMapCount",
+			"spec.nodePools[1].pdb",
+			"spec.security.config.adminCredentialsSecret",
+			"spec.security.tls.transport.perNode",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -81,9 +92,9 @@ func TestTypicalManifests(t *testing.T) {
 }
 
 func TestBothOpenSearchGroupsConvertAlike(t *testing.T) {
-	renamed := strings.NewReplacer("opensearch.opster.io/v1", "opensearch.org/v1", "opster.io/", "opensearch.org/").Replace(sample(t, "opensearch.yaml"))
+	renamed := strings.NewReplacer("opensearch.opster.io/v1", "opensearch.org/v1", "opster.io/", "opensearch.org/")
 
-	_, output := converted(t, renamed)
+	_, output := converted(t, renamed.Replace(sample(t, "opensearch.yaml")))
 
 	assert.Equal(t, sample(t, "opensearch.converted.yaml"), output)
 }
@@ -98,59 +109,100 @@ func eckEngineWith(fields string) string {
 }
 
 func openSearch(general, pool string) string {
-	return fmt.Sprintf("{apiVersion: opensearch.org/v1, kind: OpenSearchCluster, metadata: {name: logs}, spec: {general: {version: 2.19.1, %s}, "+
-		"nodePools: [{component: all, replicas: 3, roles: [master, data]}, {component: other, replicas: 2, roles: [data], %s}]}}", general, pool)
+	return fmt.Sprintf(`{apiVersion: opensearch.org/v1, kind: OpenSearchCluster, metadata: {name: logs},
+		spec: {general: {version: 2.19.1, %s}, nodePools: [
+			{component: all, replicas: 3, roles: [master, data]},
+			{component: other, replicas: 2, roles: [data], %s}]}}`, general, pool)
 }
 
 func TestFields(t *testing.T) {
-	const set, pool, engine = "spec.nodeSets[1].", "spec.nodePools[1].", "spec.nodeSets[1].podTemplate.spec.containers[0]."
+	const set, pool = "spec.nodeSets[1].", "spec.nodePools[1]."
+	const engine = set + "podTemplate.spec.containers[0]."
 	for name, test := range map[string]struct {
 		source string
 		// field is of the spec or, after "set.", of the second node set.
 		field, want string
 		dropped     []string
 	}{
-		"the engine's default roles": {eck("8.19.4", "", ""), "set.roles", "[master, data, ingest, ml, remote_cluster_client, transform]", nil},
-		"no roles":                   {eck("8.19.4", "", "config: {node.roles: []}"), "set.roles", "[]", nil},
-		"roles in a string":          {eck("8.19.4", "", `config: {node.roles: "data, ingest"}`), "set.roles", "[data, ingest]", nil},
-		"role flags":                 {eck("7.17.28", "", `config: {node.master: false, node: {data: "false", ml: false}}`), "set.roles", "[ingest, remote_cluster_client]", nil},
-		"a flag that stays one":      {eck("7.5.0", "", "config: {node.master: false, node.ml: false}"), "set.config", "{node.ml: false}", nil},
-		"an owned setting":           {eck("8.19.4", "", "config: {network.host: 0.0.0.0}"), "set.config", "", []string{set + "config[network.host]"}},
-		"a realm of ours":            {eck("8.19.4", "", "config: {xpack.security.authc.realms.file.file1.order: 0}"), "set.config", "", []string{set + "config[xpack.security.authc.realms.file.file1.order]"}},
-		"a setting in two spellings": {eck("8.19.4", "", "config: {node.attr.a: x, node: {attr: {a: z}}}"), "set.config", "{node.attr.a: z}", []string{set + "config[node.attr.a]"}},
-		"awareness of a set attribute": {eck("8.19.4", "", "config: {node.attr.rack: a, cluster.routing.allocation.awareness.attributes: rack}"),
+		"the engine's default roles": {eck("8.19.4", "", ""),
+			"set.roles", "[master, data, ingest, ml, remote_cluster_client, transform]", nil},
+		"no roles": {eck("8.19.4", "", "config: {node.roles: []}"),
+			"set.roles", "[]", nil},
+		"roles in a string": {eck("8.19.4", "", `config: {node.roles: "data, ingest"}`),
+			"set.roles", "[data, ingest]", nil},
+		"role flags": {eck("7.17.28", "", `config: {node.master: false, node: {data: "false", ml: false}}`),
+			"set.roles", "[ingest, remote_cluster_client]", nil},
+		"a flag that stays one": {eck("7.5.0", "", "config: {node.master: false, node.ml: false}"),
+			"set.config", "{node.ml: false}", nil},
+		"an owned setting": {eck("8.19.4", "", "config: {network.host: 0.0.0.0}"),
+			"set.config", "", []string{set + "config[network.host]"}},
+		"a realm of ours": {eck("8.19.4", "", "config: {xpack.security.authc.realms.file.file1.order: 0}"),
+			"set.config", "", []string{set + "config[xpack.security.authc.realms.file.file1.order]"}},
+		"a setting in two spellings": {eck("8.19.4", "", "config: {node.attr.a: x, node: {attr: {a: z}}}"),
+			"set.config", "{node.attr.a: z}", []string{set + "config[node.attr.a]"}},
+		"awareness of a set attribute": {
+			eck("8.19.4", "", "config: {node.attr.rack: a, cluster.routing.allocation.awareness.attributes: rack}"),
 			"set.config", "{node.attr.rack: a, cluster.routing.allocation.awareness.attributes: rack}", nil},
-		"awareness of a set attribute and of ECK's": {eck("8.19.4", "", "config: {node.attr.rack: a, cluster.routing.allocation.awareness: {attributes: [k8s_node_name, rack], force: {rack.values: a, k8s_node_name.values: b}}}"),
-			"set.config", "{node.attr.rack: a, cluster.routing.allocation.awareness.attributes: rack, cluster.routing.allocation.awareness.force.rack.values: a}",
+		"awareness of a set attribute and of ECK's": {
+			eck("8.19.4", "", `config: {node.attr.rack: a, cluster.routing.allocation.awareness: {
+				attributes: [k8s_node_name, rack], force: {rack.values: a, k8s_node_name.values: b}}}`),
+			"set.config", `{node.attr.rack: a, cluster.routing.allocation.awareness.attributes: rack,
+				cluster.routing.allocation.awareness.force.rack.values: a}`,
 			[]string{set + "config[cluster.routing.allocation.awareness].force[k8s_node_name.values]"}},
-		"awareness of an attribute that one set loses": {strings.Replace(eck("8.19.4", "", "config: {node.attr.rack: a, cluster.routing.allocation.awareness.attributes: rack}"), "count: 3", `count: 3, config: {node.attr.rack: "${RACK}"}`, 1),
-			"set.config", "{node.attr.rack: a}", []string{"spec.nodeSets[0].config[node.attr.rack]", set + "config[cluster.routing.allocation.awareness.attributes]"}},
-		"a sole PVC of another name": {eck("8.19.4", "", "volumeClaimTemplates: [{metadata: {name: disk}, spec: {resources: {requests: {storage: 80Gi}}}}]"),
+		"awareness of an attribute that one set loses": {
+			strings.Replace(
+				eck("8.19.4", "", "config: {node.attr.rack: a, cluster.routing.allocation.awareness.attributes: rack}"),
+				"count: 3", `count: 3, config: {node.attr.rack: "${RACK}"}`, 1),
+			"set.config", "{node.attr.rack: a}", []string{
+				"spec.nodeSets[0].config[node.attr.rack]",
+				set + "config[cluster.routing.allocation.awareness.attributes]",
+			}},
+		"a sole PVC of another name": {eck("8.19.4", "",
+			"volumeClaimTemplates: [{metadata: {name: disk}, spec: {resources: {requests: {storage: 80Gi}}}}]"),
 			"set.storage", "{size: 80Gi}", []string{set + "volumeClaimTemplates[0].metadata.name"}},
-		"an init container with a secret": {eck("8.19.4", "", "podTemplate: {spec: {initContainers: [{name: a, command: [elasticsearch-plugin, install, 'https://me:pw@example.com/a.zip']}]}}"),
+		"an init container with a secret": {eck("8.19.4", "", `podTemplate: {spec: {initContainers: [
+			{name: a, command: [elasticsearch-plugin, install, 'https://me:pw@example.com/a.zip']}]}}`),
 			"set.podTemplate", "", []string{set + "podTemplate.spec.initContainers[0]"}},
-		"a sidecar with a secret": {openSearch("", "sidecarContainers: [{name: a, image: b, command: [run, --password], args: [pw]}]"), "set.podTemplate", "", []string{pool + "sidecarContainers[0]"}},
-		"a probe with a secret":   {eckEngineWith("readinessProbe: {periodSeconds: 5, exec: {command: [curl, -u, 'me:pw']}}"), "set.podTemplate", "", []string{engine + "readinessProbe"}},
-		"ECK's default size":      {eck("8.19.4", "", ""), "set.storage", "{size: 1Gi}", nil},
-		"an emptyDir": {eck("8.19.4", "", "podTemplate: {spec: {volumes: [{name: elasticsearch-data, emptyDir: {sizeLimit: 2Gi, medium: Memory}}]}}"),
+		"a sidecar with a secret": {
+			openSearch("", "sidecarContainers: [{name: a, image: b, command: [run, --password], args: [pw]}]"),
+			"set.podTemplate", "", []string{pool + "sidecarContainers[0]"}},
+		"a probe with a secret": {
+			eckEngineWith("readinessProbe: {periodSeconds: 5, exec: {command: [curl, -u, 'me:pw']}}"),
+			"set.podTemplate", "", []string{engine + "readinessProbe"}},
+		"ECK's default size": {eck("8.19.4", "", ""), "set.storage", "{size: 1Gi}", nil},
+		"an emptyDir": {eck("8.19.4", "",
+			"podTemplate: {spec: {volumes: [{name: elasticsearch-data, emptyDir: {sizeLimit: 2Gi, medium: Memory}}]}}"),
 			"set.storage", "{ephemeral: true, size: 2Gi}", []string{set + "podTemplate.spec.volumes[0].emptyDir.medium"}},
-		"a second PVC": {eck("8.19.4", "", "volumeClaimTemplates: [{metadata: {name: more}}, {metadata: {name: elasticsearch-data}}], podTemplate: {spec: {containers: [{name: elasticsearch, volumeMounts: [{name: more, mountPath: /more}]}]}}"),
+		"a second PVC": {eck("8.19.4", "", `
+			volumeClaimTemplates: [{metadata: {name: more}}, {metadata: {name: elasticsearch-data}}],
+			podTemplate: {spec: {containers: [{name: elasticsearch, volumeMounts: [{name: more, mountPath: /more}]}]}}`),
 			"set.podTemplate", "", []string{engine + "volumeMounts[0]", set + "volumeClaimTemplates[0]"}},
-		"only a heap":       {eckEngineWith("env: [{name: ES_JAVA_OPTS, value: -Xms1536m -Xmx1536m}]"), "set.heap", "1536Mi", nil},
-		"ECK's probe":       {eckEngineWith("readinessProbe: {exec: {command: [/mnt/elastic-internal/scripts/probe.sh]}}"), "set.podTemplate", "", []string{engine + "readinessProbe"}},
-		"unlimited budgets": {eck("8.19.4", "updateStrategy: {changeBudget: {maxSurge: -1, maxUnavailable: -1}},", ""), "changeBudget", "", []string{"spec.updateStrategy.changeBudget.maxUnavailable"}},
-		"PVCs deleted":      {eck("8.19.4", "volumeClaimDeletePolicy: DeleteOnScaledownAndClusterDeletion,", ""), "volumeClaimPolicy", "{whenDeleted: Delete}", nil},
-		"no TLS":            {eck("8.19.4", "http: {tls: {selfSignedCertificate: {disabled: true}}},", ""), "security", "", []string{"spec.http.tls.selfSignedCertificate.disabled"}},
-		"a script that does more than install": {eck("8.19.4", "", "podTemplate: {spec: {initContainers: [{name: a, command: [sh, -c, 'bin/elasticsearch-plugin install x; touch y']}]}}"),
+		"only a heap": {eckEngineWith("env: [{name: ES_JAVA_OPTS, value: -Xms1536m -Xmx1536m}]"),
+			"set.heap", "1536Mi", nil},
+		"ECK's probe": {eckEngineWith("readinessProbe: {exec: {command: [/mnt/elastic-internal/scripts/probe.sh]}}"),
+			"set.podTemplate", "", []string{engine + "readinessProbe"}},
+		"unlimited budgets": {eck("8.19.4", "updateStrategy: {changeBudget: {maxSurge: -1, maxUnavailable: -1}},", ""),
+			"changeBudget", "", []string{"spec.updateStrategy.changeBudget.maxUnavailable"}},
+		"PVCs deleted": {eck("8.19.4", "volumeClaimDeletePolicy: DeleteOnScaledownAndClusterDeletion,", ""),
+			"volumeClaimPolicy", "{whenDeleted: Delete}", nil},
+		"no TLS": {eck("8.19.4", "http: {tls: {selfSignedCertificate: {disabled: true}}},", ""),
+			"security", "", []string{"spec.http.tls.selfSignedCertificate.disabled"}},
+		"a script that does more than install": {eck("8.19.4", "", `podTemplate: {spec: {initContainers: [
+			{name: a, command: [sh, -c, 'bin/elasticsearch-plugin install x; touch y']}]}}`),
 			"set.plugins", "", []string{set + "podTemplate.spec.initContainers[0]"}},
-		"what a stored object is full of": {eck("8.19.4", "auth: {}, transport: {service: {metadata: {}}}, monitoring: {logs: {}},", "podTemplate: {metadata: {creationTimestamp: null}, spec: {containers: null}}"),
+		"what a stored object is full of": {eck("8.19.4",
+			"auth: {}, transport: {service: {metadata: {}}}, monitoring: {logs: {}},",
+			"podTemplate: {metadata: {creationTimestamp: null}, spec: {containers: null}}"),
 			"set.podTemplate", "", nil},
 
 		"a size in gibibytes": {openSearch("", "diskSize: 30"), "set.storage", "{size: 30Gi}", nil},
-		"a host path":         {openSearch("", "persistence: {hostPath: {path: /data}}"), "set.storage", "", []string{pool + "persistence.hostPath"}},
-		"a mirror":            {openSearch("defaultRepo: mirror.example.com/search", ""), "image", "mirror.example.com/search/opensearch:2.19.1", nil},
-		"another port":        {openSearch("httpPort: 9400", ""), "config", "", []string{"spec.general.httpPort"}},
-		"security off":        {openSearch(`additionalConfig: {plugins.security.disabled: "true"}`, ""), "security", "{enabled: false}", nil},
+		"a host path": {openSearch("", "persistence: {hostPath: {path: /data}}"),
+			"set.storage", "", []string{pool + "persistence.hostPath"}},
+		"a mirror": {openSearch("defaultRepo: mirror.example.com/search", ""),
+			"image", "mirror.example.com/search/opensearch:2.19.1", nil},
+		"another port": {openSearch("httpPort: 9400", ""), "config", "", []string{"spec.general.httpPort"}},
+		"security off": {openSearch(`additionalConfig: {plugins.security.disabled: "true"}`, ""),
+			"security", "{enabled: false}", nil},
 		"other Java options": {openSearch("", "jvm: -Xmx1g -Xms1g -Da=b"), "set.podTemplate",
 			"{spec: {containers: [{name: engine, env: [{name: OPENSEARCH_JAVA_OPTS, value: -Da=b}]}]}}", nil},
 	} {
@@ -175,10 +227,12 @@ func TestFields(t *testing.T) {
 
 func TestNoSecretIsPrinted(t *testing.T) {
 	for name, source := range map[string]string{
-		"setting":             eck("8.19.4", "", "config: {xpack.security.authc.realms.ldap.main: {bind_password: hunter2}}"),
-		"variable":            eckEngineWith("env: [{name: AWS_SECRET_ACCESS_KEY, value: hunter2}]"),
-		"Java option":         eckEngineWith("env: [{name: ES_JAVA_OPTS, value: -Djavax.net.ssl.trustStorePassword=hunter2}]"),
-		"command":             eckEngineWith(`lifecycle: {postStart: {exec: {command: [sh, -c, "curl -u elastic:hunter2 localhost"]}}}`),
+		"setting": eck("8.19.4", "",
+			"config: {xpack.security.authc.realms.ldap.main: {bind_password: hunter2}}"),
+		"variable":    eckEngineWith("env: [{name: AWS_SECRET_ACCESS_KEY, value: hunter2}]"),
+		"Java option": eckEngineWith("env: [{name: ES_JAVA_OPTS, value: -Djavax.net.ssl.trustStorePassword=hunter2}]"),
+		"command": eckEngineWith(
+			`lifecycle: {postStart: {exec: {command: [sh, -c, "curl -u elastic:hunter2 localhost"]}}}`),
 		"login in two words":  eckEngineWith(`args: [-u, "elastic:hunter2"]`),
 		"flag in two words":   eckEngineWith(`args: [--es.password, hunter2]`),
 		"header":              eckEngineWith(`command: [curl, -H, "Authorization: Basic hunter2"]`),
@@ -188,11 +242,14 @@ func TestNoSecretIsPrinted(t *testing.T) {
 		"Azure's key":         eck("8.19.4", "", "config: {azure.client.default.key: hunter2}"),
 		"Azure's key, nested": eck("8.19.4", "", "config: {azure: {client.default: {key: hunter2}}}"),
 		"signing key":         openSearch("additionalConfig: {jwt.signing_key: hunter2}", ""),
-		"encryption key":      openSearch("additionalConfig: {plugins.query.datasources.encryption.masterkey: hunter2}", ""),
-		"plugin URL":          openSearch(`pluginsList: ["https://me:hunter2@example.com/a.zip"]`, ""),
-		"repository":          openSearch("snapshotRepositories: [{name: a, type: s3, settings: {bucket: b, secret_key: hunter2}}]", ""),
-		"in a key":            openSearch(`"password=hunter2": x`, ""),
-		"last applied":        strings.Replace(openSearch("", ""), "name: logs", "name: logs, annotations: {"+lastApplied+": hunter2}", 1),
+		"encryption key": openSearch(
+			"additionalConfig: {plugins.query.datasources.encryption.masterkey: hunter2}", ""),
+		"plugin URL": openSearch(`pluginsList: ["https://me:hunter2@example.com/a.zip"]`, ""),
+		"repository": openSearch(
+			"snapshotRepositories: [{name: a, type: s3, settings: {bucket: b, secret_key: hunter2}}]", ""),
+		"in a key": openSearch(`"password=hunter2": x`, ""),
+		"last applied": strings.Replace(openSearch("", ""),
+			"name: logs", "name: logs, annotations: {"+lastApplied+": hunter2}", 1),
 	} {
 		t.Run(name, func(t *testing.T) {
 			result, output := converted(t, source)
@@ -205,8 +262,16 @@ func TestNoSecretIsPrinted(t *testing.T) {
 
 func TestWhatOnlyRefersToASecretIsKept(t *testing.T) {
 	for _, text := range []string{
-		`curl -H "Authorization: Bearer $TOKEN"`, `curl -u "elastic:${PASSWORD}"`, "run --password $(PASSWORD)", "run --token-file /token", "run --no-password --quiet",
-		`{"password": "${PASSWORD}"}`, `password="" run`, "password: {{ .Data.password }}", "example.com/refresh-token:1.2", "arn:aws:secretsmanager:eu-west-1:1:secret:logs",
+		`curl -H "Authorization: Bearer $TOKEN"`,
+		`curl -u "elastic:${PASSWORD}"`,
+		"run --password $(PASSWORD)",
+		"run --token-file /token",
+		"run --no-password --quiet",
+		`{"password": "${PASSWORD}"}`,
+		`password="" run`,
+		"password: {{ .Data.password }}",
+		"example.com/refresh-token:1.2",
+		"arn:aws:secretsmanager:eu-west-1:1:secret:logs",
 	} {
 		assert.False(t, textHoldsSecret(text), text)
 	}
@@ -218,20 +283,36 @@ func TestWhatWorksDifferentlyGetsANote(t *testing.T) {
 		return "topologySpreadConstraints: [{labelSelector: {" + selector + "}}]"
 	}
 	for name, test := range map[string]struct{ source, field, phrase string }{
-		"a repository":         {openSearch("snapshotRepositories: [{name: a, type: s3, settings: {bucket: b, readonly: 'false'}}]", ""), "spec.general.snapshotRepositories[0]", "is now readonly"},
-		"a node port":          {eck("8.19.4", "http: {service: {spec: {type: NodePort, ports: [{port: 9200, nodePort: 30920}]}}},", ""), "spec.http.service.spec.ports[0].nodePort", "holds this port"},
-		"ECK's address":        {eck("8.19.4", "http: {service: {metadata: {annotations: {a: b}}}},", ""), "spec.http.service.metadata.annotations", "DNS name"},
+		"a repository": {
+			openSearch("snapshotRepositories: [{name: a, type: s3, settings: {bucket: b, readonly: 'false'}}]", ""),
+			"spec.general.snapshotRepositories[0]", "is now readonly"},
+		"a node port": {
+			eck("8.19.4", "http: {service: {spec: {type: NodePort, ports: [{port: 9200, nodePort: 30920}]}}},", ""),
+			"spec.http.service.spec.ports[0].nodePort", "holds this port"},
+		"ECK's address": {eck("8.19.4", "http: {service: {metadata: {annotations: {a: b}}}},", ""),
+			"spec.http.service.metadata.annotations", "DNS name"},
 		"OpenSearch's address": {openSearch("annotations: {a: b}", ""), "spec.general.annotations", "DNS name"},
-		"a shared volume":      {eck("8.19.4", "", "podTemplate: {spec: {volumes: [{name: a, persistentVolumeClaim: {claimName: b}}]}}"), pod + "volumes[0].persistentVolumeClaim", "old pods"},
+		"a shared volume": {
+			eck("8.19.4", "", "podTemplate: {spec: {volumes: [{name: a, persistentVolumeClaim: {claimName: b}}]}}"),
+			pod + "volumes[0].persistentVolumeClaim", "old pods"},
 		"the cluster's label": {openSearch("", spread("matchLabels: {opster.io/opensearch-cluster: logs}")),
-			"spec.nodePools[1].topologySpreadConstraints[0].labelSelector.matchLabels[opster.io/opensearch-cluster]", "rename"},
-		"the cluster's label in an expression": {openSearch("", spread("matchExpressions: [{key: opster.io/opensearch-cluster, operator: In, values: [logs]}]")),
+			"spec.nodePools[1].topologySpreadConstraints[0].labelSelector.matchLabels[opster.io/opensearch-cluster]",
+			"rename"},
+		"the cluster's label in an expression": {openSearch("",
+			spread("matchExpressions: [{key: opster.io/opensearch-cluster, operator: In, values: [logs]}]")),
 			"spec.nodePools[1].topologySpreadConstraints[0].labelSelector.matchExpressions[0].key", "rename"},
-		"an init container with an image": {eck("8.19.4", "", "podTemplate: {spec: {initContainers: [{name: a, image: busybox}]}}"), pod + "initContainers[0]", "mounts"},
-		"fewer attributes": {eck("8.19.4", "", "config: {node.attr.rack: a, cluster.routing.allocation.awareness.attributes: 'k8s_node_name,rack'}"),
+		"an init container with an image": {
+			eck("8.19.4", "", "podTemplate: {spec: {initContainers: [{name: a, image: busybox}]}}"),
+			pod + "initContainers[0]", "mounts"},
+		"fewer attributes": {eck("8.19.4", "",
+			"config: {node.attr.rack: a, cluster.routing.allocation.awareness.attributes: 'k8s_node_name,rack'}"),
 			set + ".config[cluster.routing.allocation.awareness.attributes]", "keeps only"},
-		"data on the host":        {eck("8.19.4", "", "podTemplate: {spec: {volumes: [{name: elasticsearch-data, hostPath: {path: /data}}]}}"), set, "get 1Gi"},
-		"two PVCs of other names": {eck("8.19.4", "", "volumeClaimTemplates: [{metadata: {name: a}}, {metadata: {name: b}}]"), set, "get 1Gi"},
+		"data on the host": {eck("8.19.4", "",
+			"podTemplate: {spec: {volumes: [{name: elasticsearch-data, hostPath: {path: /data}}]}}"),
+			set, "get 1Gi"},
+		"two PVCs of other names": {
+			eck("8.19.4", "", "volumeClaimTemplates: [{metadata: {name: a}}, {metadata: {name: b}}]"),
+			set, "get 1Gi"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			// A pool without a size has a note of its own.
@@ -285,7 +366,8 @@ func TestNothingIsLostInSilence(t *testing.T) {
 				reported := slices.ContainsFunc(result.Dropped, func(r Remark) bool {
 					return strings.HasPrefix(path, r.Field) || r.Field == path+"[0]" || r.Field == path+"."+mark
 				})
-				assert.True(t, reported || strings.Contains(fmt.Sprint(result.Manifest), mark), "%s as %T in %s", path, replacement, name)
+				cameOut := strings.Contains(fmt.Sprint(result.Manifest), mark)
+				assert.True(t, reported || cameOut, "%s as %T in %s", path, replacement, name)
 			}
 		})
 	}

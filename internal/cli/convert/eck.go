@@ -45,7 +45,8 @@ func (c *conversion) fromECK() {
 	c.source.at("podDisruptionBudget").drop(ownPDBs)
 	c.source.at("monitoring").explain("add a sidecar to podTemplate, or scrape the cluster from outside")
 	c.source.at("remoteClusters").explain("set cluster.remote.* through the engine's API")
-	c.source.at("serviceAccountName").explain("it only guards references between ECK's objects; the pods' account is podTemplate.spec.serviceAccountName")
+	c.source.at("serviceAccountName").explain("it only guards references between ECK's objects; " +
+		"the pods' account is podTemplate.spec.serviceAccountName")
 }
 
 func (c *conversion) eckHTTP(http *node) {
@@ -59,7 +60,8 @@ func (c *conversion) eckHTTP(http *node) {
 	}
 	generated.at("subjectAltNames").explain("names cannot be added to a certificate of your own")
 	if !generated.at("disabled").implied(false) {
-		generated.at("disabled").explain("a cluster with users always has TLS; clients must use https, unless security.enabled is false")
+		generated.at("disabled").explain("a cluster with users always has TLS; " +
+			"clients must use https, unless security.enabled is false")
 	}
 	if len(certificate) > 0 {
 		c.spec.put("security.httpCertificate", certificate)
@@ -68,9 +70,11 @@ func (c *conversion) eckHTTP(http *node) {
 	service := http.at("service")
 	dropForeignKeys(service.at("metadata"))
 	c.spec.copyFrom(service.at("metadata"), "service.", "labels", "annotations")
-	c.spec.copyFrom(service.at("spec"), "service.", "type", "externalTrafficPolicy", "loadBalancerClass", "loadBalancerSourceRanges")
+	c.spec.copyFrom(service.at("spec"), "service.",
+		"type", "externalTrafficPolicy", "loadBalancerClass", "loadBalancerSourceRanges")
 	var nodePort *node
-	if ports := service.at("spec", "ports").items(); len(ports) == 1 && ports[0].at("port").implied(int64(names.HTTPPort)) {
+	ports := service.at("spec", "ports").items()
+	if len(ports) == 1 && ports[0].at("port").implied(int64(names.HTTPPort)) {
 		nodePort = ports[0].at("nodePort")
 		c.spec.take("service.nodePort", nodePort)
 		ports[0].at("targetPort").implied(int64(names.HTTPPort))
@@ -98,7 +102,8 @@ func (c *conversion) eckSecrets() {
 			c.spec.add("security.roles", object{"secretName": name.carry()})
 		}
 	}
-	c.source.at("auth", "fileRealm").explain("list under security.users a Secret for each user, with the keys username, password and roles; files of hashes cannot be used")
+	c.source.at("auth", "fileRealm").explain("list under security.users a Secret for each user, " +
+		"with the keys username, password and roles; files of hashes cannot be used")
 }
 
 func (c *conversion) eckPolicies() {
@@ -106,8 +111,11 @@ func (c *conversion) eckPolicies() {
 	if most, isNumber := budget.at("maxUnavailable").raw().(int64); isNumber && most < 1 {
 		budget.at("maxUnavailable").drop("it cannot be unlimited or 0; the default is 1")
 	}
-	if most, isNumber := budget.at("maxSurge").raw().(int64); !isNumber || most >= 0 || !budget.at("maxSurge").implied(most) {
-		c.spec.take("changeBudget.maxSurge", budget.at("maxSurge"))
+	surge := budget.at("maxSurge")
+	most, isNumber := surge.raw().(int64)
+	unlimited := isNumber && most < 0 && surge.implied(most)
+	if !unlimited {
+		c.spec.take("changeBudget.maxSurge", surge)
 	}
 	c.spec.take("changeBudget.maxUnavailable", budget.at("maxUnavailable"))
 

@@ -92,7 +92,8 @@ func (c *conversion) eckInitContainer(container *node, set object) {
 	case strings.Contains(script, "elasticsearch-plugin") || strings.Contains(script, "elasticsearch-keystore"):
 		container.drop("the engine would not see what it installs; use plugins and secureSettings")
 	case container.isMap():
-		c.note(container, "ECK gave it the engine's mounts and the pod's name and address as variables; it now has only its own. The data is in the volume "+names.DataVolume)
+		c.note(container, "ECK gave it the engine's mounts and the pod's name and address as variables; "+
+			"it now has only its own. The data is in the volume "+names.DataVolume)
 		if container.at("image") == nil {
 			image, named := c.spec["image"].(string)
 			if !named {
@@ -119,7 +120,8 @@ func pluginsInstalledBy(script string) []string {
 			return nil
 		}
 		if match != nil && match[1] == "install" {
-			plugins = append(plugins, slices.DeleteFunc(strings.Fields(match[2]), func(word string) bool { return word[0] == '-' })...)
+			isFlag := func(word string) bool { return word[0] == '-' }
+			plugins = append(plugins, slices.DeleteFunc(strings.Fields(match[2]), isFlag)...)
 		}
 	}
 	return plugins

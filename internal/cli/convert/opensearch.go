@@ -44,7 +44,8 @@ func (c *conversion) fromOpenSearch() {
 		c.spec.add("nodeSets", set)
 	}
 
-	c.source.at("dashboards").explain("Dashboards is not run; deploy it yourself, against the Service " + names.HTTPService(c.name))
+	c.source.at("dashboards").explain("Dashboards is not run; deploy it yourself, " +
+		"against the Service " + names.HTTPService(c.name))
 	c.source.at("bootstrap").explain("a cluster forms without a bootstrap pod")
 	c.source.at("initHelper").explain("the init container uses the engine's own image")
 	c.source.at("confMgmt", "smartScaler").implied(true) // a node is always drained before it is removed
@@ -53,7 +54,8 @@ func (c *conversion) fromOpenSearch() {
 func (c *conversion) openSearchGeneral(general *node) {
 	c.spec.take("image", general.at("image"))
 	if repository := general.at("defaultRepo"); c.spec["image"] == nil && repository.text() != "" {
-		c.spec["image"] = fmt.Sprintf("%s/opensearch:%s", strings.TrimSuffix(repository.carry().(string), "/"), c.release.Version())
+		registry := strings.TrimSuffix(repository.carry().(string), "/")
+		c.spec["image"] = fmt.Sprintf("%s/opensearch:%s", registry, c.release.Version())
 	}
 	c.spec.take("plugins", general.at("pluginsList"))
 	c.spec.take("service.annotations", general.at("annotations"))
@@ -83,9 +85,11 @@ func (c *conversion) openSearchGeneral(general *node) {
 		general.at("serviceName").explain("clients use the Service " + names.HTTPService(c.name))
 	}
 	if !general.at("setVMMaxMapCount").implied(false) {
-		general.at("setVMMaxMapCount").explain("no privileged container is run; nodes go without mmap on hosts whose vm.max_map_count is too low")
+		general.at("setVMMaxMapCount").explain("no privileged container is run; " +
+			"nodes go without mmap on hosts whose vm.max_map_count is too low")
 	}
-	general.at("drainDataNodes").explain("a node is drained before it is removed, and before a restart if its storage is ephemeral")
+	general.at("drainDataNodes").explain("a node is drained before it is removed, " +
+		"and before a restart if its storage is ephemeral")
 	general.at("monitoring").explain("add the exporter to plugins, and make the ServiceMonitor yourself")
 }
 
@@ -104,11 +108,13 @@ func (c *conversion) openSearchSecurity(security *node) {
 		c.spec.take("security.httpCertificate.secretName", name)
 	}
 	http.at("enabled").implied(true)
-	http.at("caSecret").explain("put the CA in the certificate's own Secret as ca.crt, or use security.httpCertificate.issuerRef")
+	http.at("caSecret").explain("put the CA in the certificate's own Secret as ca.crt, " +
+		"or use security.httpCertificate.issuerRef")
 	config := security.at("config")
 	config.at("adminCredentialsSecret").explain("the admin's password is in the Secret " + c.name + "-admin")
 	config.at("adminSecret").explain("the controller has a certificate of its own")
-	config.at("securityConfigSecret").explain("list users under security.users and roles under security.roles, and set the rest through the engine's API")
+	config.at("securityConfigSecret").explain("list users under security.users and roles under security.roles, " +
+		"and set the rest through the engine's API")
 }
 
 func (c *conversion) openSearchPool(pool *node) object {
@@ -150,7 +156,8 @@ func (c *conversion) openSearchPod(general, pool *node, set object) func(string)
 		keepRoot(container)
 	}
 	template.copyFrom(pool, "metadata.", "labels", "annotations")
-	template.copyFrom(pool, "spec.", "nodeSelector", "tolerations", "affinity", "topologySpreadConstraints", "priorityClassName", "initContainers")
+	template.copyFrom(pool, "spec.",
+		"nodeSelector", "tolerations", "affinity", "topologySpreadConstraints", "priorityClassName", "initContainers")
 	template.copyFrom(general, "spec.", "imagePullSecrets")
 	template.take("spec.serviceAccountName", general.at("serviceAccount"))
 	template.take("spec.securityContext", general.at("podSecurityContext"))

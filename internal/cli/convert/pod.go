@@ -26,7 +26,8 @@ func splitHeap(options string, set object) string {
 }
 
 // peerField is pod metadata that only the other operator provides, such as the host's zone.
-var peerField = regexp.MustCompile(`^metadata\.annotations\['(topology|failure-domain\.beta)\.kubernetes\.io/|(elastic\.co|opster\.io|opensearch\.org)/`)
+var peerField = regexp.MustCompile(`^metadata\.annotations\['(topology|failure-domain\.beta)\.kubernetes\.io/|` +
+	`(elastic\.co|opster\.io|opensearch\.org)/`)
 
 // screenVariables readies the engine's variables, and returns a test for those that it will have.
 func (c *conversion) screenVariables(env *node, set object) func(string) bool {
@@ -70,7 +71,8 @@ func (c *conversion) relabel(podSpec *node) {
 	for _, rules := range []*node{podSpec.at("affinity"), podSpec.at("topologySpreadConstraints")} {
 		rules.walk(func(n *node) {
 			if ourLabels[n.key] == v1.ClusterLabel || n.key == "key" && ourLabels[n.text()] == v1.ClusterLabel {
-				c.note(n, "now selects by "+v1.ClusterLabel+"; if you rename the cluster, change the value too, or it matches none of the new pods")
+				c.note(n, "now selects by "+v1.ClusterLabel+"; if you rename the cluster, "+
+					"change the value too, or it matches none of the new pods")
 			}
 			switch {
 			case ourLabels[n.key] != "":

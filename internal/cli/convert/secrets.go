@@ -8,7 +8,8 @@ import (
 )
 
 const (
-	secretWord = `(password|passwd|passphrase|_pass|_pwd|secret|token|credentials?|authorization|azure[._]client[._][^.\s]+[._]key|` +
+	secretWord = `(password|passwd|passphrase|_pass|_pwd|secret|token|credentials?|authorization|` +
+		`azure[._]client[._][^.\s]+[._]key|` +
 		`(access|secret|api|private|account|license|storage|encryption|signing|shared|master|hmac)[-_.]?key(_id)?)`
 	looksSecret   = "it looks like a secret; put it in a Secret, and use secureSettings or valueFrom"
 	runsSecret    = "its command seems to hold a secret; put that in a Secret, and pass it as a variable with valueFrom"
@@ -19,10 +20,12 @@ const (
 var (
 	secretName = regexp.MustCompile(`(?i)` + secretWord + `$`)
 	// secretInText is a URL with a password or a signature, curl's login, or a private key.
-	secretInText = regexp.MustCompile(`(?i)://[^/\s:@]*:[^/\s@$][^/\s@]*@|[?&](x-amz-)?sig(nature)?=|(^|\s)(-u|--user)[\s=]*["']?[^\s:]+:[^\s$]|PRIVATE KEY-----`)
+	secretInText = regexp.MustCompile(`(?i)://[^/\s:@]*:[^/\s@$][^/\s@]*@|[?&](x-amz-)?sig(nature)?=|` +
+		`(^|\s)(-u|--user)[\s=]*["']?[^\s:]+:[^\s$]|PRIVATE KEY-----`)
 	// secretLead is what stands before a secret: an assignment, a key of JSON or YAML, a header or a flag.
 	// A bare colon is none, since images and ARNs have it.
-	secretLead = regexp.MustCompile(`(?i)(` + secretWord + `(\\?["']?\s*=|\\?["']\s*:|:\s)|authorization:|(^|\s)--?[\w.-]*` + secretWord + `\s)` +
+	secretLead = regexp.MustCompile(`(?i)(` + secretWord + `(\\?["']?\s*=|\\?["']\s*:|:\s)|authorization:|` +
+		`(^|\s)--?[\w.-]*` + secretWord + `\s)` +
 		`\s*\\?["']?((basic|bearer|apikey|token)\s+)?`)
 	// noValue is what can follow a lead and is no secret: nothing, a variable, a template, a map, a flag or a switch.
 	noValue = regexp.MustCompile(`^($|[\s$"']|\\["$]|\{[{"\s]|--|(true|false)\b)`)
@@ -79,7 +82,6 @@ func holdsSecret(name string, value *node) bool {
 }
 
 func textHoldsSecret(text string) bool {
-	return secretInText.MatchString(text) || slices.ContainsFunc(secretLead.FindAllStringIndex(text, -1), func(lead []int) bool {
-		return !noValue.MatchString(text[lead[1]:])
-	})
+	leadsToValue := func(lead []int) bool { return !noValue.MatchString(text[lead[1]:]) }
+	return secretInText.MatchString(text) || slices.ContainsFunc(secretLead.FindAllStringIndex(text, -1), leadsToValue)
 }

@@ -91,13 +91,16 @@ func (c *conversion) screenAwareness(layers []settings) {
 		kept := slices.DeleteFunc(wordsOf(attributes), undefined)
 		for key := range s {
 			forced, isForced := strings.CutPrefix(key, awareness+"force.")
-			if len(kept) == 0 && strings.HasPrefix(key, awareness) || isForced && undefined(strings.TrimSuffix(forced, ".values")) {
+			awareOfNothing := len(kept) == 0 && strings.HasPrefix(key, awareness)
+			forcesUndefined := isForced && undefined(strings.TrimSuffix(forced, ".values"))
+			if awareOfNothing || forcesUndefined {
 				s.pull(key).drop(lacking)
 			}
 		}
 		if len(kept) > 0 {
 			attributes.value, attributes.children = strings.Join(kept, ","), nil
-			c.note(attributes, "keeps only the attributes that the new nodes have; they lack ECK's k8s_node_name, so use an anti-affinity to keep copies on different hosts")
+			c.note(attributes, "keeps only the attributes that the new nodes have; they lack ECK's k8s_node_name, "+
+				"so use an anti-affinity to keep copies on different hosts")
 		}
 	}
 }

@@ -11,15 +11,18 @@ func (c *conversion) keepReadOnly(source *node, repository object) {
 		return
 	}
 	repository.put("settings.readonly", true)
-	c.note(source, "is now readonly, since two clusters that write to one repository can corrupt it; remove that once the old cluster is gone")
+	c.note(source, "is now readonly, since two clusters that write to one repository can corrupt it; "+
+		"remove that once the old cluster is gone")
 }
 
 func (c *conversion) noteSharedAddress(annotations, nodePort *node) {
 	if len(annotations.all()) > 0 {
-		c.note(annotations, "the old Service has them too; leave out any that claims a DNS name or an address until the data has moved, or clients may reach the empty cluster")
+		c.note(annotations, "the old Service has them too; leave out any that claims a DNS name or an address "+
+			"until the data has moved, or clients may reach the empty cluster")
 	}
 	if nodePort != nil {
-		c.note(nodePort, "the old Service holds this port, so the new one cannot be made until that is gone; choose another, or leave it out")
+		c.note(nodePort, "the old Service holds this port, so the new one cannot be made until that is gone; "+
+			"choose another, or leave it out")
 	}
 }
 

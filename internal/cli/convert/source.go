@@ -183,12 +183,14 @@ func (n *node) explain(reason string) {
 }
 
 func (n *node) untouched() bool {
-	return !n.carried && n.dropped == "" && !slices.ContainsFunc(n.children, func(child *node) bool { return !child.untouched() })
+	touched := func(child *node) bool { return !child.untouched() }
+	return !n.carried && n.dropped == "" && !slices.ContainsFunc(n.children, touched)
 }
 
 // hollow is true of what says nothing, such as the empty maps that a stored object is full of.
 func (n *node) hollow() bool {
-	return n.value == "" || (n.isMap() || n.isList()) && !slices.ContainsFunc(n.children, func(child *node) bool { return !child.hollow() })
+	saysSomething := func(child *node) bool { return !child.hollow() }
+	return n.value == "" || (n.isMap() || n.isList()) && !slices.ContainsFunc(n.children, saysSomething)
 }
 
 // leftBehind names the largest parts of which nothing was carried over.

@@ -10,8 +10,11 @@ import (
 
 // Keys stand in the order in which people write them: these first, those last, and the others between.
 var (
-	firstKeys = []string{"apiVersion", "kind", "metadata", "name", "namespace", "engine", "version", "image", "count", "roles", "resources", "heap", "storage", "secretName", "type"}
-	lastKeys  = []string{"podTemplate", "nodeSets"}
+	firstKeys = []string{
+		"apiVersion", "kind", "metadata", "name", "namespace", "engine", "version", "image",
+		"count", "roles", "resources", "heap", "storage", "secretName", "type",
+	}
+	lastKeys = []string{"podTemplate", "nodeSets"}
 )
 
 // YAML is the new manifest.
@@ -21,7 +24,8 @@ func ordered(value any) any {
 	switch typed := value.(type) {
 	case map[string]any:
 		fields := goyaml.MapSlice{}
-		for _, key := range slices.SortedFunc(maps.Keys(typed), func(a, b string) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a, b)) }) {
+		byRank := func(a, b string) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a, b)) }
+		for _, key := range slices.SortedFunc(maps.Keys(typed), byRank) {
 			fields = append(fields, goyaml.MapItem{Key: key, Value: ordered(typed[key])})
 		}
 		return fields

@@ -22,17 +22,20 @@ const overdueShare = 10
 
 func (e *examination) examineCertificate(ctx context.Context) {
 	if len(e.hooks) == 0 || e.secretName() == "" {
-		e.unknown(checkCertificate, cmp.Or(e.hooksErr, e.deploymentsErr, errors.New("the webhook's configuration or its Deployment was not found")))
+		notFound := errors.New("the webhook's configuration or its Deployment was not found")
+		e.unknown(checkCertificate, cmp.Or(e.hooksErr, e.deploymentsErr, notFound))
 		return
 	}
 	var secret corev1.Secret
-	if err := e.api.Get(ctx, client.ObjectKey{Namespace: e.namespace, Name: e.secretName()}, &secret); err != nil && !apierrors.IsNotFound(err) {
+	err := e.api.Get(ctx, client.ObjectKey{Namespace: e.namespace, Name: e.secretName()}, &secret)
+	if err != nil && !apierrors.IsNotFound(err) {
 		e.unknown(checkCertificate, err)
 		return
 	}
 	chain, err := cert.ParseCertsPEM(secret.Data[corev1.TLSCertKey])
 	if err != nil {
-		e.fail(checkCertificate, "CertificateMissing", fmt.Sprintf("the Secret %s/%s has no certificate", e.namespace, e.secretName()), e.certificateFix())
+		e.fail(checkCertificate, "CertificateMissing",
+			fmt.Sprintf("the Secret %s/%s has no certificate", e.namespace, e.secretName()), e.certificateFix())
 		return
 	}
 	now, leaf := time.Now(), chain[0]
@@ -44,10 +47,13 @@ func (e *examination) examineCertificate(ctx context.Context) {
 	}
 	left := leaf.NotAfter.Sub(now)
 	if left < leaf.NotAfter.Sub(leaf.NotBefore)/overdueShare {
-		e.warn(checkCertificate, "CertificateExpiring", "the webhook's certificate should have been renewed by now; it expires in "+duration.HumanDuration(left), e.certificateFix())
+		e.warn(checkCertificate, "CertificateExpiring",
+			"the webhook's certificate should have been renewed by now; it expires in "+duration.HumanDuration(left),
+			e.certificateFix())
 		return
 	}
-	e.ok(checkCertificate, "the API server trusts the webhook's certificate, which is valid until %s", leaf.NotAfter.UTC().Format(time.DateOnly))
+	e.ok(checkCertificate, "the API server trusts the webhook's certificate, which is valid until %s",
+		leaf.NotAfter.UTC().Format(time.DateOnly))
 }
 
 // distrust says why the API server would not accept the chain, or returns nothing.
@@ -64,7 +70,8 @@ func (h hook) distrust(chain []*x509.Certificate, now time.Time) (reason, messag
 		options.Intermediates.AddCert(intermediate)
 	}
 	if _, err := chain[0].Verify(options); err != nil {
-		return "CertificateUntrusted", fmt.Sprintf("the webhook's certificate does not fit the %s %s: %v", h.kind, h.configuration, err)
+		return "CertificateUntrusted",
+			fmt.Sprintf("the webhook's certificate does not fit the %s %s: %v", h.kind, h.configuration, err)
 	}
 	return "", ""
 }
@@ -90,22 +97,25 @@ func (o *operator) secretName() string {
 }
 
 func (o *operator) selfSigned() bool {
-	return o.webhook != nil && slices.ContainsFunc(o.webhook.Spec.Template.Spec.Containers, func(c corev1.Container) bool {
-		return slices.ContainsFunc(c.Args, func(argument string) bool { return argument == "--self-signed" || argument == "--self-signed=true" })
-	})
+	hasFlag := func(c corev1.Container) bool {
+		return slices.Contains(c.Args, "--self-signed") || slices.Contains(c.Args, "--self-signed=true")
+	}
+	return o.webhook != nil && slices.ContainsFunc(o.webhook.Spec.Template.Spec.Containers, hasFlag)
 }
 
 func (o *operator) certificateFix() string {
 	kubectl := "kubectl -n " + cmp.Or(o.namespace, "NAMESPACE")
 	switch {
 	case o.selfSigned():
-		return "the webhook makes its own certificate and caBundle, if its Secret and roles exist: " + reinstall + ", and then: " +
-			kubectl + " rollout restart deployment/" + o.webhook.Name
+		return "the webhook makes its own certificate and caBundle, if its Secret and roles exist: " + reinstall +
+			", and then: " + kubectl + " rollout restart deployment/" + o.webhook.Name
 	case slices.ContainsFunc(o.hooks, func(h hook) bool { return h.injected }):
-		return "cert-manager issues the certificate and its cainjector fills the caBundle; check that both run, and fix what this shows: " + kubectl + " describe certificates"
+		return "cert-manager issues the certificate and its cainjector fills the caBundle; " +
+			"check that both run, and fix what this shows: " + kubectl + " describe certificates"
 	case len(o.hooks) == 0:
 		return "have whatever issues the webhook's certificate renew it, and put its CA in each caBundle"
 	}
-	return fmt.Sprintf("you provide the certificate: put a valid one for %s in the Secret %s, and its CA in each caBundle (the chart's webhook.caBundle)",
+	return fmt.Sprintf("you provide the certificate: put a valid one for %s in the Secret %s, "+
+		"and its CA in each caBundle (the chart's webhook.caBundle)",
 		o.hooks[0].host(), cmp.Or(o.secretName(), "that the webhook mounts"))
 }

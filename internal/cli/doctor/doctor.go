@@ -72,7 +72,9 @@ type examination struct {
 func Examine(ctx context.Context, api client.Client, userNamespace string) (Report, error) {
 	e := &examination{api: api, userNamespace: userNamespace}
 	crdErr := e.readCRD(ctx)
-	if status := apierrors.APIStatus(nil); crdErr != nil && !errors.As(crdErr, &status) || apierrors.IsUnauthorized(crdErr) {
+	var status apierrors.APIStatus
+	unreachable := crdErr != nil && !errors.As(crdErr, &status)
+	if unreachable || apierrors.IsUnauthorized(crdErr) {
 		return Report{}, crdErr
 	}
 	e.operator = findOperator(ctx, api)

@@ -35,7 +35,9 @@ func TestWhyACertificateIsDistrusted(t *testing.T) {
 		{"moved", 0, "CertificateUntrusted"},
 		{"operators", 2 * 365 * 24 * time.Hour, "CertificateExpired"},
 	} {
-		target := admissionv1.WebhookClientConfig{CABundle: issued, Service: &admissionv1.ServiceReference{Name: "hook", Namespace: test.namespace}}
+		target := admissionv1.WebhookClientConfig{
+			CABundle: issued, Service: &admissionv1.ServiceReference{Name: "hook", Namespace: test.namespace},
+		}
 		reason, _ := hook{WebhookClientConfig: target}.distrust(chain, time.Now().Add(test.later))
 		assert.Equal(t, test.want, reason)
 	}
@@ -49,14 +51,19 @@ func TestTheOperatorIsFoundWhereItsWebhookIs(t *testing.T) {
 	}
 	webhookIn := func(name, namespace string) admissionv1.ValidatingWebhook {
 		return admissionv1.ValidatingWebhook{
-			Name: name, ClientConfig: admissionv1.WebhookClientConfig{Service: &admissionv1.ServiceReference{Namespace: namespace}},
-			Rules: []admissionv1.RuleWithOperations{{Rule: admissionv1.Rule{APIGroups: []string{"shardwarden.dev"}}}},
+			Name:         name,
+			ClientConfig: admissionv1.WebhookClientConfig{Service: &admissionv1.ServiceReference{Namespace: namespace}},
+			Rules:        []admissionv1.RuleWithOperations{{Rule: admissionv1.Rule{APIGroups: []string{"shardwarden.dev"}}}},
 		}
 	}
-	api := fake.NewClientBuilder().WithObjects(controllerIn("abandoned"), controllerIn("operators"), &admissionv1.ValidatingWebhookConfiguration{
+	configuration := &admissionv1.ValidatingWebhookConfiguration{
 		ObjectMeta: metav1.ObjectMeta{Name: "any"},
-		Webhooks:   []admissionv1.ValidatingWebhook{webhookIn("rules.shardwarden.dev", "operators"), webhookIn("policy.example.com", "policies")},
-	}).Build()
+		Webhooks: []admissionv1.ValidatingWebhook{
+			webhookIn("rules.shardwarden.dev", "operators"), webhookIn("policy.example.com", "policies"),
+		},
+	}
+	api := fake.NewClientBuilder().
+		WithObjects(controllerIn("abandoned"), controllerIn("operators"), configuration).Build()
 
 	found := findOperator(t.Context(), api)
 
@@ -91,7 +98,8 @@ func grantedBy(t *testing.T, file string) (all []authorizationv1.ResourceAttribu
 	for _, role := range documentsIn[rbacv1.Role](t, file) {
 		for _, rule := range role.Rules {
 			for _, resource := range rule.Resources {
-				all = append(all, rights(role.Namespace, strings.Join(rule.Verbs, " "), resource+"."+rule.APIGroups[0], strings.Join(rule.ResourceNames, ""))...)
+				verbs, name := strings.Join(rule.Verbs, " "), strings.Join(rule.ResourceNames, "")
+				all = append(all, rights(role.Namespace, verbs, resource+"."+rule.APIGroups[0], name)...)
 			}
 		}
 	}
@@ -99,7 +107,8 @@ func grantedBy(t *testing.T, file string) (all []authorizationv1.ResourceAttribu
 }
 
 func TestEveryRightOfTheWebhookIsChecked(t *testing.T) {
-	issued, selfSigned := operatorFrom(t, "config/webhook/deployment.yaml"), operatorFrom(t, "config/install/self-signed/deployment.yaml")
+	issued := operatorFrom(t, "config/webhook/deployment.yaml")
+	selfSigned := operatorFrom(t, "config/install/self-signed/deployment.yaml")
 
 	assert.ElementsMatch(t, grantedBy(t, "config/webhook/rbac.yaml"), issued.validationRights())
 	assert.Empty(t, issued.signingRights())
@@ -107,12 +116,15 @@ func TestEveryRightOfTheWebhookIsChecked(t *testing.T) {
 }
 
 func TestAFixFitsTheInstall(t *testing.T) {
-	assert.Contains(t, operatorFrom(t, "config/install/self-signed/deployment.yaml").certificateFix(), "makes its own certificate")
+	assert.Contains(t, operatorFrom(t, "config/install/self-signed/deployment.yaml").certificateFix(),
+		"makes its own certificate")
 
 	found := operatorFrom(t, "config/webhook/deployment.yaml")
-	assert.Contains(t, found.certificateFix(), "put a valid one for hook.operators.svc in the Secret shardwarden-webhook-tls")
+	assert.Contains(t, found.certificateFix(),
+		"put a valid one for hook.operators.svc in the Secret shardwarden-webhook-tls")
 
-	injected := documentsIn[admissionv1.ValidatingWebhookConfiguration](t, "config/install/cert-manager/configurations.yaml")[1]
+	injected := documentsIn[admissionv1.ValidatingWebhookConfiguration](t,
+		"config/install/cert-manager/configurations.yaml")[1]
 	var err error
 	found.hooks, err = findHooks(t.Context(), fake.NewClientBuilder().WithObjects(&injected).Build())
 	require.NoError(t, err)

@@ -75,9 +75,13 @@ func findHooks(ctx context.Context, api client.Client) ([]hook, error) {
 	}
 	var hooks []hook
 	// A policy engine may match our group too, but under a name of its own.
-	add := func(kind string, configuration *metav1.ObjectMeta, name string, rules []admissionv1.RuleWithOperations, target admissionv1.WebhookClientConfig) {
+	add := func(
+		kind string, configuration *metav1.ObjectMeta, name string,
+		rules []admissionv1.RuleWithOperations, target admissionv1.WebhookClientConfig,
+	) {
 		group := v1.GroupVersion.Group
-		if strings.HasSuffix(name, "."+group) && slices.ContainsFunc(rules, func(rule admissionv1.RuleWithOperations) bool { return slices.Contains(rule.APIGroups, group) }) {
+		matchesGroup := func(rule admissionv1.RuleWithOperations) bool { return slices.Contains(rule.APIGroups, group) }
+		if strings.HasSuffix(name, "."+group) && slices.ContainsFunc(rules, matchesGroup) {
 			hooks = append(hooks, hook{kind, configuration.Name, configuration.Annotations[injectAnnotation] != "", target})
 		}
 	}

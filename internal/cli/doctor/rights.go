@@ -21,7 +21,9 @@ func rights(namespace, verbs, resources, name string) (all []authorizationv1.Res
 	for qualified := range strings.FieldsSeq(resources) {
 		resource, group, _ := strings.Cut(qualified, ".")
 		for verb := range strings.FieldsSeq(verbs) {
-			all = append(all, authorizationv1.ResourceAttributes{Namespace: namespace, Verb: verb, Group: group, Resource: resource, Name: name})
+			all = append(all, authorizationv1.ResourceAttributes{
+				Namespace: namespace, Verb: verb, Group: group, Resource: resource, Name: name,
+			})
 		}
 	}
 	return all
@@ -41,7 +43,8 @@ func (o *operator) validationRights() (all []authorizationv1.ResourceAttributes)
 		rights(o.namespace, "get", leases, names.Controller),
 		rights("", "list", "storageclasses.storage.k8s.io", ""),
 		rights("", "get", "customresourcedefinitions.apiextensions.k8s.io", names.CRD),
-		rights("", "get", "clusterroles.rbac.authorization.k8s.io clusterrolebindings.rbac.authorization.k8s.io", names.Controller),
+		rights("", "get", "clusterroles.rbac.authorization.k8s.io", names.Controller),
+		rights("", "get", "clusterrolebindings.rbac.authorization.k8s.io", names.Controller),
 		rights("", "create", "subjectaccessreviews.authorization.k8s.io", ""))
 }
 
@@ -53,7 +56,8 @@ func (o *operator) signingRights() []authorizationv1.ResourceAttributes {
 	const verbs = "get list watch update"
 	all := rights(o.namespace, verbs, "secrets", o.secretName())
 	for _, hook := range o.hooks {
-		all = append(all, rights("", verbs, strings.ToLower(hook.kind)+"s.admissionregistration.k8s.io", hook.configuration)...)
+		resource := strings.ToLower(hook.kind) + "s.admissionregistration.k8s.io"
+		all = append(all, rights("", verbs, resource, hook.configuration)...)
 	}
 	return all
 }
@@ -83,16 +87,22 @@ func (e *examination) examineRights(ctx context.Context, reviewErr error, proble
 func (e *examination) examineOwnRights(ctx context.Context) {
 	if e.controller != nil {
 		e.require(ctx, checkController, e.controller.Spec.Template.Spec.ServiceAccountName, "so it never starts to work",
-			slices.Concat(rights(e.namespace, "create", leases, ""), rights(e.namespace, "get update", leases, names.Controller))...)
+			slices.Concat(
+				rights(e.namespace, "create", leases, ""),
+				rights(e.namespace, "get update", leases, names.Controller),
+			)...)
 	}
 	if e.webhook != nil {
 		account := e.webhook.Spec.Template.Spec.ServiceAccountName
-		e.require(ctx, checkWebhook, account, "so it cannot validate edits against the running cluster", e.validationRights()...)
+		e.require(ctx, checkWebhook, account, "so it cannot validate edits against the running cluster",
+			e.validationRights()...)
 		e.require(ctx, checkWebhook, account, "so it cannot keep its certificate", e.signingRights()...)
 	}
 }
 
-func (e *examination) require(ctx context.Context, who, account, consequence string, needs ...authorizationv1.ResourceAttributes) {
+func (e *examination) require(
+	ctx context.Context, who, account, consequence string, needs ...authorizationv1.ResourceAttributes,
+) {
 	var missing []string
 	for _, need := range needs {
 		review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
@@ -105,10 +115,13 @@ func (e *examination) require(ctx context.Context, who, account, consequence str
 			return
 		}
 		if !review.Status.Allowed {
-			missing = append(missing, strings.TrimSuffix(need.Verb+" "+need.Resource+" in namespace "+need.Namespace, " in namespace "))
+			permission := need.Verb + " " + need.Resource + " in namespace " + need.Namespace
+			missing = append(missing, strings.TrimSuffix(permission, " in namespace "))
 		}
 	}
 	if len(missing) > 0 {
-		e.fail(checkRBAC, install.PermissionMissing, fmt.Sprintf("the %s lacks the permission to %.400s, %s", who, strings.Join(missing, "; "), consequence), reinstall)
+		message := fmt.Sprintf("the %s lacks the permission to %.400s, %s",
+			who, strings.Join(missing, "; "), consequence)
+		e.fail(checkRBAC, install.PermissionMissing, message, reinstall)
 	}
 }

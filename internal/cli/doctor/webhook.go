@@ -20,7 +20,8 @@ const reasonUnreachable = "WebhookUnreachable"
 func (e *examination) examineWebhook(ctx context.Context, crdExists bool) {
 	for _, kind := range []string{validating, mutating} {
 		if e.hooksErr == nil && !slices.ContainsFunc(e.hooks, func(h hook) bool { return h.kind == kind }) {
-			e.fail(checkWebhook, "WebhookMissing", "there is no "+kind+" for SearchClusters, so the API server does not ask the webhook", reinstall)
+			e.fail(checkWebhook, "WebhookMissing",
+				"there is no "+kind+" for SearchClusters, so the API server does not ask the webhook", reinstall)
 			return
 		}
 	}
@@ -32,24 +33,27 @@ func (e *examination) examineWebhook(ctx context.Context, crdExists bool) {
 	if served := e.served(); len(served) > 0 && !slices.Contains(served, namespace) {
 		namespace = served[0]
 	}
+	bypassed := "a SearchCluster without a master passed a dry run in namespace " + namespace
 	switch err := e.probe(ctx, namespace); {
 	case err == nil && e.hooksErr == nil:
-		e.fail(checkWebhook, "WebhookBypassed", "a SearchCluster without a master passed a dry run in namespace "+namespace+", so harmful edits are not refused there",
+		e.fail(checkWebhook, "WebhookBypassed", bypassed+", so harmful edits are not refused there",
 			"restore the release's failurePolicy and selectors in the "+validating+": "+reinstall)
 	case err == nil:
-		e.fail(checkWebhook, "WebhookBypassed", "a SearchCluster without a master passed a dry run in namespace "+namespace,
-			"have the operator serve that namespace, or "+reinstall)
+		e.fail(checkWebhook, "WebhookBypassed", bypassed, "have the operator serve that namespace, or "+reinstall)
 	case strings.Contains(err.Error(), "[electable-master]"):
 		e.ok(checkWebhook, "the API server reaches it: it refused a harmful dry run in namespace %s", namespace)
-	case strings.Contains(err.Error(), "failed calling webhook") && strings.Contains(err.Error(), "."+v1.GroupVersion.Group+`"`):
+	case strings.Contains(err.Error(), "failed calling webhook") &&
+		strings.Contains(err.Error(), "."+v1.GroupVersion.Group+`"`):
 		cause, fix := e.whyUnreachable(ctx, err)
-		e.fail(checkWebhook, reasonUnreachable, "the webhook is unreachable, so no SearchCluster can be created or edited: "+cause, fix)
+		e.fail(checkWebhook, reasonUnreachable,
+			"the webhook is unreachable, so no SearchCluster can be created or edited: "+cause, fix)
 	default:
 		e.unknown(checkWebhook, err)
 	}
 }
 
-// probe dry-runs what only the webhook refuses. An admitted probe would prove nothing, since failurePolicy may be Ignore.
+// probe dry-runs what only the webhook refuses. An admitted probe would prove nothing, since failurePolicy may be
+// Ignore.
 func (e *examination) probe(ctx context.Context, namespace string) error {
 	return e.api.Create(ctx, &v1.SearchCluster{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "shardwarden-doctor"},
@@ -82,7 +86,8 @@ func (e *examination) whyUnreachable(ctx context.Context, failure error) (cause,
 	case strings.Contains(text, "x509") || strings.Contains(text, "root certificates"):
 		return text, e.certificateFix()
 	}
-	return text, "check that the webhook's Service selects its pods, and that no firewall or NetworkPolicy keeps the API server from their " + e.webhookPort()
+	return text, "check that the webhook's Service selects its pods, " +
+		"and that no firewall or NetworkPolicy keeps the API server from their " + e.webhookPort()
 }
 
 func (o *operator) webhookPort() string {

@@ -12,17 +12,26 @@ import (
 func TestWhatWouldFillTheMemoryIsRefused(t *testing.T) {
 	large, aliases := strings.Repeat("x", 100_000), strings.Repeat("*a, ", 100)
 	deep := func(open, end string) string {
-		return `{"a": ` + strings.Repeat(open, 5000) + "[" + strings.Repeat("1,", 5000) + "1]" + strings.Repeat(end, 5000) + "}"
+		items := "[" + strings.Repeat("1,", 5000) + "1]"
+		return `{"a": ` + strings.Repeat(open, 5000) + items + strings.Repeat(end, 5000) + "}"
 	}
 	for name, test := range map[string]struct{ text, says string }{
-		"aliases of a string": {fmt.Sprintf("a: &a %s\nb: [%s]", large, aliases), "line 2: its aliases stand for more than 4 MiB"},
-		"of binary data":      {fmt.Sprintf("a: &a !!binary %s\nb: [%s]", large, aliases), "aliases stand for"},
-		"of aliases":          {fmt.Sprintf("a: &a %s\nb: &b [*a, *a, *a, *a, *a, *a, *a]\nc: [*b, *b, *b, *b, *b, *b, *b]", large), "line 3"},
-		"merged maps":         {fmt.Sprintf("a: &a {k: %s}\nb: [%s]", large, strings.Repeat("{<<: *a}, ", 100)), "aliases stand for"},
-		"across documents":    {strings.Repeat(fmt.Sprintf("a: &a %s\nb: [%s]\n---\n", large[:10_000], aliases), 10), "aliases stand for"},
-		"tiny items":          {"a: [" + strings.Repeat("[],", 600_000) + "]", "more than a million"},
-		"deep YAML":           {deep("{a: ", "}"), "nested too deeply"},
-		"deep JSON":           {deep(`{"a": `, "}"), "nested too deeply"},
+		"aliases of a string": {
+			fmt.Sprintf("a: &a %s\nb: [%s]", large, aliases), "line 2: its aliases stand for more than 4 MiB",
+		},
+		"of binary data": {fmt.Sprintf("a: &a !!binary %s\nb: [%s]", large, aliases), "aliases stand for"},
+		"of aliases": {
+			fmt.Sprintf("a: &a %s\nb: &b [*a, *a, *a, *a, *a, *a, *a]\nc: [*b, *b, *b, *b, *b, *b, *b]", large), "line 3",
+		},
+		"merged maps": {
+			fmt.Sprintf("a: &a {k: %s}\nb: [%s]", large, strings.Repeat("{<<: *a}, ", 100)), "aliases stand for",
+		},
+		"across documents": {
+			strings.Repeat(fmt.Sprintf("a: &a %s\nb: [%s]\n---\n", large[:10_000], aliases), 10), "aliases stand for",
+		},
+		"tiny items": {"a: [" + strings.Repeat("[],", 600_000) + "]", "more than a million"},
+		"deep YAML":  {deep("{a: ", "}"), "nested too deeply"},
+		"deep JSON":  {deep(`{"a": `, "}"), "nested too deeply"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := Read(strings.NewReader(test.text))

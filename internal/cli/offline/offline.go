@@ -23,7 +23,8 @@ const schemaStage = "schema"
 
 // IsCluster reports whether an object is meant as a SearchCluster, even if its kind or its apiVersion is mistyped.
 func IsCluster(object *manifest.Object) bool {
-	return strings.EqualFold(object.GetKind(), v1.Kind) || strings.HasPrefix(object.GetAPIVersion(), v1.GroupVersion.Group+"/")
+	return strings.EqualFold(object.GetKind(), v1.Kind) ||
+		strings.HasPrefix(object.GetAPIVersion(), v1.GroupVersion.Group+"/")
 }
 
 // Check applies the schema and then the rules. stored is nil for a new cluster.
@@ -46,10 +47,12 @@ func Check(ctx context.Context, stored, proposed *manifest.Object) (validate.Ver
 	errs, unknown := validateMetadata(fields)
 	errs = append(errs, validateType(proposed)...)
 	for _, path := range append(unknown, schema.prepare(fields)...) {
-		errs = append(errs, field.Forbidden(field.NewPath(validate.ShownPath(path)), "unknown field; check its spelling and indentation against `kubectl explain searchcluster`"))
+		errs = append(errs, field.Forbidden(field.NewPath(validate.ShownPath(path)),
+			"unknown field; check its spelling and indentation against `kubectl explain searchcluster`"))
 	}
 	for _, path := range proposed.Repeated {
-		errs = append(errs, field.Forbidden(field.NewPath(path), "given twice, and kubectl would silently keep the last; keep one"))
+		errs = append(errs, field.Forbidden(field.NewPath(path),
+			"given twice, and kubectl would silently keep the last; keep one"))
 	}
 	errs = append(errs, quantity.QuoteFractions(fields)...)
 	errs = append(errs, schema.validate(ctx, fields, storedFields)...)

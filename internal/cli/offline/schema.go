@@ -38,7 +38,9 @@ var loadSchema = sync.OnceValues(func() (*schema, error) {
 		return nil, err
 	}
 	var properties apiextensions.JSONSchemaProps
-	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(definition.Spec.Versions[0].Schema.OpenAPIV3Schema, &properties, nil); err != nil {
+	err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(
+		definition.Spec.Versions[0].Schema.OpenAPIV3Schema, &properties, nil)
+	if err != nil {
 		return nil, err
 	}
 	structure, err := structural.NewStructural(&properties)
@@ -52,13 +54,15 @@ var loadSchema = sync.OnceValues(func() (*schema, error) {
 // prepare makes an object what the API server would hand to a webhook. It lists the unknown fields that it dropped.
 func (s *schema) prepare(object map[string]any) []string {
 	delete(object, "status")
-	unknown := pruning.PruneWithOptions(object, s.structure, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
+	options := structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}
+	unknown := pruning.PruneWithOptions(object, s.structure, true, options)
 	defaulting.PruneNonNullableNullsWithoutDefaults(object, s.structure)
 	defaulting.Default(object, s.structure)
 	return unknown
 }
 
-// validate judges a prepared object. Like the API server, it lets a bad value stand if stored, which may be nil, has it too.
+// validate checks a prepared object. Like the API server, it lets a bad value stand if stored, which may be nil, has
+// it too.
 func (s *schema) validate(ctx context.Context, object, stored map[string]any) field.ErrorList {
 	var errs field.ErrorList
 	var old any
@@ -75,7 +79,8 @@ func (s *schema) validate(ctx context.Context, object, stored map[string]any) fi
 	}
 	// CEL relies on the types and the sizes that the schema promises.
 	if slices.ContainsFunc(errs, func(err *field.Error) bool {
-		return err.Type == field.ErrorTypeTypeInvalid || err.Type == field.ErrorTypeTooMany || err.Type == field.ErrorTypeTooLong
+		return err.Type == field.ErrorTypeTypeInvalid ||
+			err.Type == field.ErrorTypeTooMany || err.Type == field.ErrorTypeTooLong
 	}) {
 		return errs
 	}
@@ -86,7 +91,8 @@ func (s *schema) validate(ctx context.Context, object, stored map[string]any) fi
 // validateMetadata fills in what kubectl and the API server would, and lists unknown fields apart.
 func validateMetadata(object map[string]any) (errs field.ErrorList, unknown []string) {
 	path := field.NewPath("metadata")
-	metadata, _, unknown, err := objectmeta.GetObjectMetaWithOptions(object, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})
+	options := objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true}
+	metadata, _, unknown, err := objectmeta.GetObjectMetaWithOptions(object, options)
 	if err != nil {
 		return field.ErrorList{field.TypeInvalid(path, field.OmitValueType{}, err.Error())}, nil
 	}

@@ -26,7 +26,8 @@ func (c *Cluster) renderFeatures(page *screen.Page, now time.Time) {
 		line(screen.Bold, "Restored", snapshots.RestoredFrom)
 	}
 	for _, decision := range c.Autoscaling {
-		line(screen.Bold, "Autoscaling", fmt.Sprintf("%s, %d x %s: %s%s", decision.Name, decision.Count, &decision.Size, decision.Message, bracketed(string(decision.State))))
+		line(screen.Bold, "Autoscaling", fmt.Sprintf("%s, %d x %s: %s%s",
+			decision.Name, decision.Count, &decision.Size, decision.Message, bracketed(string(decision.State))))
 	}
 	for _, notice := range c.Notices {
 		line(screen.Yellow, "Notice", notice.Message+bracketed(notice.Reason))

@@ -75,10 +75,12 @@ func Of(cluster *v1.SearchCluster, pods *corev1.PodList, earlier *Cluster) *Clus
 		Namespace: cluster.Namespace, Name: cluster.Name, Engine: cluster.Spec.Engine,
 		Version: status.Version, DesiredVersion: cluster.Spec.Version,
 		Phase: status.Phase, Health: cmp.Or(status.Health, v1.HealthUnknown), AvailableNodes: status.AvailableNodes,
-		Ready: current && !contradicted && meta.IsStatusConditionTrue(status.Conditions, v1.ConditionReady), Paused: cluster.Spec.Paused,
-		Current: current, Contradicted: contradicted,
-		Blocker: blockerOf(status), Progress: progressOf(status, earlier), NodeSets: nodeSetsOf(cluster), Nodes: nodesOf(cluster, pods),
-		Certificates: status.Certificates, Snapshots: status.Snapshots, Autoscaling: status.Autoscaling, Notices: status.Notices,
+		Ready:  current && !contradicted && meta.IsStatusConditionTrue(status.Conditions, v1.ConditionReady),
+		Paused: cluster.Spec.Paused, Current: current, Contradicted: contradicted,
+		Blocker: blockerOf(status), Progress: progressOf(status, earlier),
+		NodeSets: nodeSetsOf(cluster), Nodes: nodesOf(cluster, pods),
+		Certificates: status.Certificates, Snapshots: status.Snapshots,
+		Autoscaling: status.Autoscaling, Notices: status.Notices,
 	}
 }
 
@@ -101,7 +103,8 @@ func blockerOf(status *v1.SearchClusterStatus) *Blocker {
 	if status.WaitingFor == "" {
 		return nil
 	}
-	blocker := &Blocker{Message: status.WaitingFor, Stalled: meta.IsStatusConditionTrue(status.Conditions, v1.ConditionStalled)}
+	stalled := meta.IsStatusConditionTrue(status.Conditions, v1.ConditionStalled)
+	blocker := &Blocker{Message: status.WaitingFor, Stalled: stalled}
 	if ready := meta.FindStatusCondition(status.Conditions, v1.ConditionReady); ready != nil {
 		blocker.Reason = ready.Reason
 	}

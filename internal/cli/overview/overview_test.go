@@ -22,7 +22,9 @@ func clusterWith(t *testing.T, status string) *v1.SearchCluster {
 	t.Helper()
 	cluster := &v1.SearchCluster{
 		ObjectMeta: metav1.ObjectMeta{Namespace: "search", Name: "logs"},
-		Spec:       v1.SearchClusterSpec{Engine: v1.OpenSearch, Version: "3.5.0", NodeSets: []v1.NodeSet{{Name: "all", Count: 3}}},
+		Spec: v1.SearchClusterSpec{
+			Engine: v1.OpenSearch, Version: "3.5.0", NodeSets: []v1.NodeSet{{Name: "all", Count: 3}},
+		},
 	}
 	require.NoError(t, yaml.UnmarshalStrict([]byte(status), &cluster.Status))
 	return cluster
@@ -30,8 +32,10 @@ func clusterWith(t *testing.T, status string) *v1.SearchCluster {
 
 func pod(name, version string, ready corev1.ConditionStatus) corev1.Pod {
 	return corev1.Pod{
-		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{names.NodeSetLabel: "all", names.VersionLabel: version}},
-		Status:     corev1.PodStatus{Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: ready}}},
+		ObjectMeta: metav1.ObjectMeta{
+			Name: name, Labels: map[string]string{names.NodeSetLabel: "all", names.VersionLabel: version},
+		},
+		Status: corev1.PodStatus{Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: ready}}},
 	}
 }
 
@@ -54,7 +58,9 @@ pendingNodes:
   - {name: logs-all-0, step: Upgrade, version: 2.19.1, message: "logs-all-2 is down, and maxUnavailable is 1"}
 facts: {electedMaster: logs-all-0}
 certificates: [{name: ca, notAfter: "2026-03-02T00:00:00Z"}, {name: http, notAfter: "2025-12-31T00:00:00Z"}]
-snapshots: {restoredFrom: old/last, beforeUpgrade: {repository: s3, snapshot: before, version: 2.19.1, time: "2025-12-31T23:55:00Z"}}
+snapshots:
+  restoredFrom: old/last
+  beforeUpgrade: {repository: s3, snapshot: before, version: 2.19.1, time: "2025-12-31T23:55:00Z"}
 autoscaling: [{name: all, count: 3, size: 20Gi, state: Held, message: an upgrade is under way}]
 notices: [{reason: GateSkipped, message: remove the annotation}]
 `
@@ -105,7 +111,8 @@ func TestAStatusOfAnEarlierSpecIsNotReady(t *testing.T) {
 }
 
 func TestAStatusThatThePodsContradictIsNotReady(t *testing.T) {
-	cluster := clusterWith(t, `{phase: Running, health: green, availableNodes: 2/2, conditions: [{type: Ready, status: "True"}]}`)
+	cluster := clusterWith(t, `{phase: Running, health: green, availableNodes: 2/2,
+		conditions: [{type: Ready, status: "True"}]}`)
 	pods := &corev1.PodList{Items: []corev1.Pod{pod("logs-all-0", "3.5.0", "True"), pod("logs-all-1", "3.5.0", "True")}}
 	assert.True(t, Of(cluster, pods, nil).Ready)
 	assert.True(t, Of(cluster, nil, nil).Ready, "pods that cannot be read say nothing")
@@ -117,16 +124,26 @@ func TestAStatusThatThePodsContradictIsNotReady(t *testing.T) {
 
 func TestProgress(t *testing.T) {
 	const settled = "nodeSets: [{name: all, desired: 3, available: 3, updated: 3}]"
-	for status, want := range map[string][]Progress{
-		"{phase: Running, " + settled + "}":                                                                                         {},
-		"{phase: Creating, nodeSets: [{name: all, desired: 3, available: 1, updated: 3}]}":                                          {{"Create", "", "nodes", 2, 3}},
-		"{phase: Restarting, nodeSets: [{name: all, desired: 300, available: 300, updated: 10}]}":                                   {{"Restart", "", "nodes", 290, 300}},
-		"{phase: Stalled, pendingNodes: [{name: a, step: Upgrade}], nodeSets: [{name: all, desired: 3, available: 3, updated: 2}]}": {{"Upgrade", "", "nodes", 1, 3}},
-		`{waitingFor: "snapshot a/b is being restored; shards left: 7, among them c/0"}`:                                            {{"Restore", "", "shards", 7, 7}},
-		"{phase: Resizing, pendingNodes: [{name: a, step: Resize}], omittedPendingNodes: 200}":                                      {{"Resize", "", "volumes", 201, 201}},
-		"{phase: Resizing, pendingNodes: [{name: a, step: Resize}], " + settled + "}":                                               {{"Resize", "", "volumes", 1, 1}},
+	for _, test := range []struct {
+		status string
+		want   []Progress
+	}{
+		{"{phase: Running, " + settled + "}", []Progress{}},
+		{"{phase: Creating, nodeSets: [{name: all, desired: 3, available: 1, updated: 3}]}",
+			[]Progress{{"Create", "", "nodes", 2, 3}}},
+		{"{phase: Restarting, nodeSets: [{name: all, desired: 300, available: 300, updated: 10}]}",
+			[]Progress{{"Restart", "", "nodes", 290, 300}}},
+		{`{phase: Stalled, pendingNodes: [{name: a, step: Upgrade}],
+			nodeSets: [{name: all, desired: 3, available: 3, updated: 2}]}`,
+			[]Progress{{"Upgrade", "", "nodes", 1, 3}}},
+		{`{waitingFor: "snapshot a/b is being restored; shards left: 7, among them c/0"}`,
+			[]Progress{{"Restore", "", "shards", 7, 7}}},
+		{"{phase: Resizing, pendingNodes: [{name: a, step: Resize}], omittedPendingNodes: 200}",
+			[]Progress{{"Resize", "", "volumes", 201, 201}}},
+		{"{phase: Resizing, pendingNodes: [{name: a, step: Resize}], " + settled + "}",
+			[]Progress{{"Resize", "", "volumes", 1, 1}}},
 	} {
-		assert.Equal(t, want, Of(clusterWith(t, status), nil, nil).Progress, status)
+		assert.Equal(t, test.want, Of(clusterWith(t, test.status), nil, nil).Progress, test.status)
 	}
 }
 

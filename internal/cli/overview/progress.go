@@ -56,20 +56,24 @@ func progressOf(status *v1.SearchClusterStatus, earlier *Cluster) []Progress {
 	}
 	var desired, available, updated int
 	for _, set := range status.NodeSets {
-		desired, available, updated = desired+int(set.Desired), available+int(min(set.Available, set.Desired)), updated+int(set.Updated)
+		desired += int(set.Desired)
+		available += int(min(set.Available, set.Desired))
+		updated += int(set.Updated)
 	}
 	progress := []Progress{}
 	ofNodes := func(work string, left int) {
 		progress = append(progress, Progress{Work: work, Unit: "nodes", Left: min(left, desired), Total: desired})
 	}
 	// A replaced node counts once it is back. The list of pending nodes may be cut short, but the counts are not.
-	rolling := max(desired-updated, desired-available, pending(v1.StepCreate, v1.StepJoin, v1.StepRestart, v1.StepUpgrade))
+	toRoll := pending(v1.StepCreate, v1.StepJoin, v1.StepRestart, v1.StepUpgrade)
+	rolling := max(desired-updated, desired-available, toRoll)
+	growing := status.Phase == v1.PhaseCreating || status.Phase == v1.PhaseScaling || pending(v1.StepCreate) > 0
 	switch {
 	case status.Phase == v1.PhaseUpgrading || pending(v1.StepUpgrade) > 0:
 		ofNodes(workUpgrade, rolling)
 	case status.Phase == v1.PhaseRestarting || pending(v1.StepRestart) > 0:
 		ofNodes(workRestart, rolling)
-	case (status.Phase == v1.PhaseCreating || status.Phase == v1.PhaseScaling || pending(v1.StepCreate) > 0) && available < desired:
+	case growing && available < desired:
 		ofNodes(workCreate, desired-available)
 	}
 	if left := pending(v1.StepResize); left > 0 {

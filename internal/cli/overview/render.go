@@ -35,7 +35,8 @@ func (c *Cluster) renderHeading(page *screen.Page) {
 	}
 	phase := map[v1.Phase]screen.Style{v1.PhaseRunning: screen.Green, v1.PhaseStalled: screen.Red}[c.Phase]
 	health := map[v1.Health]screen.Style{v1.HealthGreen: screen.Green, v1.HealthRed: screen.Red}[c.Health]
-	page.Words(cmp.Or(phase, screen.Yellow).Of(string(c.Phase)+","), screen.Plain.Of("health"), cmp.Or(health, screen.Yellow).Of(string(c.Health)+","),
+	page.Words(cmp.Or(phase, screen.Yellow).Of(string(c.Phase)+","),
+		screen.Plain.Of("health"), cmp.Or(health, screen.Yellow).Of(string(c.Health)+","),
 		screen.Plain.Of(cmp.Or(c.AvailableNodes, "no")+" nodes available"))
 }
 
@@ -54,7 +55,8 @@ func (c *Cluster) renderProgress(page *screen.Page) {
 			width = min(maxBarWidth, max(minBarWidth, page.Width/3))
 		}
 		filled := width * done / max(1, progress.Total)
-		page.Hanging(screen.Bold.Of(fmt.Sprintf("%-7s", progress.Work)), "["+strings.Repeat("#", filled)+strings.Repeat("-", width-filled)+"] "+count)
+		bar := "[" + strings.Repeat("#", filled) + strings.Repeat("-", width-filled) + "]"
+		page.Hanging(screen.Bold.Of(fmt.Sprintf("%-7s", progress.Work)), bar+" "+count)
 	}
 }
 
@@ -66,12 +68,15 @@ func (c *Cluster) renderBlocker(page *screen.Page) {
 		page.Hanging(screen.Bold.Of("Waiting"), blocker.Message+bracketed(blocker.Reason))
 	}
 	if c.Paused {
-		page.Hanging(screen.Yellow.Of("Paused "), "no pod is restarted, drained or removed; go on with: kubectl shardwarden resume "+c.Name+" -n "+c.Namespace)
+		page.Hanging(screen.Yellow.Of("Paused "), "no pod is restarted, drained or removed; "+
+			"go on with: kubectl shardwarden resume "+c.Name+" -n "+c.Namespace)
 	}
 	if !c.Current {
-		page.Hanging(screen.Yellow.Of("Behind "), "the controller has not yet reported on the latest spec; if this lasts, run: kubectl shardwarden doctor")
+		page.Hanging(screen.Yellow.Of("Behind "),
+			"the controller has not yet reported on the latest spec; if this lasts, run: kubectl shardwarden doctor")
 	} else if c.Contradicted {
-		page.Hanging(screen.Yellow.Of("Behind "), "fewer pods are ready than the controller last reported; if this lasts, run: kubectl shardwarden doctor")
+		page.Hanging(screen.Yellow.Of("Behind "),
+			"fewer pods are ready than the controller last reported; if this lasts, run: kubectl shardwarden doctor")
 	}
 }
 
@@ -90,7 +95,8 @@ func (c *Cluster) renderNodeSets(page *screen.Page) {
 			roles = "(being removed)"
 		}
 		outOfDesired := "/" + strconv.Itoa(int(set.Desired))
-		rows = append(rows, []string{set.Name, strconv.Itoa(int(set.Available)) + outOfDesired, strconv.Itoa(int(set.Updated)) + outOfDesired, roles})
+		available, updated := strconv.Itoa(int(set.Available)), strconv.Itoa(int(set.Updated))
+		rows = append(rows, []string{set.Name, available + outOfDesired, updated + outOfDesired, roles})
 	}
 	page.Gap()
 	page.Table(rows)
@@ -106,7 +112,9 @@ func (c *Cluster) renderNodes(page *screen.Page) {
 		if node.ElectedMaster {
 			name, elected = name+"*", true
 		}
-		rows = append(rows, []string{name, cmp.Or(node.Version, "-"), cmp.Or(node.Pod, "?"), cmp.Or(string(node.Step), "-"), node.Message})
+		rows = append(rows, []string{
+			name, cmp.Or(node.Version, "-"), cmp.Or(node.Pod, "?"), cmp.Or(string(node.Step), "-"), node.Message,
+		})
 	}
 	page.Gap()
 	page.Table(rows)

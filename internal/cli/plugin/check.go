@@ -25,7 +25,8 @@ func checkCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error { return check(command, files, earlierFiles) },
 	}
 	addFilesFlag(command, &files)
-	command.Flags().StringArrayVar(&earlierFiles, "from", nil, "the same for the clusters as they are now, to validate the edit; may be repeated")
+	command.Flags().StringArrayVar(&earlierFiles, "from", nil,
+		"the same for the clusters as they are now, to validate the edit; may be repeated")
 	return command
 }
 
@@ -76,7 +77,8 @@ func earlierSelf(cluster *manifest.Object, earlier []*manifest.Object) (*manifes
 		exact = loose
 	}
 	if len(exact) > 1 {
-		return nil, fmt.Errorf("--from has %d objects that could be %s; keep one, or give each a metadata.namespace", len(exact), title(cluster))
+		return nil, fmt.Errorf("--from has %d objects that could be %s; keep one, or give each a metadata.namespace",
+			len(exact), title(cluster))
 	}
 	if len(exact) == 0 {
 		return nil, nil

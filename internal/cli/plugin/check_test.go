@@ -68,27 +68,39 @@ func TestOutcomes(t *testing.T) {
 		says        []string
 		never       string
 	}{
-		"other kinds mixed in": {input: "apiVersion: v1\nkind: Namespace\n---\n" + plain, says: []string{`SearchCluster "logs" is admitted`}},
+		"other kinds mixed in": {input: "apiVersion: v1\nkind: Namespace\n---\n" + plain,
+			says: []string{`SearchCluster "logs" is admitted`}},
 		"one of two refused": {input: changed("count: 3", "count: 0") + "---\n" + changed("logs", "other"), code: exitRefused,
 			says: []string{`"logs" is refused`, `"other" is admitted`}},
-		"both stages at once": {input: changed("count: 3", "count: 3, cuont: 1, heap: 4Gi", "{name: logs}", "{name: logs, lables: {}}"), code: exitRefused,
-			says: []string{"spec.nodeSets[0].cuont: Forbidden: unknown field", "metadata.lables", "[heap-fits]"}},
-		"rules beside a value of the wrong type": {input: changed("count: 3", "count: three, heap: 4Gi"), code: exitRefused,
-			says: []string{"spec.nodeSets[0].count", "[heap-fits]"}, never: "[electable-master]"},
-		"key given twice":     {input: plain + "  version: 2.19.2\n", code: exitRefused, says: []string{"spec.version: Forbidden: given twice"}},
-		"mistyped apiVersion": {input: changed("dev/v1", "dev/v2"), code: exitRefused, says: []string{"apiVersion: Unsupported value"}},
-		"no name":             {input: changed("{name: logs}", "{}"), code: exitRefused, says: []string{"metadata.name: Required"}},
-		"no spec":             {input: strings.Split(plain, "spec:")[0], code: exitRefused, says: []string{"spec: Required"}, never: "[supported-version]"},
-		"generated name":      {input: changed("name: logs", "generateName: logs-")},
-		"earlier self from kubectl get": {input: changed("2.19.1", "2.18.0"), code: exitRefused, says: []string{"[no-downgrade]"},
-			from: changed("{name: logs}", "{name: logs, namespace: prod, resourceVersion: '7'}") + "status: {phase: Running}\n"},
-		"no earlier self": {input: changed("2.19.1", "2.18.0"), from: changed("logs", "other"), says: []string{"Warning: --from has no SearchCluster"}},
+		"both stages at once": {
+			input: changed("count: 3", "count: 3, cuont: 1, heap: 4Gi", "{name: logs}", "{name: logs, lables: {}}"),
+			code:  exitRefused,
+			says:  []string{"spec.nodeSets[0].cuont: Forbidden: unknown field", "metadata.lables", "[heap-fits]"}},
+		"rules beside a value of the wrong type": {input: changed("count: 3", "count: three, heap: 4Gi"),
+			code: exitRefused, says: []string{"spec.nodeSets[0].count", "[heap-fits]"}, never: "[electable-master]"},
+		"key given twice": {input: plain + "  version: 2.19.2\n", code: exitRefused,
+			says: []string{"spec.version: Forbidden: given twice"}},
+		"mistyped apiVersion": {input: changed("dev/v1", "dev/v2"), code: exitRefused,
+			says: []string{"apiVersion: Unsupported value"}},
+		"no name": {input: changed("{name: logs}", "{}"), code: exitRefused,
+			says: []string{"metadata.name: Required"}},
+		"no spec": {input: strings.Split(plain, "spec:")[0], code: exitRefused,
+			says: []string{"spec: Required"}, never: "[supported-version]"},
+		"generated name": {input: changed("name: logs", "generateName: logs-")},
+		"earlier self from kubectl get": {input: changed("2.19.1", "2.18.0"),
+			from: changed("{name: logs}", "{name: logs, namespace: prod, resourceVersion: '7'}") +
+				"status: {phase: Running}\n",
+			code: exitRefused, says: []string{"[no-downgrade]"}},
+		"no earlier self": {input: changed("2.19.1", "2.18.0"), from: changed("logs", "other"),
+			says: []string{"Warning: --from has no SearchCluster"}},
 		"ambiguous earlier self": {input: plain, code: exitFailed, says: []string{"metadata.namespace"},
 			from: changed("logs", "logs, namespace: a") + "---\n" + changed("logs", "logs, namespace: b")},
-		"schema fault left alone": {input: changed("count: 3", "count: 2000, heap: 512Mi"), from: changed("count: 3", "count: 2000")},
-		"unreadable earlier self": {input: plain, from: changed("count: 3", "count: three"), code: exitFailed, says: []string{"earlier SearchCluster"}},
-		"no cluster":              {input: "kind: Namespace\n", code: exitFailed, says: []string{"no SearchCluster"}},
-		"not YAML":                {input: "a: [", code: exitFailed, says: []string{"standard input", "line 1"}},
+		"schema fault left alone": {input: changed("count: 3", "count: 2000, heap: 512Mi"),
+			from: changed("count: 3", "count: 2000")},
+		"unreadable earlier self": {input: plain, from: changed("count: 3", "count: three"), code: exitFailed,
+			says: []string{"earlier SearchCluster"}},
+		"no cluster": {input: "kind: Namespace\n", code: exitFailed, says: []string{"no SearchCluster"}},
+		"not YAML":   {input: "a: [", code: exitFailed, says: []string{"standard input", "line 1"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			arguments := []string{"-f", "-"}
@@ -130,6 +142,7 @@ func FuzzCheck(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, input, from string) {
 		code, output := runCheck(t, input, "-f", "-", "--from", saved(t, from))
-		assert.Contains(t, output, map[int]string{exitOK: "is admitted", exitRefused: "is refused", exitFailed: "Error: "}[code])
+		says := map[int]string{exitOK: "is admitted", exitRefused: "is refused", exitFailed: "Error: "}
+		assert.Contains(t, output, says[code])
 	})
 }

@@ -19,26 +19,37 @@ import (
 // completionTimeout is as long as somebody waits after a tab.
 const completionTimeout = 3 * time.Second
 
-func (c connection) completeClusters(command *cobra.Command, given []string, prefix string) ([]string, cobra.ShellCompDirective) {
+func (c connection) completeClusters(
+	command *cobra.Command, given []string, prefix string,
+) ([]string, cobra.ShellCompDirective) {
 	if len(given) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
 	return c.completeNames(command.Context(), &v1.SearchClusterList{}, prefix)
 }
 
-func (c connection) completeNamespaces(command *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {
+func (c connection) completeNamespaces(
+	command *cobra.Command, _ []string, prefix string,
+) ([]string, cobra.ShellCompDirective) {
 	return c.completeNames(command.Context(), &corev1.NamespaceList{}, prefix)
 }
 
 // completeNames offers nothing after an error, which has no place to be shown.
-func (c connection) completeNames(ctx context.Context, objects client.ObjectList, prefix string) ([]string, cobra.ShellCompDirective) {
-	var found []string
-	if s, err := c.openWith(completionTimeout); err == nil && s.api.List(ctx, objects, client.InNamespace(s.namespace)) == nil {
-		_ = meta.EachListItem(objects, func(item runtime.Object) error {
-			found = append(found, item.(client.Object).GetName())
-			return nil
-		})
+func (c connection) completeNames(
+	ctx context.Context, objects client.ObjectList, prefix string,
+) ([]string, cobra.ShellCompDirective) {
+	s, err := c.openWith(completionTimeout)
+	if err == nil {
+		err = s.api.List(ctx, objects, client.InNamespace(s.namespace))
 	}
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	var found []string
+	_ = meta.EachListItem(objects, func(item runtime.Object) error {
+		found = append(found, item.(client.Object).GetName())
+		return nil
+	})
 	return startingWith(prefix, found)
 }
 
@@ -48,5 +59,6 @@ func (c connection) completeContexts(_ *cobra.Command, _ []string, prefix string
 }
 
 func startingWith(prefix string, names []string) ([]string, cobra.ShellCompDirective) {
-	return slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, prefix) }), cobra.ShellCompDirectiveNoFileComp
+	differs := func(name string) bool { return !strings.HasPrefix(name, prefix) }
+	return slices.DeleteFunc(names, differs), cobra.ShellCompDirectiveNoFileComp
 }

@@ -70,7 +70,8 @@ func (c connection) openWith(timeout time.Duration) (*session, error) {
 		return nil, err
 	}
 	scheme := runtime.NewScheme()
-	if err := errors.Join(clientgoscheme.AddToScheme(scheme), apiextensionsv1.AddToScheme(scheme), v1.AddToScheme(scheme)); err != nil {
+	err = errors.Join(clientgoscheme.AddToScheme(scheme), apiextensionsv1.AddToScheme(scheme), v1.AddToScheme(scheme))
+	if err != nil {
 		return nil, err
 	}
 	s.api, err = client.New(config, client.Options{Scheme: scheme})
@@ -82,15 +83,18 @@ func inCluster() bool { return os.Getenv("KUBERNETES_SERVICE_HOST") != "" }
 // cluster reads a cluster by name, which may be written as kubectl prints it: searchcluster/logs.
 func (s *session) cluster(ctx context.Context, name string) (*v1.SearchCluster, error) {
 	if kind, rest, qualified := strings.Cut(name, "/"); qualified {
-		if kind, _, _ = strings.Cut(strings.ToLower(kind), "."); !slices.Contains([]string{"search", "searchcluster", "searchclusters"}, kind) {
-			return nil, fmt.Errorf("%q is not a SearchCluster's name; give the name alone, and its namespace with -n", name)
+		kind, _, _ = strings.Cut(strings.ToLower(kind), ".")
+		if !slices.Contains([]string{"search", "searchcluster", "searchclusters"}, kind) {
+			return nil, fmt.Errorf("%q is not a SearchCluster's name; give the name alone, and its namespace with -n",
+				name)
 		}
 		name = rest
 	}
 	var cluster v1.SearchCluster
 	err := s.api.Get(ctx, client.ObjectKey{Namespace: s.namespace, Name: name}, &cluster)
 	if apierrors.IsNotFound(err) {
-		return nil, &missingError{fmt.Sprintf("namespace %s has no SearchCluster %q; list them all with: kubectl get search -A", s.namespace, name)}
+		return nil, &missingError{fmt.Sprintf(
+			"namespace %s has no SearchCluster %q; list them all with: kubectl get search -A", s.namespace, name)}
 	}
 	return &cluster, err
 }

@@ -19,8 +19,10 @@ func convertCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "convert -f FILE",
 		Short: "Turn an ECK Elasticsearch or an OpenSearchCluster into a SearchCluster",
-		Long: "Convert prints the new manifest, and lists on standard error every field that it did not carry over. It moves no data.\n" +
-			"It exits with 0 if `check` admits the result, 1 if that needs an edit first, and 2 if it cannot read its input.",
+		Long: "Convert prints the new manifest, and lists on standard error every field that it did not carry over. " +
+			"It moves no data.\n" +
+			"It exits with 0 if `check` admits the result, 1 if that needs an edit first, " +
+			"and 2 if it cannot read its input.",
 		Example: "  kubectl shardwarden convert -f eck.yaml >logs.yaml\n" +
 			"  kubectl get opensearchcluster logs -o yaml | kubectl shardwarden convert -f -",
 		Args: cobra.NoArgs,
@@ -45,7 +47,8 @@ func convertFiles(command *cobra.Command, files []string) error {
 	var results []convert.Result
 	var outcome error
 	for _, source := range objects {
-		name := fmt.Sprintf("%.64s %.320q", cmp.Or(source.GetKind(), "Object"), strings.TrimPrefix(source.GetNamespace()+"/"+source.GetName(), "/"))
+		key := strings.TrimPrefix(source.GetNamespace()+"/"+source.GetName(), "/")
+		name := fmt.Sprintf("%.64s %.320q", cmp.Or(source.GetKind(), "Object"), key)
 		if !convert.Knows(source) {
 			command.PrintErrln(name, "is skipped")
 			continue

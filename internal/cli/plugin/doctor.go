@@ -14,7 +14,8 @@ func doctorCommand(kube connection) *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the operator's install, and say how to fix it",
-		Long: "Doctor checks the CRD, the controller and its permissions, and the webhook and its certificate. It changes nothing.\n" +
+		Long: "Doctor checks the CRD, the controller and its permissions, and the webhook and its certificate. " +
+			"It changes nothing.\n" +
 			"It exits with 0 if all is well, 1 if it finds a fault, and 2 if it finds none but could not check everything.",
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -49,7 +50,10 @@ func outcomeOf(report doctor.Report) error {
 }
 
 func renderReport(page *screen.Page, report doctor.Report) {
-	styles := map[doctor.State]screen.Style{doctor.OK: screen.Green, doctor.Warning: screen.Yellow, doctor.Unknown: screen.Yellow, doctor.Failed: screen.Red}
+	styles := map[doctor.State]screen.Style{
+		doctor.OK: screen.Green, doctor.Warning: screen.Yellow,
+		doctor.Unknown: screen.Yellow, doctor.Failed: screen.Red,
+	}
 	for _, result := range report.Checks {
 		message := result.Message
 		if result.Reason != "" {

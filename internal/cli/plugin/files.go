@@ -20,7 +20,8 @@ const stdinName = "-"
 var errNoInput = errors.New("no input; name a file with -f, or read standard input with -f -")
 
 func addFilesFlag(command *cobra.Command, files *[]string) {
-	command.Flags().StringArrayVarP(files, "filename", "f", nil, "a YAML or JSON file, a directory of them, or - for standard input; may be repeated")
+	command.Flags().StringArrayVarP(files, "filename", "f", nil,
+		"a YAML or JSON file, a directory of them, or - for standard input; may be repeated")
 	_ = command.MarkFlagFilename("filename", "yaml", "yml", "json")
 	command.ValidArgsFunction = cobra.NoFileCompletions
 }
@@ -32,7 +33,8 @@ func readProposed(command *cobra.Command, files []string) ([]*manifest.Object, e
 	}
 	clusters, err := readClusters(command.InOrStdin(), files)
 	if err == nil && len(clusters) == 0 {
-		err = fmt.Errorf("no SearchCluster in %s; it needs `apiVersion: shardwarden.dev/v1` and `kind: SearchCluster`", strings.Join(files, ", "))
+		err = fmt.Errorf("no SearchCluster in %s; it needs `apiVersion: shardwarden.dev/v1` and `kind: SearchCluster`",
+			strings.Join(files, ", "))
 	}
 	return clusters, err
 }
@@ -71,7 +73,8 @@ func filesIn(name string) []string {
 	}
 	var files []string
 	for _, entry := range entries {
-		if !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(entry.Name()))) {
+		extension := strings.ToLower(filepath.Ext(entry.Name()))
+		if !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, extension) {
 			files = append(files, filepath.Join(name, entry.Name()))
 		}
 	}

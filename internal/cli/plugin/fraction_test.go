@@ -11,7 +11,8 @@ func TestAFractionGetsOneLine(t *testing.T) {
 	code, output := runCheck(t, changed("count: 3", "count: 3, resources: {requests: {cpu: 0.5}}"), "-f", "-")
 
 	assert.Equal(t, exitRefused, code)
-	assert.Regexp(t, `^SearchCluster "logs" is refused:\n\* spec.nodeSets\[0\].resources.requests.cpu: .*write 500m.*\n$`, output)
+	assert.Regexp(t,
+		`^SearchCluster "logs" is refused:\n\* spec.nodeSets\[0\].resources.requests.cpu: .*write 500m.*\n$`, output)
 }
 
 func TestConvertQuotesAFraction(t *testing.T) {

@@ -28,7 +28,8 @@ func (f *format) Set(value string) error {
 
 func addOutputFlag(command *cobra.Command) {
 	command.Flags().VarP(new(format), outputFlag, "o", "json or yaml")
-	_ = command.RegisterFlagCompletionFunc(outputFlag, cobra.FixedCompletions([]string{asJSON, asYAML}, cobra.ShellCompDirectiveNoFileComp))
+	formats := cobra.FixedCompletions([]string{asJSON, asYAML}, cobra.ShellCompDirectiveNoFileComp)
+	_ = command.RegisterFlagCompletionFunc(outputFlag, formats)
 }
 
 func formatOf(command *cobra.Command) string { return command.Flag(outputFlag).Value.String() }

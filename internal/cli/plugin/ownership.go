@@ -37,7 +37,8 @@ func declarers(object metav1.Object, field []string) []string {
 	var tools []string
 	// Other operations own every field that was defaulted, too.
 	for _, entry := range object.GetManagedFields() {
-		if entry.Operation == metav1.ManagedFieldsOperationApply && entry.FieldsV1 != nil && has(entry.FieldsV1.GetRawBytes(), "f:") {
+		applied := entry.Operation == metav1.ManagedFieldsOperationApply
+		if applied && entry.FieldsV1 != nil && has(entry.FieldsV1.GetRawBytes(), "f:") {
 			tools = append(tools, entry.Manager)
 		}
 	}
@@ -56,10 +57,12 @@ func (s *session) disown(ctx context.Context, cluster *v1.SearchCluster) error {
 			return err
 		}
 		edited := stored.DeepCopy()
-		edited.ManagedFields = slices.DeleteFunc(edited.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == fieldManager })
+		ours := func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == fieldManager }
+		edited.ManagedFields = slices.DeleteFunc(edited.ManagedFields, ours)
 		if len(edited.ManagedFields) == len(stored.ManagedFields) {
 			return nil
 		}
-		return s.api.Patch(ctx, edited, client.MergeFromWithOptions(&stored, client.MergeFromWithOptimisticLock{}), client.FieldOwner(fieldManager))
+		patch := client.MergeFromWithOptions(&stored, client.MergeFromWithOptimisticLock{})
+		return s.api.Patch(ctx, edited, patch, client.FieldOwner(fieldManager))
 	})
 }

@@ -62,8 +62,9 @@ func (s *session) plan(ctx context.Context, proposed *manifest.Object) (verdict,
 		return verdict{}, fmt.Errorf("its namespace is not %s, which -n names; leave out -n", s.namespace)
 	}
 	result := verdict{Namespace: namespace, Name: proposed.GetName()}
+	otherKind := proposed.GroupVersionKind() != v1.GroupVersion.WithKind(v1.Kind)
 	// No server could be asked about these, or would notice them.
-	if proposed.GetName() == "" || proposed.GroupVersionKind() != v1.GroupVersion.WithKind(v1.Kind) || len(proposed.Repeated) > 0 {
+	if proposed.GetName() == "" || otherKind || len(proposed.Repeated) > 0 {
 		checked, err := offline.Check(ctx, nil, proposed)
 		result.Errors = findingsOf(checked.Errors)
 		return result, err
@@ -95,7 +96,9 @@ func (s *session) plan(ctx context.Context, proposed *manifest.Object) (verdict,
 
 // dryRun replaces the whole spec. A patch or an apply would keep what the manifest leaves out, unless
 // it came from whichever tool owns the fields. stored is nil for a new cluster.
-func (s *session) dryRun(ctx context.Context, namespace string, proposed *manifest.Object) (stored, sent *unstructured.Unstructured, err error) {
+func (s *session) dryRun(
+	ctx context.Context, namespace string, proposed *manifest.Object,
+) (stored, sent *unstructured.Unstructured, err error) {
 	strict := client.FieldValidation(metav1.FieldValidationStrict)
 	sent = proposed.DeepCopy()
 	sent.SetNamespace(namespace)
@@ -112,7 +115,8 @@ func (s *session) dryRun(ctx context.Context, namespace string, proposed *manife
 	sent.SetLabels(labels.Merge(stored.GetLabels(), sent.GetLabels()))
 	sent.SetAnnotations(labels.Merge(stored.GetAnnotations(), sent.GetAnnotations()))
 	// A pause from the command line outlasts an apply that does not name the field.
-	if paused, _, _ := unstructured.NestedBool(stored.Object, pausedField...); paused && len(declarers(stored, pausedField)) == 0 {
+	paused, _, _ := unstructured.NestedBool(stored.Object, pausedField...)
+	if paused && len(declarers(stored, pausedField)) == 0 {
 		if spec, isMap := sent.Object["spec"].(map[string]any); isMap && spec["paused"] == nil {
 			spec["paused"] = true
 		}
@@ -152,7 +156,9 @@ func (v *verdict) addWhatAdmissionMisses(stored, admitted *unstructured.Unstruct
 	switch {
 	case len(v.Steps) > 0:
 	case stored == nil || admitted.GetGeneration() != stored.GetGeneration():
-		v.Warnings = append(v.Warnings, finding{Message: "no preview came back, so the webhook may not have validated this; run: kubectl shardwarden doctor"})
+		v.Warnings = append(v.Warnings, finding{
+			Message: "no preview came back, so the webhook may not have validated this; run: kubectl shardwarden doctor",
+		})
 	default:
 		v.Steps = []string{"the spec does not change"}
 		if waiting, _, _ := unstructured.NestedString(stored.Object, "status", "waitingFor"); waiting != "" {

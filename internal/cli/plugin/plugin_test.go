@@ -74,7 +74,8 @@ func TestWhatConvertPrintsPassesCheck(t *testing.T) {
 	const secret = "{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: hunter2}}"
 	samples := repo.Path("internal/cli/convert/testdata")
 	for _, format := range []string{"yaml", "json"} {
-		code, stdout, stderr := run(t, secret, "convert", "-f", samples+"/eck.yaml", "-f", "-", "-f", samples+"/opensearch.yaml", "-o", format)
+		code, stdout, stderr := run(t, secret, "convert",
+			"-f", samples+"/eck.yaml", "-f", "-", "-f", samples+"/opensearch.yaml", "-o", format)
 
 		require.Equal(t, exitOK, code, stderr)
 		assert.Contains(t, stderr, "Secret \"login\" is skipped\n")
@@ -97,8 +98,12 @@ func TestConvertSaysWhenTheResultNeedsAnEdit(t *testing.T) {
 
 func TestAWarningIsTakenApartWithoutLoss(t *testing.T) {
 	for text, want := range map[string]finding{
-		"spec.nodeSets[0]: two masters: one too few [two-masters]": {"two-masters", "spec.nodeSets[0]", "two masters: one too few"},
-		"the running cluster was not fully checked (a: b)":         {Message: "the running cluster was not fully checked (a: b)"},
+		"spec.nodeSets[0]: two masters: one too few [two-masters]": {
+			"two-masters", "spec.nodeSets[0]", "two masters: one too few",
+		},
+		"the running cluster was not fully checked (a: b)": {
+			Message: "the running cluster was not fully checked (a: b)",
+		},
 	} {
 		assert.Equal(t, want, findingIn(text))
 		assert.Equal(t, text, want.String())
@@ -110,7 +115,8 @@ func TestAFileCannotSteerTheTerminal(t *testing.T) {
 		"check": plain + `  "\e[2J\u009b": x`,
 		"convert": `{apiVersion: v1, kind: "\e[2J"}
 ---
-{apiVersion: opensearch.org/v1, kind: OpenSearchCluster, metadata: {name: "\e[2J"}, spec: {general: {version: 2.19.1, serviceName: a, "\e[2J": x}}}`,
+{apiVersion: opensearch.org/v1, kind: OpenSearchCluster, metadata: {name: "\e[2J"},
+ spec: {general: {version: 2.19.1, serviceName: a, "\e[2J": x}}}`,
 	} {
 		_, stdout, stderr := run(t, input, command, "-f", "-")
 

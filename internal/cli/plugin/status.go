@@ -85,7 +85,9 @@ func (s *statusSource) read(ctx context.Context) error {
 		last := s.seen[cluster.UID]
 		if last.resourceVersion != cluster.ResourceVersion || time.Since(last.at) > podInterval {
 			pods := &corev1.PodList{}
-			if err := s.api.List(ctx, pods, client.InNamespace(cluster.Namespace), client.MatchingLabels{v1.ClusterLabel: cluster.Name}); apierrors.IsForbidden(err) {
+			ofCluster := client.MatchingLabels{v1.ClusterLabel: cluster.Name}
+			err := s.api.List(ctx, pods, client.InNamespace(cluster.Namespace), ofCluster)
+			if apierrors.IsForbidden(err) {
 				pods = nil // the status alone still says most of it
 			} else if err != nil {
 				return err

@@ -76,7 +76,8 @@ func judgeRestart(cluster *v1.SearchCluster) (refusals []finding, cautions []str
 		}
 	}
 	if cluster.Spec.Paused {
-		cautions = append(cautions, "the cluster is paused, so nothing restarts until: kubectl shardwarden resume "+cluster.Name+" -n "+cluster.Namespace)
+		cautions = append(cautions, "the cluster is paused, so nothing restarts until: "+
+			"kubectl shardwarden resume "+cluster.Name+" -n "+cluster.Namespace)
 	}
 	return refusals, cautions
 }
@@ -98,7 +99,8 @@ func (st steering) command(kube connection, verb, short string) *cobra.Command {
 	command := &cobra.Command{
 		Use:   verb + " NAME",
 		Short: short,
-		Long: short + ".\nIt sets " + st.fieldName() + " and leaves that field without an owner, so that no later apply meets a conflict.\n" +
+		Long: short + ".\nIt sets " + st.fieldName() +
+			" and leaves that field without an owner, so that no later apply meets a conflict.\n" +
 			"It refuses if the applied manifest has the field, since the next apply or sync would undo it.",
 		Example:           "  kubectl shardwarden " + verb + " logs",
 		ValidArgsFunction: kube.completeClusters,
@@ -141,7 +143,8 @@ func (st steering) apply(command *cobra.Command, s *session, name string, force,
 		return result, nil
 	}
 	if tools := declarers(stored, st.field); len(tools) > 0 {
-		caution := fmt.Sprintf("the manifest applied by %s sets %s, so its next apply or sync will set it back", strings.Join(tools, " and "), st.fieldName())
+		caution := fmt.Sprintf("the manifest applied by %s sets %s, so its next apply or sync will set it back",
+			strings.Join(tools, " and "), st.fieldName())
 		if !force {
 			command.PrintErrln("Error:", caution+"; change it in that manifest, or suspend the sync and add --force")
 			return result, errRefused
@@ -170,7 +173,9 @@ func (st steering) apply(command *cobra.Command, s *session, name string, force,
 		return result, nil
 	}
 	if err := s.disown(ctx, stored); err != nil {
-		result.Warnings = append(result.Warnings, fmt.Sprintf("%s still owns %s, so a server-side apply that sets it will need --force-conflicts: %v", fieldManager, st.fieldName(), err))
+		result.Warnings = append(result.Warnings, fmt.Sprintf(
+			"%s still owns %s, so a server-side apply that sets it will need --force-conflicts: %v",
+			fieldManager, st.fieldName(), err))
 	}
 	return result, nil
 }

@@ -58,7 +58,8 @@ func TestDowntimeIsOnlyACaution(t *testing.T) {
 }
 
 func TestPlanWarnsOfARestartThatWouldBeHeld(t *testing.T) {
-	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(runningWith(v1.NodeSet{Name: "all", Count: 1, Storage: ephemeral}))
+	running := runningWith(v1.NodeSet{Name: "all", Count: 1, Storage: ephemeral})
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(running)
 	require.NoError(t, err)
 	stored := &unstructured.Unstructured{Object: fields}
 	admitted := stored.DeepCopy()

@@ -33,7 +33,9 @@ func install(ctx context.Context, product, tool string) (installation, error) {
 }
 
 // start runs a scratch copy of the engine until it has listed its settings, or has failed.
-func (in installation) start(ctx context.Context, extra map[string]any) (listed map[string]any, output string, err error) {
+func (in installation) start(
+	ctx context.Context, extra map[string]any,
+) (listed map[string]any, output string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	home, err := os.MkdirTemp("", "shardwarden-catalogue")
@@ -92,7 +94,10 @@ func (in installation) command(ctx context.Context, home string) *exec.Cmd {
 	}
 	const options = "-Xms384m -Xmx384m -XX:TieredStopAtLevel=1 -XX:-AlwaysPreTouch"
 	command := exec.CommandContext(ctx, arguments[0], arguments[1:]...)
-	command.Env = []string{"PATH=" + os.Getenv("PATH"), "JAVA_HOME=" + in.jdk, "ES_JAVA_HOME=" + in.jdk, "ES_JAVA_OPTS=" + options, "OPENSEARCH_JAVA_OPTS=" + options}
+	command.Env = []string{
+		"PATH=" + os.Getenv("PATH"), "JAVA_HOME=" + in.jdk, "ES_JAVA_HOME=" + in.jdk,
+		"ES_JAVA_OPTS=" + options, "OPENSEARCH_JAVA_OPTS=" + options,
+	}
 	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
 	command.WaitDelay = 30 * time.Second
 	return command

@@ -82,7 +82,9 @@ func write(product string) error {
 
 // survey lists a release's settings, and tries it with each earlier one that it does not list.
 // Not being listed proves nothing, because some settings are hidden.
-func survey(ctx context.Context, product string, release release, earlier map[string]any) (known map[string]any, refused []string, err error) {
+func survey(
+	ctx context.Context, product string, release release, earlier map[string]any,
+) (known map[string]any, refused []string, err error) {
 	engine, err := install(ctx, product, release.tool)
 	if err != nil {
 		return nil, nil, err
@@ -116,9 +118,11 @@ func blamedIn(output string, settings map[string]any) []string {
 	var unknown, named []string
 	for key := range settings {
 		for line := range strings.Lines(output) {
+			inException := strings.Contains(line, "Exception") && strings.Contains(line, "["+key+"]")
+			inList := strings.Contains(line, `"`+key+`" :`)
 			if strings.Contains(line, "unknown setting ["+key+"]") {
 				unknown = append(unknown, key)
-			} else if strings.Contains(line, "Exception") && strings.Contains(line, "["+key+"]") || strings.Contains(line, `"`+key+`" :`) {
+			} else if inException || inList {
 				named = append(named, key)
 			}
 		}
