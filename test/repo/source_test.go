@@ -19,13 +19,13 @@ const module = "github.com/shardwarden/shardwarden/"
 // sources is parsed Go files, by their path in the checkout.
 type sources map[string]*ast.File
 
-// parseSources reads either the tests or the other files below some directories, whatever their build tags.
-func parseSources(t *testing.T, tests bool, directories ...string) sources {
+// productionSources reads all files but the tests, whatever their build tags.
+func productionSources(t *testing.T) sources {
 	t.Helper()
 	parsed := sources{}
-	for _, directory := range directories {
+	for _, directory := range []string{"api", "cmd", "config", "internal", "pkg"} {
 		require.NoError(t, fs.WalkDir(os.DirFS(Path()), directory, func(name string, _ fs.DirEntry, err error) error {
-			if err == nil && strings.HasSuffix(name, ".go") && strings.HasSuffix(name, "_test.go") == tests {
+			if err == nil && strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") {
 				parsed[name], err = parser.ParseFile(token.NewFileSet(), Path(name), nil, parser.SkipObjectResolution)
 			}
 			return err
@@ -33,11 +33,6 @@ func parseSources(t *testing.T, tests bool, directories ...string) sources {
 	}
 	require.NotEmpty(t, parsed)
 	return parsed
-}
-
-func productionSources(t *testing.T) sources {
-	t.Helper()
-	return parseSources(t, false, "api", "cmd", "config", "internal", "pkg")
 }
 
 // imports lists what each package imports. Our own packages go by their directory.
