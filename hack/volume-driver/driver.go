@@ -6,8 +6,8 @@ const (
 	// diskFinalizer keeps a PersistentVolume until its memory has been freed.
 	diskFinalizer = "test.shardwarden.dev/disk"
 
-	wantedProvisionerAnnotation = "volume.kubernetes.io/storage-provisioner"
-	provisionedByAnnotation     = "pv.kubernetes.io/provisioned-by"
+	provisionerAnnotation   = "volume.kubernetes.io/storage-provisioner"
+	provisionedByAnnotation = "pv.kubernetes.io/provisioned-by"
 )
 
 // disks is the storage behind the volumes, by volume name. Every method may be repeated.

@@ -49,7 +49,7 @@ func pendingPVC() *corev1.PersistentVolumeClaim {
 	return &corev1.PersistentVolumeClaim{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: "default", Name: "data", UID: "1",
-			Annotations: map[string]string{wantedProvisionerAnnotation: driverName},
+			Annotations: map[string]string{provisionerAnnotation: driverName},
 		},
 		Spec: corev1.PersistentVolumeClaimSpec{
 			StorageClassName: new("standard"),

@@ -1,5 +1,5 @@
 // Command volume-driver gives a one-node test cluster volumes that really fill up
-// and really grow: each is a tmpfs of the claimed size.
+// and really grow: each is a tmpfs of the size that its PVC requests.
 package main
 
 import (

@@ -26,7 +26,7 @@ func (p provisioner) Reconcile(ctx context.Context, request reconcile.Request) (
 	if err := p.client.Get(ctx, request.NamespacedName, &pvc); err != nil {
 		return reconcile.Result{}, client.IgnoreNotFound(err)
 	}
-	if pvc.Annotations[wantedProvisionerAnnotation] != driverName ||
+	if pvc.Annotations[provisionerAnnotation] != driverName ||
 		pvc.Spec.VolumeName != "" || pvc.DeletionTimestamp != nil {
 		return reconcile.Result{}, nil
 	}

@@ -35,7 +35,7 @@ func TestProvisionerCreatesNoVolume(t *testing.T) {
 		change    func(*pvc)
 		wantError string
 	}{
-		"for another driver's PVC": {change: func(c *pvc) { c.Annotations[wantedProvisionerAnnotation] = "other" }},
+		"for another driver's PVC": {change: func(c *pvc) { c.Annotations[provisionerAnnotation] = "other" }},
 		"for a PVC that has one":   {change: func(c *pvc) { c.Spec.VolumeName = "existing" }},
 		"for a deleted PVC": {change: func(c *pvc) {
 			c.DeletionTimestamp, c.Finalizers = new(metav1.Now()), []string{"kubernetes.io/pvc-protection"}

@@ -46,7 +46,7 @@ func TestAnInstallForListedNamespaces(t *testing.T) {
 	s.kubectl("-n", "other", "patch", "searchcluster/logs", "--type=merge",
 		"-p", `{"spec": {"deletionProtection": false}}`)
 
-	t.Log("the listed ones are judged and run")
+	t.Log("the listed ones are validated and run")
 	s.startWebhook()
 	controller := s.start("controller")
 	for _, namespace := range []string{"red", "blue"} {

@@ -128,7 +128,7 @@ func TestValuesReachBothPods(t *testing.T) {
 	}
 }
 
-func TestTheWebhookIsSpreadAndBudgeted(t *testing.T) {
+func TestTheWebhookIsSpreadAndHasAPDB(t *testing.T) {
 	rendered := render(t, chart, "")
 	pod := rendered.pod(t, "webhook")
 	const pdb = "PodDisruptionBudget/shardwarden-webhook"

@@ -181,7 +181,7 @@ func TestFields(t *testing.T) {
 			"set.heap", "1536Mi", nil},
 		"ECK's probe": {eckEngineWith("readinessProbe: {exec: {command: [/mnt/elastic-internal/scripts/probe.sh]}}"),
 			"set.podTemplate", "", []string{engine + "readinessProbe"}},
-		"unlimited budgets": {eck("8.19.4", "updateStrategy: {changeBudget: {maxSurge: -1, maxUnavailable: -1}},", ""),
+		"no change budget": {eck("8.19.4", "updateStrategy: {changeBudget: {maxSurge: -1, maxUnavailable: -1}},", ""),
 			"changeBudget", "", []string{"spec.updateStrategy.changeBudget.maxUnavailable"}},
 		"PVCs deleted": {eck("8.19.4", "volumeClaimDeletePolicy: DeleteOnScaledownAndClusterDeletion,", ""),
 			"volumeClaimPolicy", "{whenDeleted: Delete}", nil},

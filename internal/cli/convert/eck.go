@@ -107,17 +107,17 @@ func (c *conversion) eckSecrets() {
 }
 
 func (c *conversion) eckPolicies() {
-	budget := c.source.at("updateStrategy", "changeBudget")
-	if most, isNumber := budget.at("maxUnavailable").raw().(int64); isNumber && most < 1 {
-		budget.at("maxUnavailable").drop("it cannot be unlimited or 0; the default is 1")
+	changeBudget := c.source.at("updateStrategy", "changeBudget")
+	if most, isNumber := changeBudget.at("maxUnavailable").raw().(int64); isNumber && most < 1 {
+		changeBudget.at("maxUnavailable").drop("it cannot be unlimited or 0; the default is 1")
 	}
-	surge := budget.at("maxSurge")
+	surge := changeBudget.at("maxSurge")
 	most, isNumber := surge.raw().(int64)
 	unlimited := isNumber && most < 0 && surge.implied(most)
 	if !unlimited {
 		c.spec.take("changeBudget.maxSurge", surge)
 	}
-	c.spec.take("changeBudget.maxUnavailable", budget.at("maxUnavailable"))
+	c.spec.take("changeBudget.maxUnavailable", changeBudget.at("maxUnavailable"))
 
 	policy := c.source.at("volumeClaimDeletePolicy")
 	policy.implied("DeleteOnScaledownOnly")

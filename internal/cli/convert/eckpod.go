@@ -28,7 +28,7 @@ func (c *conversion) eckPod(template *node, set object) func(string) bool {
 		}
 	}
 	for _, container := range spec.at("initContainers").items() {
-		keepRoot(container)
+		allowRoot(container)
 		c.eckInitContainer(container, set)
 	}
 	defined := func(string) bool { return false }

@@ -71,7 +71,7 @@ func (c *conversion) openSearchGeneral(general *node) {
 	for _, source := range general.at("snapshotRepositories").items() {
 		repository := object{}
 		repository.copyFrom(source, "", "name", "type", "settings")
-		c.keepReadOnly(source, repository)
+		c.ensureReadOnly(source, repository)
 		c.spec.add("snapshots.repositories", repository)
 	}
 
@@ -153,7 +153,7 @@ func (c *conversion) openSearchPod(general, pool *node, set object) func(string)
 	dropForeignKeys(pool)
 	c.relabel(pool)
 	for _, container := range pool.at("initContainers").items() {
-		keepRoot(container)
+		allowRoot(container)
 	}
 	template.copyFrom(pool, "metadata.", "labels", "annotations")
 	template.copyFrom(pool, "spec.",
@@ -170,7 +170,7 @@ func (c *conversion) openSearchPod(general, pool *node, set object) func(string)
 			container.add("env", object{"name": c.release.Layout().JavaOptions, "value": rest})
 		}
 	}
-	keepDefaultHeap(pool.at("resources"), set)
+	ensureDefaultHeap(pool.at("resources"), set)
 	for _, volume := range general.at("additionalVolumes").items() {
 		c.openSearchVolume(volume, template, container)
 	}
@@ -191,8 +191,8 @@ func (c *conversion) openSearchPod(general, pool *node, set object) func(string)
 // plainSize has no exponent, on which the parser can hang.
 var plainSize = regexp.MustCompile(`^[0-9.]{1,12}([MGT]i?)?$`)
 
-// keepDefaultHeap writes out half the memory request, where half the limit would be another size.
-func keepDefaultHeap(resources *node, set object) {
+// ensureDefaultHeap writes out half the memory request, where half the limit would be another size.
+func ensureDefaultHeap(resources *node, set object) {
 	request, limit := resources.at("requests", "memory").text(), resources.at("limits", "memory").text()
 	if set["heap"] != nil || request == limit || limit == "" || !plainSize.MatchString(request) {
 		return

@@ -86,8 +86,8 @@ func (c *conversion) relabel(podSpec *node) {
 	}
 }
 
-// keepRoot lets a container that needs root start in our pods, whose default forbids that.
-func keepRoot(container *node) {
+// allowRoot lets a container that needs root start in our pods, whose default forbids that.
+func allowRoot(container *node) {
 	context := container.at("securityContext")
 	if context.at("privileged").raw() == true {
 		context.supply("runAsUser", int64(0))

@@ -4,8 +4,8 @@ import "fmt"
 
 // The old cluster runs beside the new one until the data has moved. This file is about what both would use.
 
-// keepReadOnly keeps the new cluster from writing to the old one's backups.
-func (c *conversion) keepReadOnly(source *node, repository object) {
+// ensureReadOnly keeps the new cluster from writing to the old one's backups.
+func (c *conversion) ensureReadOnly(source *node, repository object) {
 	settings, isMap := repository["settings"].(object)
 	if !isMap && repository["settings"] != nil || fmt.Sprint(settings["readonly"]) == "true" {
 		return

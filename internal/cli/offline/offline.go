@@ -1,4 +1,4 @@
-// Package offline judges a SearchCluster as `kubectl apply` would, without a Kubernetes cluster.
+// Package offline validates a SearchCluster as `kubectl apply` would, without a Kubernetes cluster.
 package offline
 
 import (
@@ -103,7 +103,7 @@ func withDecodingError(errs field.ErrorList, err error) field.ErrorList {
 	return errs
 }
 
-// followsFrom reports whether a rule only repeats a schema error, or has judged a value that could not be read.
+// followsFrom reports whether a rule only repeats a schema error, or has checked a value that could not be read.
 func followsFrom(finding validate.Finding, errs field.ErrorList) bool {
 	inside := func(inner, outer string) bool {
 		return inner == outer || strings.HasPrefix(inner, outer+".") || strings.HasPrefix(inner, outer+"[")

@@ -49,14 +49,14 @@ func check(command *cobra.Command, files, earlierFiles []string) error {
 		if err != nil {
 			return err
 		}
-		judged, err := offline.Check(command.Context(), stored, cluster)
+		checked, err := offline.Check(command.Context(), stored, cluster)
 		if err != nil {
 			return fmt.Errorf("%s: %w", title(cluster), err)
 		}
 		if stored == nil && len(earlierFiles) > 0 {
 			command.PrintErrf("Warning: --from has no %s, so it is validated as a new cluster\n", title(cluster))
 		}
-		verdicts = append(verdicts, verdictOf(cluster, judged))
+		verdicts = append(verdicts, verdictOf(cluster, checked))
 	}
 	return reportVerdicts(command, verdicts)
 }
@@ -90,10 +90,10 @@ func title(cluster *manifest.Object) string {
 	return verdict{Namespace: cluster.GetNamespace(), Name: cluster.GetName()}.title()
 }
 
-func verdictOf(cluster *manifest.Object, judged validate.Verdict) verdict {
+func verdictOf(cluster *manifest.Object, checked validate.Verdict) verdict {
 	return verdict{
-		Namespace: cluster.GetNamespace(), Name: cluster.GetName(), Admitted: len(judged.Errors) == 0,
-		Errors: findingsOf(judged.Errors), Warnings: findingsOf(judged.Warnings),
+		Namespace: cluster.GetNamespace(), Name: cluster.GetName(), Admitted: len(checked.Errors) == 0,
+		Errors: findingsOf(checked.Errors), Warnings: findingsOf(checked.Warnings),
 	}
 }
 

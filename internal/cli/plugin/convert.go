@@ -58,19 +58,19 @@ func convertFiles(command *cobra.Command, files []string) error {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		converted := &manifest.Object{Unstructured: unstructured.Unstructured{Object: result.Manifest}}
-		judged, err := offline.Check(command.Context(), nil, converted)
+		checked, err := offline.Check(command.Context(), nil, converted)
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
-		reportConversion(command, name, result, verdictOf(converted, judged))
-		if results = append(results, result); len(judged.Errors) > 0 {
+		reportConversion(command, name, result, verdictOf(converted, checked))
+		if results = append(results, result); len(checked.Errors) > 0 {
 			outcome = errRefused
 		}
 	}
 	return cmp.Or(printManifests(command, results), outcome)
 }
 
-func reportConversion(command *cobra.Command, name string, result convert.Result, judged verdict) {
+func reportConversion(command *cobra.Command, name string, result convert.Result, checked verdict) {
 	if len(result.Dropped) == 0 {
 		command.PrintErrln(name + ": every field was carried over")
 	} else {
@@ -82,7 +82,7 @@ func reportConversion(command *cobra.Command, name string, result convert.Result
 	for _, note := range result.Notes {
 		command.PrintErrln("Note:", note)
 	}
-	judged.reportFindings(command)
+	checked.reportFindings(command)
 }
 
 // printManifests comes last, so that an error leaves no half of a file behind.

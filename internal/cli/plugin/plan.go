@@ -172,7 +172,7 @@ func (v *verdict) addWhatAdmissionMisses(stored, admitted *unstructured.Unstruct
 		var cluster v1.SearchCluster
 		if runtime.DefaultUnstructuredConverter.FromUnstructured(admitted.Object, &cluster) == nil {
 			// Admission does not see the annotation, so the restart would be taken, and then held.
-			refusals, _ := judgeRestart(&cluster)
+			refusals, _ := validateRestart(&cluster)
 			v.Warnings = append(v.Warnings, refusals...)
 		}
 	}

@@ -22,7 +22,7 @@ type steering struct {
 	edit func(*v1.SearchCluster) bool
 	// done and needless end the sentence "SearchCluster NAME ...".
 	done, needless string
-	judge          func(*v1.SearchCluster) (refusals []finding, cautions []string)
+	validate       func(*v1.SearchCluster) (refusals []finding, cautions []string)
 }
 
 var restarting = steering{
@@ -31,7 +31,7 @@ var restarting = steering{
 		metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, v1.RestartAnnotation, time.Now().UTC().Format(time.RFC3339Nano))
 		return true
 	},
-	done: "will restart", judge: judgeRestart,
+	done: "will restart", validate: validateRestart,
 }
 
 func restartCommand(kube connection) *cobra.Command {
@@ -56,20 +56,20 @@ func setPaused(paused bool) func(*v1.SearchCluster) bool {
 	}
 }
 
-// judgeRestart asks the rules about an edit that restarts every node, since the annotation passes no webhook.
-func judgeRestart(cluster *v1.SearchCluster) (refusals []finding, cautions []string) {
+// validateRestart asks the rules about an edit that restarts every node, since the annotation passes no webhook.
+func validateRestart(cluster *v1.SearchCluster) (refusals []finding, cautions []string) {
 	edited := cluster.DeepCopy()
 	for i := range edited.Spec.NodeSets {
 		edited.Spec.NodeSets[i].Config = &runtime.RawExtension{Raw: []byte(`{"node.attr.shardwarden_restart": "asked"}`)}
 	}
-	judged := validate.Check(cluster, edited, validate.Facts{})
+	checked := validate.Check(cluster, edited, validate.Facts{})
 	reworded := strings.NewReplacer("this edit", "this", "make the edit", "restart")
-	for _, found := range judged.Errors {
+	for _, found := range checked.Errors {
 		if isAboutRestart(found) {
 			refusals = append(refusals, finding{Rule: found.Rule, Field: found.Field, Message: reworded.Replace(found.Message)})
 		}
 	}
-	for _, found := range judged.Warnings {
+	for _, found := range checked.Warnings {
 		if isAboutRestart(found) {
 			cause, _, _ := strings.Cut(found.Message, ";")
 			cautions = append(cautions, reworded.Replace(cause))
@@ -151,8 +151,8 @@ func (st steering) apply(command *cobra.Command, s *session, name string, force,
 		}
 		result.Warnings = append(result.Warnings, caution)
 	}
-	if st.judge != nil {
-		refusals, cautions := st.judge(stored)
+	if st.validate != nil {
+		refusals, cautions := st.validate(stored)
 		if len(refusals) > 0 {
 			return result, refuse(command, refusals)
 		}

@@ -50,7 +50,7 @@ func TestARestartThatAdmissionWouldRefuseIsNotAskedFor(t *testing.T) {
 }
 
 func TestDowntimeIsOnlyACaution(t *testing.T) {
-	refusals, cautions := judgeRestart(runningWith(v1.NodeSet{Name: "all", Count: 1}))
+	refusals, cautions := validateRestart(runningWith(v1.NodeSet{Name: "all", Count: 1}))
 
 	assert.Empty(t, refusals)
 	require.NotEmpty(t, cautions)

@@ -15,7 +15,7 @@ var rows = [][]string{
 
 func TestATableFitsItsWidth(t *testing.T) {
 	for width, want := range map[int]string{
-		0:  "NODE     POD       WAITS FOR\nlogs-0   Ready\nlogs-10  Starting  the pod is starting, and has yet to join\n",
+		0: "NODE     POD       WAITS FOR\nlogs-0   Ready\nlogs-10  Starting  the pod is starting, and has yet to join\n",
 		45: "NODE     POD       WAITS FOR\nlogs-0   Ready\n" +
 			"logs-10  Starting  the pod is starting, and\n                   has yet to join\n",
 		30: "NODE     POD\nlogs-0   Ready\nlogs-10  Starting\n  the pod is starting, and has\n  yet to join\n",
