@@ -17,7 +17,7 @@ func (c *conversion) ensureReadOnly(source *node, repository object) {
 
 func (c *conversion) noteSharedAddress(annotations, nodePort *node) {
 	if len(annotations.all()) > 0 {
-		c.note(annotations, "the old Service has them too; leave out any that claims a DNS name or an address "+
+		c.note(annotations, "the old Service has them too; leave out any that reserves a DNS name or an address "+
 			"until the data has moved, or clients may reach the empty cluster")
 	}
 	if nodePort != nil {
