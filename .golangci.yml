@@ -141,6 +141,7 @@ linters:
           deny:
             - {pkg: $gostd, desc: &no-layer "this package has no layer. Give it one in .golangci.yml"}
             - {pkg: github.com/, desc: *no-layer}
+            - {pkg: k8s.io/, desc: *no-layer}
         no-test-code:
           files: [*not-tests, "!${config-path}/test/**"]
           list-mode: lax
