@@ -13,8 +13,8 @@ import (
 // depguard checks the layers. It sees neither calls nor what a package reaches through another.
 func TestThePlannerAndTheEngineTablesDoNoIO(t *testing.T) {
 	var (
-		impureImport = regexp.MustCompile(`^((os|syscall|log|io/ioutil|math/rand|crypto/rand|net/http|k8s\.io/(client-go|klog))(/|$)|` +
-			`net$|sigs\.k8s\.io/controller-runtime($|/pkg/log))`)
+		impureImport = regexp.MustCompile(`^((os|syscall|log|io/ioutil|math/rand|crypto/rand|net/http|` +
+			`k8s\.io/(client-go|klog))(/|$)|net$|sigs\.k8s\.io/controller-runtime($|/pkg/log))`)
 		impureCall = regexp.MustCompile(`^((time|metav1)\.(Now|Since|Until|Sleep|After|Tick|NewTimer|NewTicker)|` +
 			`fmt\.(Print|Scan).*)$`)
 		// A pod template can dry-run itself, but only with a client and a context from its caller.
