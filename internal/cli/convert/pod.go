@@ -26,7 +26,8 @@ func splitHeap(options string, set object) string {
 }
 
 // peerField is pod metadata that only the other operator provides, such as the host's zone.
-var peerField = regexp.MustCompile(`^metadata\.annotations\['(topology|failure-domain\.beta)\.kubernetes\.io/|(elastic\.co|opster\.io|opensearch\.org)/`)
+var peerField = regexp.MustCompile(`^metadata\.annotations\['(topology|failure-domain\.beta)\.kubernetes\.io/|` +
+	`(elastic\.co|opster\.io|opensearch\.org)/`)
 
 // screenVariables readies the engine's variables, and returns a test for those that it will have.
 func (c *conversion) screenVariables(env *node, set object) func(string) bool {
@@ -70,7 +71,8 @@ func (c *conversion) relabel(podSpec *node) {
 	for _, rules := range []*node{podSpec.at("affinity"), podSpec.at("topologySpreadConstraints")} {
 		rules.walk(func(n *node) {
 			if ourLabels[n.key] == v1.ClusterLabel || n.key == "key" && ourLabels[n.text()] == v1.ClusterLabel {
-				c.note(n, "now selects by "+v1.ClusterLabel+"; if you rename the cluster, change the value too, or it matches none of the new pods")
+				c.note(n, "now selects by "+v1.ClusterLabel+"; if you rename the cluster, "+
+					"change the value too, or it matches none of the new pods")
 			}
 			switch {
 			case ourLabels[n.key] != "":
@@ -84,8 +86,8 @@ func (c *conversion) relabel(podSpec *node) {
 	}
 }
 
-// keepRoot lets a container that needs root start in our pods, whose default forbids that.
-func keepRoot(container *node) {
+// allowRoot lets a container that needs root start in our pods, whose default forbids that.
+func allowRoot(container *node) {
 	context := container.at("securityContext")
 	if context.at("privileged").raw() == true {
 		context.supply("runAsUser", int64(0))

@@ -4,22 +4,25 @@ import "fmt"
 
 // The old cluster runs beside the new one until the data has moved. This file is about what both would use.
 
-// keepReadOnly keeps the new cluster from writing to the old one's backups.
-func (c *conversion) keepReadOnly(source *node, repository object) {
+// ensureReadOnly keeps the new cluster from writing to the old one's backups.
+func (c *conversion) ensureReadOnly(source *node, repository object) {
 	settings, isMap := repository["settings"].(object)
 	if !isMap && repository["settings"] != nil || fmt.Sprint(settings["readonly"]) == "true" {
 		return
 	}
 	repository.put("settings.readonly", true)
-	c.note(source, "is now readonly, since two clusters that write to one repository can corrupt it; remove that once the old cluster is gone")
+	c.note(source, "is now readonly, since two clusters that write to one repository can corrupt it; "+
+		"remove that once the old cluster is gone")
 }
 
 func (c *conversion) noteSharedAddress(annotations, nodePort *node) {
 	if len(annotations.all()) > 0 {
-		c.note(annotations, "the old Service has them too; leave out any that claims a DNS name or an address until the data has moved, or clients may reach the empty cluster")
+		c.note(annotations, "the old Service has them too; leave out any that reserves a DNS name or an address "+
+			"until the data has moved, or clients may reach the empty cluster")
 	}
 	if nodePort != nil {
-		c.note(nodePort, "the old Service holds this port, so the new one cannot be made until that is gone; choose another, or leave it out")
+		c.note(nodePort, "the old Service holds this port, so the new one cannot be made until that is gone; "+
+			"choose another, or leave it out")
 	}
 }
 

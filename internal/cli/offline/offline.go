@@ -1,4 +1,4 @@
-// Package offline judges a SearchCluster as `kubectl apply` would, without a Kubernetes cluster.
+// Package offline validates a SearchCluster as `kubectl apply` would, without a Kubernetes cluster.
 package offline
 
 import (
@@ -23,7 +23,8 @@ const schemaStage = "schema"
 
 // IsCluster reports whether an object is meant as a SearchCluster, even if its kind or its apiVersion is mistyped.
 func IsCluster(object *manifest.Object) bool {
-	return strings.EqualFold(object.GetKind(), v1.Kind) || strings.HasPrefix(object.GetAPIVersion(), v1.GroupVersion.Group+"/")
+	return strings.EqualFold(object.GetKind(), v1.Kind) ||
+		strings.HasPrefix(object.GetAPIVersion(), v1.GroupVersion.Group+"/")
 }
 
 // Check applies the schema and then the rules. stored is nil for a new cluster.
@@ -46,10 +47,12 @@ func Check(ctx context.Context, stored, proposed *manifest.Object) (validate.Ver
 	errs, unknown := validateMetadata(fields)
 	errs = append(errs, validateType(proposed)...)
 	for _, path := range append(unknown, schema.prepare(fields)...) {
-		errs = append(errs, field.Forbidden(field.NewPath(validate.ShownPath(path)), "unknown field; check its spelling and indentation against `kubectl explain searchcluster`"))
+		errs = append(errs, field.Forbidden(field.NewPath(validate.ShownPath(path)),
+			"unknown field; check its spelling and indentation against `kubectl explain searchcluster`"))
 	}
 	for _, path := range proposed.Repeated {
-		errs = append(errs, field.Forbidden(field.NewPath(path), "given twice, and kubectl would silently keep the last; keep one"))
+		errs = append(errs, field.Forbidden(field.NewPath(path),
+			"given twice, and kubectl would silently keep the last; keep one"))
 	}
 	errs = append(errs, quantity.QuoteFractions(fields)...)
 	errs = append(errs, schema.validate(ctx, fields, storedFields)...)
@@ -100,7 +103,7 @@ func withDecodingError(errs field.ErrorList, err error) field.ErrorList {
 	return errs
 }
 
-// followsFrom reports whether a rule only repeats a schema error, or has judged a value that could not be read.
+// followsFrom reports whether a rule only repeats a schema error, or has checked a value that could not be read.
 func followsFrom(finding validate.Finding, errs field.ErrorList) bool {
 	inside := func(inner, outer string) bool {
 		return inner == outer || strings.HasPrefix(inner, outer+".") || strings.HasPrefix(inner, outer+"[")

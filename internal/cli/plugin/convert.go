@@ -19,8 +19,10 @@ func convertCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "convert -f FILE",
 		Short: "Turn an ECK Elasticsearch or an OpenSearchCluster into a SearchCluster",
-		Long: "Convert prints the new manifest, and lists on standard error every field that it did not carry over. It moves no data.\n" +
-			"It exits with 0 if `check` admits the result, 1 if that needs an edit first, and 2 if it cannot read its input.",
+		Long: "Convert prints the new manifest, and lists on standard error every field that it did not carry over. " +
+			"It moves no data.\n" +
+			"It exits with 0 if `check` admits the result, 1 if that needs an edit first, " +
+			"and 2 if it cannot read its input.",
 		Example: "  kubectl shardwarden convert -f eck.yaml >logs.yaml\n" +
 			"  kubectl get opensearchcluster logs -o yaml | kubectl shardwarden convert -f -",
 		Args: cobra.NoArgs,
@@ -45,7 +47,8 @@ func convertFiles(command *cobra.Command, files []string) error {
 	var results []convert.Result
 	var outcome error
 	for _, source := range objects {
-		name := fmt.Sprintf("%.64s %.320q", cmp.Or(source.GetKind(), "Object"), strings.TrimPrefix(source.GetNamespace()+"/"+source.GetName(), "/"))
+		key := strings.TrimPrefix(source.GetNamespace()+"/"+source.GetName(), "/")
+		name := fmt.Sprintf("%.64s %.320q", cmp.Or(source.GetKind(), "Object"), key)
 		if !convert.Knows(source) {
 			command.PrintErrln(name, "is skipped")
 			continue
@@ -55,19 +58,19 @@ func convertFiles(command *cobra.Command, files []string) error {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		converted := &manifest.Object{Unstructured: unstructured.Unstructured{Object: result.Manifest}}
-		judged, err := offline.Check(command.Context(), nil, converted)
+		checked, err := offline.Check(command.Context(), nil, converted)
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
-		reportConversion(command, name, result, verdictOf(converted, judged))
-		if results = append(results, result); len(judged.Errors) > 0 {
+		reportConversion(command, name, result, verdictOf(converted, checked))
+		if results = append(results, result); len(checked.Errors) > 0 {
 			outcome = errRefused
 		}
 	}
 	return cmp.Or(printManifests(command, results), outcome)
 }
 
-func reportConversion(command *cobra.Command, name string, result convert.Result, judged verdict) {
+func reportConversion(command *cobra.Command, name string, result convert.Result, checked verdict) {
 	if len(result.Dropped) == 0 {
 		command.PrintErrln(name + ": every field was carried over")
 	} else {
@@ -79,7 +82,7 @@ func reportConversion(command *cobra.Command, name string, result convert.Result
 	for _, note := range result.Notes {
 		command.PrintErrln("Note:", note)
 	}
-	judged.reportFindings(command)
+	checked.reportFindings(command)
 }
 
 // printManifests comes last, so that an error leaves no half of a file behind.

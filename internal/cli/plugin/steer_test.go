@@ -50,7 +50,7 @@ func TestARestartThatAdmissionWouldRefuseIsNotAskedFor(t *testing.T) {
 }
 
 func TestDowntimeIsOnlyACaution(t *testing.T) {
-	refusals, cautions := judgeRestart(runningWith(v1.NodeSet{Name: "all", Count: 1}))
+	refusals, cautions := validateRestart(runningWith(v1.NodeSet{Name: "all", Count: 1}))
 
 	assert.Empty(t, refusals)
 	require.NotEmpty(t, cautions)
@@ -58,7 +58,8 @@ func TestDowntimeIsOnlyACaution(t *testing.T) {
 }
 
 func TestPlanWarnsOfARestartThatWouldBeHeld(t *testing.T) {
-	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(runningWith(v1.NodeSet{Name: "all", Count: 1, Storage: ephemeral}))
+	running := runningWith(v1.NodeSet{Name: "all", Count: 1, Storage: ephemeral})
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(running)
 	require.NoError(t, err)
 	stored := &unstructured.Unstructured{Object: fields}
 	admitted := stored.DeepCopy()
