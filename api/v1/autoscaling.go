@@ -27,7 +27,8 @@ type Autoscaling struct {
 	// +kubebuilder:validation:Maximum=90
 	DiskThreshold int32 `json:"diskThreshold,omitempty"`
 
-	// How long the data has to fit well on one node fewer before that node is removed, such as 24h.
+	// The stabilization window: how long the data has to fit well on one node fewer before that node is removed,
+	// such as 24h.
 	// +optional
 	// +kubebuilder:default="24h"
 	// +kubebuilder:validation:Type=string
@@ -60,19 +61,20 @@ type AutoscalingStatus struct {
 	Count int32 `json:"count"`
 	// The size of each volume.
 	Size resource.Quantity `json:"size"`
-	// One of Steady, Held, Filling, Growing, AtLimit, Calm and Removing.
+	// One of Steady, Held, Filling, Growing, AtLimit, Calm and Removing. Calm is the stabilization window: the data
+	// fits on one node fewer, and has to for scaleDownAfter before that node is removed.
 	State AutoscalingState `json:"state"`
 	// When the state began.
 	Since metav1.Time `json:"since"`
 	// The state in plain words.
 	Message string `json:"message"`
-	// When a calm or a removal last lost sight of the disks, while that lasts.
+	// Since when the disk metrics have been missing, during a stabilization window or a removal.
 	// +optional
 	NoFiguresSince *metav1.Time `json:"noFiguresSince,omitempty"`
 	// Until when the volumes keep their size, after Kubernetes has refused a larger one.
 	// +optional
 	NoGrowthUntil *metav1.Time `json:"noGrowthUntil,omitempty"`
-	// How many removals in a row could not be drained. Each makes the next calm longer.
+	// How many removals in a row could not be drained. Each makes the next stabilization window longer.
 	// +optional
 	FailedRemovals int32 `json:"failedRemovals,omitempty"`
 }
@@ -80,7 +82,7 @@ type AutoscalingStatus struct {
 // Threshold is the share of a disk past which the set grows.
 func (a *Autoscaling) Threshold() float64 { return float64(cmp.Or(a.DiskThreshold, 75)) / 100 }
 
-// CalmPeriod is how long a calm lasts before a node is removed.
+// CalmPeriod is the length of the stabilization window, which has to pass before a node is removed.
 func (a *Autoscaling) CalmPeriod() time.Duration {
 	if a.ScaleDownAfter == nil {
 		return 24 * time.Hour

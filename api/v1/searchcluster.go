@@ -130,7 +130,7 @@ type SearchClusterSpec struct {
 	// +optional
 	DeletionProtection bool `json:"deletionProtection,omitempty"`
 
-	// What happens to the data volumes' PVCs.
+	// What happens to the PVCs of the data volumes.
 	// +optional
 	// +kubebuilder:default={}
 	VolumeClaimPolicy VolumeClaimPolicy `json:"volumeClaimPolicy,omitzero"`
@@ -161,12 +161,12 @@ type ChangeBudget struct {
 	MaxSurge *int32 `json:"maxSurge,omitempty"`
 }
 
-// ClaimFate is what happens to a PVC that is no longer used.
+// ClaimFate is the retention policy for a PVC that is no longer used.
 //
 // +kubebuilder:validation:Enum=Retain;Delete
 type ClaimFate string
 
-// The fates of a PVC.
+// The retention policies for a PVC.
 const (
 	RetainClaim ClaimFate = "Retain"
 	DeleteClaim ClaimFate = "Delete"
@@ -210,7 +210,7 @@ type NodeSet struct {
 	// +kubebuilder:validation:items:MaxLength=64
 	Roles []string `json:"roles,omitzero"`
 
-	// The zone to run in, as in the hosts' label topology.kubernetes.io/zone. Once a set of data nodes
+	// The zone to run in, as in the Kubernetes nodes' label topology.kubernetes.io/zone. Once a set of data nodes
 	// has one, the copies of each shard are spread over the zones.
 	// +optional
 	// +kubebuilder:validation:MaxLength=63

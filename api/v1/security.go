@@ -125,7 +125,7 @@ type SecureSetting struct {
 	Setting string `json:"setting,omitempty"`
 }
 
-// CertificateStatus says when a certificate ends.
+// CertificateStatus says when a certificate expires.
 type CertificateStatus struct {
 	// One of ca, transport, controller and http.
 	Name string `json:"name"`

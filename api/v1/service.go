@@ -19,7 +19,7 @@ type Service struct {
 	// +kubebuilder:validation:MaxProperties=64
 	Annotations map[string]string `json:"annotations,omitempty"`
 
-	// The port on each host, for NodePort and LoadBalancer. Without it, the port that the Service has
+	// The port on each Kubernetes node, for NodePort and LoadBalancer. Without it, the port that the Service has
 	// stays, or Kubernetes chooses one.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
@@ -27,7 +27,7 @@ type Service struct {
 	NodePort int32 `json:"nodePort,omitempty"`
 
 	// For NodePort and LoadBalancer: Cluster, which is the default, or Local, which keeps clients'
-	// addresses and serves only from hosts that run a node.
+	// addresses and serves only from Kubernetes nodes that run one of its pods.
 	// +optional
 	// +kubebuilder:validation:Enum=Cluster;Local
 	ExternalTrafficPolicy corev1.ServiceExternalTrafficPolicy `json:"externalTrafficPolicy,omitempty"`

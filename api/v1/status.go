@@ -142,7 +142,7 @@ type SearchClusterStatus struct {
 	Facts *Facts `json:"facts,omitempty"`
 }
 
-// Facts is what the engine says about its data. The figures are rounded, so that indexing changes none of them often.
+// Facts is what the engine says about its data. The metrics are rounded, so that indexing changes none of them often.
 type Facts struct {
 	// The name of the elected master.
 	// +optional
@@ -163,7 +163,7 @@ type Facts struct {
 	// The size of all shard copies, to within a twentieth of the disks' size.
 	// +optional
 	DataSize resource.Quantity `json:"dataSize,omitzero"`
-	// By node set, the size of its smallest disk, which can exceed what was claimed.
+	// By node set, the size of its smallest disk, which can exceed what the PVC requests.
 	// +optional
 	DiskSizes map[string]resource.Quantity `json:"diskSizes,omitempty"`
 }

@@ -44,7 +44,7 @@ var lateFirstMajor = span{Version{1, 3, 2}, Version{1, 3, 21}}
 
 var versionTag = regexp.MustCompile(`^v?([0-9]+(?:\.[0-9]+){0,2})(?:\.[0-9]+)*(?:[-_].*)?$`)
 
-// FitOf judges an image by its name alone.
+// FitOf checks an image by its name alone.
 func (r Release) FitOf(image string) (ImageFit, error) {
 	named, err := reference.ParseNormalizedNamed(image)
 	if err != nil {

@@ -83,7 +83,7 @@ func AddZoneAwareness(settings map[string]any) {
 	}
 }
 
-// BootstrapSetting names the setting that lists a new cluster's first masters.
+// BootstrapSetting names the setting that lists a new cluster's initial master nodes.
 func (r Release) BootstrapSetting() string { return "cluster.initial_" + r.MasterWord() + "_nodes" }
 
 // SecurityOffSettings turns security off. They are fatal on an image without the security module.

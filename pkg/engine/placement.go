@@ -52,7 +52,7 @@ var deciderOutlooks = map[string]Outlook{
 	"node_version":              OnNewerNode,
 }
 
-// Outlook judges a copy by its most promising node, and names the decider that rules there.
+// Outlook rates a copy by its most promising node, and names the decider that rules there.
 func (e Explanation) Outlook() (Outlook, string) {
 	if !e.Refused {
 		return Soon, ""

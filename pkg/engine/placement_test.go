@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func TestACopyIsJudgedByItsMostPromisingNode(t *testing.T) {
+func TestACopyIsRatedByItsMostPromisingNode(t *testing.T) {
 	for _, test := range []struct {
 		refusals [][]string
 		outlook  Outlook

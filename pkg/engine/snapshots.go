@@ -49,7 +49,7 @@ type Restore struct {
 var (
 	// backingPrefixes turn a data stream's name into those of its indices.
 	backingPrefixes = []string{".ds-", ".fs-"}
-	// ownPrefixes start the names of what an engine or its stock plugins create unasked.
+	// ownPrefixes start the names of what an engine or its bundled plugins create unasked.
 	ownPrefixes = []string{".", "ilm-history-", "security-auditlog-", "top_queries-"}
 	// securityPrefixes start the names of the indices that hold users and roles.
 	securityPrefixes = []string{".opendistro_security", ".opensearch_security", ".security"}

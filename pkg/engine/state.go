@@ -14,11 +14,11 @@ type State struct {
 	// MasterID is the ID of the elected master.
 	MasterID string
 	Nodes    []Node
-	// Zen means that the elected master predates voting, and counts masters against QuorumSetting.
+	// Zen means that the elected master runs Zen1, and counts masters against QuorumSetting.
 	Zen bool
 	// Voters is the IDs of the nodes whose votes count. During a change it has the old and the new.
 	Voters []string
-	// VotingExclusions is the names of the nodes that are barred from voting.
+	// VotingExclusions is the names of the nodes that have a voting configuration exclusion.
 	VotingExclusions []string
 	// ExcludedIDs is the node IDs that those exclusions are bound to. A node that has lost its data
 	// keeps its name, but gets a new ID and so its vote back.

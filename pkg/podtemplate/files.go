@@ -23,7 +23,7 @@ const (
 	noMmapFile      = "no-mmap.yml"
 )
 
-// BootstrapKey is the key of the bootstrap ConfigMap that holds the first masters, as a JSON list.
+// BootstrapKey is the key of the bootstrap ConfigMap that holds the initial master nodes, as a JSON list.
 const BootstrapKey = "masters"
 
 //go:embed prepare.sh

@@ -95,8 +95,8 @@ func InputsOf(cluster string, spec *v1.SearchClusterSpec, set *v1.NodeSet, resta
 	if hashed.Image == "" {
 		hashed.Image = release.Layout().Image
 	}
-	for _, pvc := range resources.Claims {
-		hashed.Claims = append(hashed.Claims, resourceClaim(pvc))
+	for _, claim := range resources.Claims {
+		hashed.Claims = append(hashed.Claims, resourceClaim(claim))
 	}
 	if set.Storage.Ephemeral && set.Storage.Size != nil {
 		hashed.DataLimit = set.Storage.Size.Value()

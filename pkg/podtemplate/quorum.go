@@ -12,7 +12,7 @@ const QuorumKey = "minimum-master-nodes"
 
 const quorumVariable = "SHARDWARDEN_QUORUM"
 
-// quorumEnvironment gives the majority to a node that predates voting. The kubelet reads it anew at
+// quorumEnvironment gives the majority to a Zen1 node. The kubelet reads it anew at
 // each start of the container, while `prepare` runs once for the pod and would leave an old value.
 func (in Inputs) quorumEnvironment() []corev1.EnvVar {
 	if in.release.Has(engine.Voting) {

@@ -9,7 +9,7 @@ import (
 	resourcehelper "k8s.io/component-helpers/resource"
 )
 
-// QuotaExcess is the figures of a quota that has no room for one more pod. They come from the
+// QuotaExcess is the amounts of a quota that has no room for one more pod. They come from the
 // refusal, since only that knows which scopes apply and what injectors have added to the pod.
 type QuotaExcess struct {
 	requested, used, limited corev1.ResourceList

@@ -10,7 +10,7 @@ import (
 
 // Report is what `prepare` found when a pod started.
 type Report struct {
-	// Bootstrap is the list of first masters that the node was given, if any.
+	// Bootstrap is the list of initial master nodes that the node was given, if any.
 	Bootstrap string
 	// LowMapCount is the host's vm.max_map_count, if it made the node start without mmap.
 	LowMapCount string

@@ -23,11 +23,11 @@ func TestNoDemoAccountSeedsTheSecurityIndex(t *testing.T) {
 	result := prepare(t, securedSpec(t, v1.OpenSearch, "2.19.1", ""), map[string]string{
 		"image/plugins/opensearch-security/jar":               "",
 		"image/config/opensearch-security/internal_users.yml": "admin: {hash: demo}",
-		"image/config/opensearch-security/roles.yml":          "stock",
+		"image/config/opensearch-security/roles.yml":          "bundled",
 	})
 
 	assert.NotContains(t, read(t, result.config+"opensearch-security/internal_users.yml"), "admin")
-	assert.Equal(t, "stock", read(t, result.config+"opensearch-security/roles.yml"))
+	assert.Equal(t, "bundled", read(t, result.config+"opensearch-security/roles.yml"))
 	assert.Contains(t, read(t, result.config+"opensearch-security/action_groups.yml"), "actiongroups")
 	assert.NotContains(t, result.settings, "plugins.security.disabled")
 }

@@ -48,13 +48,13 @@ func TestOnlyVersionsThatDropSIGTERMGetAHookThatSendsIt(t *testing.T) {
 	}
 }
 
-func TestTheFirstMajorKeepsItsStockRoles(t *testing.T) {
-	const stock = "image/plugins/opensearch-security/securityconfig/"
+func TestTheFirstMajorKeepsItsBundledRoles(t *testing.T) {
+	const bundled = "image/plugins/opensearch-security/securityconfig/"
 	seeds := prepare(t, securedSpec(t, v1.OpenSearch, "1.3.20", ""), map[string]string{
-		stock + "roles.yml": "stock roles", stock + "action_groups.yml": "stock groups", stock + "internal_users.yml": "admin: {hash: demo}",
+		bundled + "roles.yml": "bundled roles", bundled + "action_groups.yml": "bundled groups", bundled + "internal_users.yml": "admin: {hash: demo}",
 	}).config + "opensearch-security/"
 
-	assert.Equal(t, "stock roles", read(t, seeds+"roles.yml"))
-	assert.Equal(t, "stock groups", read(t, seeds+"action_groups.yml"))
+	assert.Equal(t, "bundled roles", read(t, seeds+"roles.yml"))
+	assert.Equal(t, "bundled groups", read(t, seeds+"action_groups.yml"))
 	assert.NotContains(t, read(t, seeds+"internal_users.yml"), "admin")
 }

@@ -115,7 +115,7 @@ func (c *Client) readDisks(ctx context.Context, inventory *engine.Inventory) err
 	for _, row := range reply {
 		shards, shardsErr := strconv.ParseInt(row.Shards, 10, 64)
 		total, totalErr := strconv.ParseInt(row.Total, 10, 64)
-		// The row of unassigned shards has no figures.
+		// The row of unassigned shards has no metrics.
 		if shardsErr != nil || totalErr != nil || shards < 0 || total < 0 {
 			continue
 		}

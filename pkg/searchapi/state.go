@@ -99,7 +99,7 @@ func (c *Client) readVoting(ctx context.Context, state *engine.State) error {
 	}
 	coordination := reply.Metadata.Coordination
 	if len(coordination.Committed) == 0 {
-		return nil // right only for a master that predates voting, which State checks
+		return nil // right only for a Zen1 master, which State checks
 	}
 	state.Voters = slices.Compact(slices.Sorted(slices.Values(append(coordination.Committed, coordination.Accepted...))))
 	for _, exclusion := range coordination.Exclusions {

@@ -23,7 +23,7 @@ var autoscalingRules = []rule{
 }
 
 // asItRuns gives a spec, which may be nil, the counts that autoscaling has chosen within its bounds.
-// Every rule then judges the nodes that an edit really keeps and removes.
+// Every rule then validates the nodes that an edit really keeps and removes.
 func asItRuns(spec *v1.SearchClusterSpec, status *v1.SearchClusterStatus, facts Facts) *v1.SearchClusterSpec {
 	if spec == nil || !slices.ContainsFunc(spec.NodeSets, func(set v1.NodeSet) bool { return set.Autoscaling != nil }) {
 		return spec

@@ -57,7 +57,7 @@ func (n *node) mayGain(attribute string) bool {
 		attribute == "aws_availability_zone" && n.Settings["cloud.node.auto_attributes"] == "true"
 }
 
-// eachAllocationSetting visits those of the masters, which alone place shards. A setting that all share is judged once.
+// eachAllocationSetting visits those of the masters, which alone place shards. A setting that all share is checked once.
 func (e *edit) eachAllocationSetting(visit func(n *node, key string)) {
 	seen := map[[2]string]bool{}
 	for _, n := range e.engineNodes() {
@@ -133,7 +133,7 @@ func allocationFilters(e *edit) {
 			len(patterns) > mostPatterns {
 			return
 		}
-		use := e.filteredBy(attribute)
+		use := e.useInFilters(attribute)
 		matches := func(value string) bool {
 			return slices.ContainsFunc(patterns, func(pattern string) bool {
 				matched, _ := path.Match(pattern, value) // a malformed pattern matches nothing
@@ -156,8 +156,8 @@ func allocationFilters(e *edit) {
 	})
 }
 
-// filteredBy adds the attributes that only filters know, of which the spec tells only the name.
-func (e *edit) filteredBy(attribute string) attributeUse {
+// useInFilters adds the attributes that only allocation filters know, of which the spec tells only the name.
+func (e *edit) useInFilters(attribute string) attributeUse {
 	if attribute != "_name" {
 		use := e.useOf(attribute)
 		use.doubtful = use.doubtful || strings.HasPrefix(attribute, "_") ||

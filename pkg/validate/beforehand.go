@@ -33,7 +33,7 @@ func madeBeforehand(e *edit) {
 	e.warnOfSecrets()
 }
 
-// newNodesPVCs names those of some PVCs that the nodes which an edit adds to a set will use.
+// newNodesPVCs names the PVCs, among the given ones, that a set's new nodes will use.
 func (e *edit) newNodesPVCs(set *nodeSet, among sets.Set[string]) string {
 	if set.Storage.Ephemeral || among.Len() == 0 {
 		return ""
@@ -63,17 +63,17 @@ func (e *edit) warnOfSecrets() {
 	if slices.Contains(e.facts.ExistingSecrets, names.AuthoritySecret(e.cluster.Name)) {
 		return
 	}
-	handOver := v1.ClusterLabel + "=" + e.cluster.Name
+	ownerLabel := v1.ClusterLabel + "=" + e.cluster.Name
 	for _, secret := range e.facts.ExistingSecrets {
 		if secret == names.AdminSecret(e.cluster.Name) {
 			e.warn(field.NewPath("metadata", "name"),
 				"Secret %s exists, and its key password becomes the superuser's. Unless it has "+
 					"the label %s it is never changed or deleted, and the cluster waits for that key. If it is another "+
-					"program's, give the cluster another name", secret, handOver)
+					"program's, give the cluster another name", secret, ownerLabel)
 			continue
 		}
 		e.warn(field.NewPath("metadata", "name"),
 			"Secret %s exists, and the cluster waits for its name; delete it, give the "+
-				"cluster another name, or label it %s to have it overwritten", secret, handOver)
+				"cluster another name, or label it %s to have it overwritten", secret, ownerLabel)
 	}
 }

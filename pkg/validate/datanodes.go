@@ -48,7 +48,7 @@ func (e *edit) revertsDataRole(set *nodeSet) bool {
 	return set.keepsVolumes() && e.dropsDataRole(set) && e.neverRanAs(set, engine.Roles.Data)
 }
 
-func keepDataRole(e *edit) {
+func dataRoleRemoval(e *edit) {
 	for _, set := range e.sets {
 		if set.keepsVolumes() && e.dropsDataRole(set) && !e.revertsDataRole(set) {
 			e.refuse(set.path.Child("roles"), "these nodes have shards on disk, and cannot start or serve them without their data role; keep the role, or %s", viaNewSet).about(set.Name)

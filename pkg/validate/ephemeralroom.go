@@ -8,7 +8,7 @@ import (
 )
 
 // ephemeralRoom knows only the size of all data, and takes it to be spread evenly. The gate DataFits
-// judges each node by what it really holds.
+// checks each node by what it really holds.
 func ephemeralRoom(e *edit) {
 	count := int64(dataNodeCount(e.spec))
 	if e.facts.Engine == nil || e.before == nil || count == 0 {

@@ -8,7 +8,7 @@ import (
 	"github.com/shardwarden/shardwarden/pkg/plan"
 )
 
-// Facts is what is known of the running cluster. With the zero value, an edit is judged by the specs alone.
+// Facts is what is known of the running cluster. With the zero value, an edit is validated against the specs alone.
 type Facts struct {
 	// Objects holds the cluster's pods and PVCs.
 	Objects plan.Objects

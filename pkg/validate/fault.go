@@ -26,7 +26,7 @@ func (f *fault) about(subject string, more ...string) *fault {
 	return f
 }
 
-// weighing says how bad the fault is. An edit that raises the figure has made it worse.
+// weighing says how bad the fault is. An edit that raises the severity has made it worse.
 func (f *fault) weighing(severity float64) { f.severity = severity }
 
 // alwaysNew is for a fault that rests on a fact about the new spec alone, such as its dry run.
@@ -66,7 +66,7 @@ func fieldIdentity(spec *v1.SearchClusterSpec, path string) string {
 	return strings.Join(steps, ".") + "=" + string(data)
 }
 
-// precedents is the specs that came before an edit, each judged as an edit of the spec in force.
+// precedents is the specs that came before an edit, each validated as an edit of the spec in force.
 type precedents struct {
 	edits []*edit
 	// worst holds, by rule and identity, the highest severity among their faults.

@@ -25,7 +25,7 @@ type memory struct {
 	limited bool
 }
 
-// memoryOf reports false where another rule refuses what the figures rest on.
+// memoryOf reports false where another rule refuses what the sizes rest on.
 func (e *edit) memoryOf(set *nodeSet) (memory, bool) {
 	inputs, err := set.inputs()
 	if err != nil {

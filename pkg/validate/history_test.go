@@ -80,7 +80,7 @@ func TestAStoredHarmfulEditCanBeFixedButNeverTakesEffect(t *testing.T) {
 	assert.Equal(t, []string{"no-downgrade", "no-volume-shrink"}, rulesOf(Check(stored, worse, facts).Errors))
 }
 
-func TestStorageIsValidatedByThePVCs(t *testing.T) {
+func TestStorageIsValidatedAgainstThePVCs(t *testing.T) {
 	for name, test := range map[string]struct {
 		before, after string
 		capacities    []string

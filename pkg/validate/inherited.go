@@ -54,7 +54,7 @@ func (e *edit) lastingPVCs() (pvcs []*corev1.PersistentVolumeClaim) {
 	return pvcs
 }
 
-// inheritedPVCs is the bound PVCs that the nodes of a new set will start on.
+// inheritedPVCs lists the bound PVCs that the nodes of a new set will start on.
 func (e *edit) inheritedPVCs(set *nodeSet) []*corev1.PersistentVolumeClaim {
 	if set.before != nil || set.Storage.Ephemeral {
 		return nil
@@ -128,7 +128,7 @@ func hasEphemeralData(pod *corev1.Pod) bool {
 
 func retainedVolumes(e *edit) {
 	for _, set := range e.sets {
-		e.keepInheritedTiers(set)
+		e.checkInheritedTiers(set)
 		unknown := e.firstInherited(set, func(volume inheritedVolume) bool { return !volume.rolesKnown })
 		if unknown != nil && set.Count > 0 && !set.roles.Data() {
 			e.warn(set.path.Child("roles"),
@@ -139,12 +139,12 @@ func retainedVolumes(e *edit) {
 	// A running cluster drains what leaves the spec, and moves its masters one at a time.
 	if e.before == nil {
 		members := slices.DeleteFunc(slices.Clone(e.inherited()), func(volume inheritedVolume) bool { return !volume.member })
-		e.keepInheritedSets(members)
-		e.keepInheritedMasters(members)
+		e.checkInheritedSets(members)
+		e.checkInheritedMasters(members)
 	}
 }
 
-func (e *edit) keepInheritedTiers(set *nodeSet) {
+func (e *edit) checkInheritedTiers(set *nodeSet) {
 	if len(e.inherited()) == 0 || !e.versionsComparable() || !set.roles.Data() {
 		return
 	}
@@ -161,7 +161,7 @@ func (e *edit) keepInheritedTiers(set *nodeSet) {
 	}
 }
 
-func (e *edit) keepInheritedSets(members []inheritedVolume) {
+func (e *edit) checkInheritedSets(members []inheritedVolume) {
 	reported := map[string]bool{}
 	for _, volume := range members {
 		holdsNothing := volume.rolesKnown && !volume.roles.Data() && !volume.roles.Master()
@@ -176,8 +176,8 @@ func (e *edit) keepInheritedSets(members []inheritedVolume) {
 	}
 }
 
-// keepInheritedMasters holds on to the majority of the masters, without which no other node can be elected.
-func (e *edit) keepInheritedMasters(members []inheritedVolume) {
+// checkInheritedMasters protects the majority of the masters, without which no other node can be elected.
+func (e *edit) checkInheritedMasters(members []inheritedVolume) {
 	masters, demoted := 0, 0
 	var blamed *nodeSet
 	for _, volume := range members {

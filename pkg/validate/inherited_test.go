@@ -15,7 +15,7 @@ import (
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
-// usedPVCs is bound PVCs of 20Gi in class fast, on which members of a cluster have run with some roles.
+// usedPVCs returns bound PVCs of 20Gi in class fast, on which members of a cluster have run with some roles.
 func usedPVCs(set string, count int, roles ...string) (pvcs []corev1.PersistentVolumeClaim) {
 	for ordinal := range count {
 		pvc := corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{
@@ -30,7 +30,7 @@ func usedPVCs(set string, count int, roles ...string) (pvcs []corev1.PersistentV
 	return pvcs
 }
 
-func TestASetThatComesBackIsValidatedByItsVolumes(t *testing.T) {
+func TestASetThatComesBackIsValidatedAgainstItsVolumes(t *testing.T) {
 	type pvc = corev1.PersistentVolumeClaim
 	const same, noData = "{name: a, count: 2, roles: [data], storage: {size: 20Gi}}", "{name: a, count: 2, roles: [ingest], storage: {size: 20Gi}}"
 	drained := func(c *pvc) { record.PVC{ClusterUUID: "uuid", Drained: true}.WriteTo(c) }

@@ -7,7 +7,7 @@ import (
 	"github.com/shardwarden/shardwarden/pkg/podtemplate"
 )
 
-// initOrder judges the rendered pod, and then the one that the dry run returned.
+// initOrder checks the rendered pod, and then the one that the dry run returned.
 func initOrder(e *edit) {
 	for _, set := range e.sets {
 		admitted := e.facts.Admissions[set.Name].Pod
@@ -22,7 +22,7 @@ func initOrder(e *edit) {
 		if len(set.InitOrder) == 0 {
 			path = set.path.Child("podTemplate")
 		}
-		// Even a pod that stays as it is gets judged, or an earlier spec would never show the fault.
+		// Even a pod that stays as it is is checked, or an earlier spec would never show the fault.
 		violation, absent := order.Check(set.pod().Spec.InitContainers)
 		if violation != "" {
 			// Only the first violation is named, so other constraints make it another fault.

@@ -26,7 +26,7 @@ type Found struct {
 	TakenNames map[string]string
 	// StorageClasses is nil unless they were read.
 	StorageClasses []storagev1.StorageClass
-	// UnlabelledClaims is the namespace's PVCs without the cluster's label, and ExistingSecrets those that the
+	// UnlabelledClaims lists the namespace's PVCs without the cluster's label, and ExistingSecrets those that the
 	// cluster is about to need and that exist. Only the webhook looks for them.
 	UnlabelledClaims, ExistingSecrets []string
 }

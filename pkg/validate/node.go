@@ -26,7 +26,7 @@ type node struct {
 	command   string
 }
 
-// These bound the work on a spec that is as large as the limits allow. What lies beyond is not judged.
+// These bound the work on a spec that is as large as the limits allow. What lies beyond is not checked.
 const (
 	longestValue     = 1 << 10
 	longestOptions   = 8 << 10
@@ -94,7 +94,7 @@ func (n *node) list(key string) (items []string, known bool) {
 	return items, !strings.Contains(n.Settings[key], "${")
 }
 
-// engineNodes lists one node of each set that can be judged.
+// engineNodes lists one node of each set that can be checked.
 func (e *edit) engineNodes() []*node {
 	var found []*node
 	for _, set := range e.sets {

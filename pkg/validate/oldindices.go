@@ -10,7 +10,7 @@ import (
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
-// retainedIndices judges a new major version by what the PVCs of a deleted cluster say of its indices.
+// retainedIndices checks a new major version against what the PVCs of a deleted cluster say of its indices.
 // A failed start leaves no way back, since it counts as having run.
 func retainedIndices(e *edit) {
 	var latest record.PVC

@@ -19,12 +19,12 @@ func orchestrationOffered(e *edit) {
 	check("desiredNodes", e.spec.Orchestration.DesiredNodes, engine.DesiredNodes, "nothing is sent")
 }
 
-// usesZen1 reports whether the spec in force is on a version whose masters do not vote.
+// usesZen1 reports whether the spec in force is on a version with Zen1, whose masters do not vote.
 func (e *edit) usesZen1() bool {
 	return e.versionsComparable() && e.versionBefore().Known() && !e.release.At(e.versionBefore()).Has(engine.Voting)
 }
 
-// volumesForVoting exists because the upgraded masters are given the list of first masters again.
+// volumesForVoting exists because the upgraded masters are given the list of initial master nodes again.
 func volumesForVoting(e *edit) {
 	if !e.usesZen1() || !e.release.Has(engine.Voting) {
 		return

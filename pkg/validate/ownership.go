@@ -1,6 +1,6 @@
 package validate
 
-// ownershipRules judge what an edit takes over, and what it cannot give back.
+// ownershipRules check what an edit takes over, and what it cannot give back.
 var ownershipRules = []rule{
 	{"irreversible", irreversibleEffects, advisory,
 		"Users, roles, the CA, a load balancer or retained PVCs that an edit deletes. " +

@@ -22,23 +22,23 @@ const (
 	unlikelyCores = 200
 )
 
-// budget is one `resources` field.
-type budget struct {
+// writtenResources is one `resources` field.
+type writtenResources struct {
 	corev1.ResourceRequirements
 	path *field.Path
 	// container is empty for the node set's own field.
 	container string
 }
 
-func (s *nodeSet) budgets() []budget {
-	budgets := []budget{{s.Resources, s.path.Child("resources"), ""}}
+func (s *nodeSet) resourceFields() []writtenResources {
+	fields := []writtenResources{{s.Resources, s.path.Child("resources"), ""}}
 	for _, container := range s.template().containers() {
-		budgets = append(budgets, budget{container.Resources, container.path.Child("resources"), container.Name})
+		fields = append(fields, writtenResources{container.Resources, container.path.Child("resources"), container.Name})
 	}
 	if template := s.template(); template.Spec.Resources != nil {
-		budgets = append(budgets, budget{*template.Spec.Resources, template.path.Child("spec", "resources"), "(pod)"})
+		fields = append(fields, writtenResources{*template.Spec.Resources, template.path.Child("spec", "resources"), "(pod)"})
 	}
-	return budgets
+	return fields
 }
 
 func resourceAmounts(e *edit) {
@@ -46,32 +46,32 @@ func resourceAmounts(e *edit) {
 		if set.Heap != nil && byteSlip(*set.Heap) != "" {
 			e.refuse(set.path.Child("heap"), "%s", byteSlip(*set.Heap))
 		}
-		for _, budget := range set.budgets() {
+		for _, resources := range set.resourceFields() {
 			check := func(kind string, amounts corev1.ResourceList) {
 				for _, name := range slices.Sorted(maps.Keys(amounts)) {
 					amount := amounts[name]
 					if problem := amountProblem(string(name), amount); problem != "" {
-						e.refuse(budget.path.Child(kind, string(name)), "%s", problem).about(set.Name, budget.container, kind, string(name), amount.String())
+						e.refuse(resources.path.Child(kind, string(name)), "%s", problem).about(set.Name, resources.container, kind, string(name), amount.String())
 					}
 				}
 			}
-			check("limits", budget.Limits)
-			check("requests", budget.Requests)
+			check("limits", resources.Limits)
+			check("requests", resources.Requests)
 		}
 	}
 }
 
 func plausibleCPU(e *edit) {
 	for _, set := range e.sets {
-		for _, budget := range set.budgets() {
+		for _, resources := range set.resourceFields() {
 			check := func(kind string, cores *resource.Quantity) {
 				if cores.CmpInt64(unlikelyCores) >= 0 && cores.CmpInt64(impossibleCores) < 0 {
-					e.refuse(budget.path.Child(kind, "cpu"), "%s means %g cores, which few machines have; did you mean %dm?", cores, cores.AsApproximateFloat64(), cores.Value()).
-						about(set.Name, budget.container, kind).weighing(cores.AsApproximateFloat64())
+					e.refuse(resources.path.Child(kind, "cpu"), "%s means %g cores, which few machines have; did you mean %dm?", cores, cores.AsApproximateFloat64(), cores.Value()).
+						about(set.Name, resources.container, kind).weighing(cores.AsApproximateFloat64())
 				}
 			}
-			check("limits", budget.Limits.Cpu())
-			check("requests", budget.Requests.Cpu())
+			check("limits", resources.Limits.Cpu())
+			check("requests", resources.Requests.Cpu())
 		}
 	}
 }
@@ -109,14 +109,14 @@ func byteSlip(amount resource.Quantity) string {
 
 func requestsWithinLimits(e *edit) {
 	for _, set := range e.sets {
-		for _, budget := range set.budgets() {
-			effective := set.effective(budget)
+		for _, resources := range set.resourceFields() {
+			effective := set.effective(resources)
 			for _, name := range slices.Sorted(maps.Keys(effective.Requests)) {
 				request := effective.Requests[name]
 				limit, limited := effective.Limits[name]
-				if limited && request.Cmp(limit) > 0 && set.answersFor(budget, name) {
-					e.refuse(budget.path, "the %s request of %s is above the limit of %s, so no pod could be made; lower the request or raise the limit", shown(string(name)), &request, &limit).
-						about(set.Name, budget.container, string(name)).weighing(request.AsApproximateFloat64() - limit.AsApproximateFloat64())
+				if limited && request.Cmp(limit) > 0 && set.answersFor(resources, name) {
+					e.refuse(resources.path, "the %s request of %s is above the limit of %s, so no pod could be made; lower the request or raise the limit", shown(string(name)), &request, &limit).
+						about(set.Name, resources.container, string(name)).weighing(request.AsApproximateFloat64() - limit.AsApproximateFloat64())
 				}
 			}
 		}
@@ -124,7 +124,7 @@ func requestsWithinLimits(e *edit) {
 }
 
 // effective is what a container ends up with. Both of ours start from the node set's resources.
-func (s *nodeSet) effective(written budget) corev1.ResourceRequirements {
+func (s *nodeSet) effective(written writtenResources) corev1.ResourceRequirements {
 	layers := []corev1.ResourceRequirements{written.ResourceRequirements}
 	if slices.Contains([]string{"", names.EngineContainer, names.PrepareContainer}, written.container) {
 		layers = []corev1.ResourceRequirements{s.Resources, s.template().engine().Resources}
@@ -144,7 +144,7 @@ func (s *nodeSet) effective(written budget) corev1.ResourceRequirements {
 }
 
 // answersFor reports whether a field has the last word on a resource, so that a fault is reported once.
-func (s *nodeSet) answersFor(written budget, name corev1.ResourceName) bool {
+func (s *nodeSet) answersFor(written writtenResources, name corev1.ResourceName) bool {
 	mentions := func(resources corev1.ResourceRequirements) bool {
 		_, limited := resources.Limits[name]
 		_, requested := resources.Requests[name]

@@ -12,13 +12,13 @@ import (
 )
 
 func restoreOnce(e *edit) {
-	wanted, earlier := snapshotsOf(e.spec).Restore, snapshotsOf(e.before).Restore
-	if wanted == nil || earlier != nil && *earlier == *wanted {
+	restore, earlier := snapshotsOf(e.spec).Restore, snapshotsOf(e.before).Restore
+	if restore == nil || earlier != nil && *earlier == *restore {
 		return
 	}
 	const wayOut = "to restore, create another SearchCluster, or delete this one and its PVCs first"
 	restored := e.restoredFrom()
-	switch source := (engine.SnapshotRef{Repository: wanted.Repository, Name: wanted.Snapshot}).String(); {
+	switch source := (engine.SnapshotRef{Repository: restore.Repository, Name: restore.Snapshot}).String(); {
 	case restored == source:
 		if e.before == nil {
 			e.warn(restorePath, "the retained volumes were restored from this snapshot before, and keep their data; nothing is restored again")
@@ -31,7 +31,7 @@ func restoreOnce(e *edit) {
 		e.warn(restorePath, "the retained volumes belong to an earlier cluster, and nothing is restored over an index on them; to start afresh, delete the PVCs first")
 	default:
 		writes := snapshotsOf(e.spec).BeforeUpgrade
-		if r, declared := e.repository(wanted.Repository); declared && !r.readOnly() && (writes == nil || writes.Repository != r.Name) {
+		if r, declared := e.repository(restore.Repository); declared && !r.readOnly() && (writes == nil || writes.Repository != r.Name) {
 			e.warn(r.path.Child("settings"), "two clusters that write to one repository can corrupt it; set readonly to true, unless the cluster that took the snapshot is gone")
 		}
 	}

@@ -53,9 +53,9 @@ var coreRules = []rule{
 	{"two-masters", twoMasters, advisory, "Exactly two masters."},
 	{"one-master-left", shrinkingToOneMaster, advisory, "Several masters reduced to one."},
 	{"ephemeral-masters", ephemeralMasters, advisory, "Masters without volumes."},
-	{"keep-data-role", keepDataRole, firm, "The data role taken from nodes that keep their volumes, unless their pods show that it never took effect."},
+	{"keep-data-role", dataRoleRemoval, firm, "The data role taken from nodes that keep their volumes, unless their pods show that it never took effect."},
 	{"last-data-node", lastDataNode, firm, "The last data node removed."},
-	{"keep-tier-role", keepTierRole, overridable, "A tier role taken from nodes that keep their volumes, unless their other roles cover it."},
+	{"keep-tier-role", tierRoleRemoval, overridable, "A tier role taken from nodes that keep their volumes, unless their other roles cover it."},
 	{"last-of-tier", lastOfTier, overridable, "The last node of the content tier or the hot tier removed."},
 	{"room-for-indices", roomForIndices, advisory, "No data node, or none in a tier that new indices go to."},
 

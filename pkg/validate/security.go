@@ -35,8 +35,8 @@ var securityRules = []rule{
 // sameSecurity admits the switch while no node runs in the old way, so that it can be taken back
 // from an image that cannot do the new one.
 func sameSecurity(e *edit) {
-	wanted := e.spec.Security.IsEnabled()
-	if e.before == nil || e.before.Security.IsEnabled() == wanted {
+	enabled := e.spec.Security.IsEnabled()
+	if e.before == nil || e.before.Security.IsEnabled() == enabled {
 		return
 	}
 	ran := func(secured bool) bool {
@@ -46,7 +46,7 @@ func sameSecurity(e *edit) {
 	}
 	// Having no pods proves nothing, unless the controller knows of the cluster and it has never formed.
 	witnessed := len(e.facts.Objects.Pods) > 0 || e.facts.LastGoodSpec != nil && e.cluster.Status.ClusterUUID == ""
-	if witnessed && (!ran(!wanted) || ran(wanted)) {
+	if witnessed && (!ran(!enabled) || ran(enabled)) {
 		return
 	}
 	e.refuse(securityPath.Child("enabled"), "cannot change while the cluster runs, because nodes with and without TLS cannot talk to each other; "+

@@ -56,14 +56,14 @@ func keystoreSettings(e *edit) {
 
 func settingValues(e *edit) {
 	// Node sets share most of their settings.
-	judged := map[[3]string]bool{}
+	checked := map[[3]string]bool{}
 	for _, n := range e.engineNodes() {
 		for _, key := range n.keys {
 			mention := [3]string{n.written[key].set, key, n.Settings[key]}
-			if judged[mention] {
+			if checked[mention] {
 				continue
 			}
-			judged[mention] = true
+			checked[mention] = true
 			if message := e.release.UnreadableSetting(key, n.Settings[key]); message != "" {
 				e.refuseOn(n, key, message)
 			}
@@ -86,14 +86,14 @@ func recoveryCounts(e *edit) {
 			count := nodes(&e.cluster.Spec, kind.has)
 			above := fmt.Sprintf("is above the cluster's %d %s", count, strings.ReplaceAll(kind.word, "_", " "))
 			key := "gateway.recover_after_" + kind.word
-			if wanted, _ := strconv.Atoi(n.Settings[key]); wanted > count {
+			if threshold, _ := strconv.Atoi(n.Settings[key]); threshold > count {
 				message := above + ", so after a full restart no index would come back; lower it, or add nodes"
 				if found := e.report(n, engine.Flaw{Name: key, Message: message, Certain: true}); found != nil {
-					found.weighing(float64(wanted - count))
+					found.weighing(float64(threshold - count))
 				}
 			}
 			key = "gateway.expected_" + kind.word
-			if wanted, _ := strconv.Atoi(n.Settings[key]); wanted > count {
+			if threshold, _ := strconv.Atoi(n.Settings[key]); threshold > count {
 				e.warnOn(n, key, above+", so every full start waits for gateway.recover_after_time; lower it")
 			}
 		}

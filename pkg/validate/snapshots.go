@@ -130,21 +130,21 @@ func declaredRepository(e *edit) {
 		}
 		return r, declared
 	}
-	wanted := snapshotsOf(e.spec)
-	if wanted.BeforeUpgrade != nil {
+	snapshots := snapshotsOf(e.spec)
+	if snapshots.BeforeUpgrade != nil {
 		path := beforeUpgradePath.Child("repository")
-		if r, declared := find(path, wanted.BeforeUpgrade.Repository); declared && r.readOnly() {
+		if r, declared := find(path, snapshots.BeforeUpgrade.Repository); declared && r.readOnly() {
 			e.refuse(path, "repository %s is read-only, so no snapshot could be taken; name another", r.Name).about("read-only", r.Name)
 		}
 	}
-	if wanted.Restore != nil {
-		find(restorePath.Child("repository"), wanted.Restore.Repository)
+	if snapshots.Restore != nil {
+		find(restorePath.Child("repository"), snapshots.Restore.Repository)
 	}
 }
 
 func snapshotFirst(e *edit) {
-	wanted := snapshotsOf(e.spec).BeforeUpgrade
-	if wanted == nil || e.releaseErr != nil {
+	beforeUpgrade := snapshotsOf(e.spec).BeforeUpgrade
+	if beforeUpgrade == nil || e.releaseErr != nil {
 		return
 	}
 	if e.before == nil {
@@ -154,7 +154,7 @@ func snapshotFirst(e *edit) {
 		}
 		return
 	}
-	r, declared := e.repository(wanted.Repository)
+	r, declared := e.repository(beforeUpgrade.Repository)
 	if !declared || !e.versionsComparable() || !e.versionBefore().Before(e.release.Version()) {
 		return
 	}

@@ -46,7 +46,7 @@ func (e *edit) neverBound(set *nodeSet) bool {
 
 func noVolumeShrink(e *edit) {
 	for _, set := range e.sets {
-		e.keepInheritedSize(set)
+		e.checkInheritedSize(set)
 		if !set.staysPersistent() || e.neverBound(set) {
 			continue
 		}
@@ -62,8 +62,8 @@ func noVolumeShrink(e *edit) {
 	}
 }
 
-// keepInheritedSize leaves out autoscaling, under which the volumes outgrow the spec by design.
-func (e *edit) keepInheritedSize(set *nodeSet) {
+// checkInheritedSize leaves out autoscaling, under which the volumes outgrow the spec by design.
+func (e *edit) checkInheritedSize(set *nodeSet) {
 	size := set.Storage.ClaimSize()
 	floor, known := smallestRequest(e.inheritedPVCs(set))
 	if known && size.Cmp(floor) < 0 && set.Autoscaling == nil {
@@ -88,7 +88,7 @@ func largestCapacity(pvcs []*corev1.PersistentVolumeClaim) (largest resource.Qua
 
 func sameStorageClass(e *edit) {
 	for _, set := range e.sets {
-		e.keepInheritedClass(set)
+		e.checkInheritedClass(set)
 		class := set.Storage.StorageClassName
 		if !set.staysPersistent() || ptr.Equal(class, set.before.Storage.StorageClassName) || class != nil && e.neverBound(set) {
 			continue
@@ -105,7 +105,7 @@ func sameStorageClass(e *edit) {
 	}
 }
 
-func (e *edit) keepInheritedClass(set *nodeSet) {
+func (e *edit) checkInheritedClass(set *nodeSet) {
 	class, pvcs := set.Storage.StorageClassName, e.inheritedPVCs(set)
 	hasClass := func(pvc *corev1.PersistentVolumeClaim) bool {
 		return ptr.Deref(pvc.Spec.StorageClassName, "") == *class

@@ -16,7 +16,7 @@ func lastOfTier(e *edit) {
 	}
 }
 
-func keepTierRole(e *edit) {
+func tierRoleRemoval(e *edit) {
 	if e.before == nil || !e.versionsComparable() {
 		return
 	}

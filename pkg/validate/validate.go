@@ -1,4 +1,4 @@
-// Package validate judges an edit by named rules. The webhook, the controller and
+// Package validate checks an edit against named rules. The webhook, the controller and
 // `kubectl shardwarden check` run the same ones.
 package validate
 
@@ -34,7 +34,7 @@ func (v Verdict) Refusal() string {
 	return strings.Join(lines, "; ")
 }
 
-// Check judges the edit from stored to proposed. stored is nil for a new cluster.
+// Check validates the edit from stored to proposed. stored is nil for a new cluster.
 func Check(stored, proposed *v1.SearchCluster, facts Facts) Verdict {
 	return checkBy(rules, stored, proposed, facts)
 }

@@ -88,8 +88,8 @@ func secondJVM(e *edit) {
 }
 
 func restoredModelKey(e *edit) {
-	wanted, earlier := snapshotsOf(e.spec).Restore, snapshotsOf(e.before).Restore
-	asksForState := wanted != nil && wanted.GlobalState && (earlier == nil || *earlier != *wanted)
+	restore, earlier := snapshotsOf(e.spec).Restore, snapshotsOf(e.before).Restore
+	asksForState := restore != nil && restore.GlobalState && (earlier == nil || *earlier != *restore)
 	if asksForState && e.releaseErr == nil && e.release.KeepsModelKey() && e.restoredFrom() == "" {
 		e.warn(restorePath.Child("globalState"), "a new cluster makes its own key in .plugins-ml-config, and the snapshot's is not "+
 			"restored over it, so restored ML connectors cannot decrypt their credentials; if you use any, set their credentials again afterwards")

@@ -40,11 +40,11 @@
   to: {+data: {autoscaling: {maxCount: 6, diskThreshold: 99}}}
   reject: schema
   field: spec.nodeSets[1].autoscaling.diskThreshold
-- name: calm in days
+- name: stabilization window in days
   to: {+data: {autoscaling: {maxCount: 6, scaleDownAfter: 2d}}}
   reject: schema
   field: spec.nodeSets[1].autoscaling.scaleDownAfter
-- name: calm of a minute
+- name: stabilization window of a minute
   to: {+data: {autoscaling: {maxCount: 6, scaleDownAfter: 1m}}}
   warn: autoscaling-advice
   field: spec.nodeSets[1].autoscaling.scaleDownAfter

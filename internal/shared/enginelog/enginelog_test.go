@@ -33,7 +33,7 @@ func TestLookupFails(t *testing.T) {
 		fails bool
 	}{
 		"an unknown name":           {joined + unknown + none, true},
-		"a silent server":           {some + slow, true},
+		"an unreachable server":     {some + slow, true},
 		"a closed port":             {some + some, false},
 		"a failure that has ended":  {unknown + some, false},
 		"one from before it joined": {unknown + joined, false},
