@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/shared/inforce"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
@@ -36,6 +37,11 @@ type edit struct {
 	registry []rule
 	rule     string
 	faults   []*fault
+}
+
+// proposedEdit is the edit from the spec in force to proposed. stored is nil if only the record counts.
+func proposedEdit(stored, proposed *v1.SearchCluster, facts Facts) *edit {
+	return newEdit(proposed, inforce.Spec(facts.LastGoodSpec, stored), facts)
 }
 
 func newEdit(cluster *v1.SearchCluster, before *v1.SearchClusterSpec, facts Facts) *edit {

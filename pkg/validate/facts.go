@@ -21,14 +21,6 @@ type Facts struct {
 	Found
 }
 
-// specInForce is nil for a new cluster. A stored spec that the controller has not taken up has changed nothing yet.
-func (f Facts) specInForce(stored *v1.SearchCluster) *v1.SearchClusterSpec {
-	if f.LastGoodSpec == nil && stored != nil {
-		return &stored.Spec
-	}
-	return f.LastGoodSpec
-}
-
 // asksFor reports whether a spec, which may be nil, has a node that uses the PVC.
 func asksFor(spec *v1.SearchClusterSpec, pvc *corev1.PersistentVolumeClaim) bool {
 	if spec == nil {

@@ -33,13 +33,12 @@ type Found struct {
 
 // LookupsFor lists what to look up before Check. Most edits need nothing.
 func LookupsFor(stored, proposed *v1.SearchCluster, facts Facts) Lookups {
-	before := facts.specInForce(stored)
-	e := newEdit(proposed, before, facts)
+	e := proposedEdit(stored, proposed, facts)
 	var lookups Lookups
 	if slices.ContainsFunc(rules, func(r rule) bool { return r.force == gate && len(e.run(r)) > 0 }) {
 		return lookups
 	}
-	if before == nil {
+	if e.before == nil {
 		lookups.NewSets = []string{""}
 	}
 	for _, set := range e.sets {

@@ -67,7 +67,7 @@ func oldIndices(e *edit) {
 // Unchecked says what has yet to be checked before the controller may take an admitted spec up, if anything.
 // The other live rules are backed by the planner's gates.
 func Unchecked(proposed *v1.SearchCluster, facts Facts) string {
-	e := newEdit(proposed, facts.LastGoodSpec, facts)
+	e := proposedEdit(nil, proposed, facts)
 	if facts.Engine != nil || e.before == nil || allowedRules(proposed).Has(oldIndicesRule) || !e.entersNewMajor() {
 		return ""
 	}

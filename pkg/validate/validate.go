@@ -40,7 +40,7 @@ func Check(stored, proposed *v1.SearchCluster, facts Facts) Verdict {
 }
 
 func checkBy(rules []rule, stored, proposed *v1.SearchCluster, facts Facts) Verdict {
-	current := newEdit(proposed, facts.specInForce(stored), facts)
+	current := proposedEdit(stored, proposed, facts)
 	current.registry = rules
 	earlier := earlierEdits(current, stored)
 	allowed := allowedRules(proposed)

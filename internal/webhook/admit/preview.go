@@ -9,6 +9,7 @@ import (
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/planner/preview"
 	"github.com/shardwarden/shardwarden/internal/record"
+	"github.com/shardwarden/shardwarden/internal/shared/inforce"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
 )
 
@@ -22,9 +23,7 @@ func previewOf(stored, proposed *v1.SearchCluster, live liveState) []string {
 	if err != nil {
 		return []string{fmt.Sprintf(names.PreviewPrefix+"not available (%v)", err)}
 	}
-	if observed.Record.LastGoodSpec == nil && stored != nil {
-		observed.Record.LastGoodSpec = &stored.Spec
-	}
+	observed.Record.LastGoodSpec = inforce.Spec(observed.Record.LastGoodSpec, stored)
 	lines := preview.Lines(observed)
 	for i, line := range lines {
 		lines[i] = names.PreviewPrefix + line
