@@ -106,30 +106,40 @@ func (s *nodeSet) boundsChange() bool {
 
 func autoscalingAdvice(e *edit) {
 	for _, set := range e.sets {
-		if !set.boundsChange() {
-			continue
+		if set.boundsChange() {
+			e.adviseOnGrownVolumes(set)
+			e.adviseOnBounds(set)
 		}
-		path := set.path.Child("autoscaling")
-		if set.before != nil && set.before.Autoscaling != nil {
-			if grown, known := largestCapacity(e.pvcsInUse(set)); known {
-				if allowed, was := set.BoundSize(grown), set.before.BoundSize(grown); allowed.Cmp(was) < 0 {
-					e.warn(path, "the volumes have grown to %s and cannot shrink, and new ones would get %s; to keep them alike, set storage.size to %s", &was, &allowed, &was)
-				}
-			}
-		}
-		bounds := set.Autoscaling
-		if bounds == nil {
-			continue
-		}
-		adds := bounds.MaxCount > e.written(set).Count
-		if adds && set.roles.Master() && nodes(&e.cluster.Spec, engine.Roles.Master) < 3 {
-			e.warn(path.Child("maxCount"), "these nodes are masters too, so the cluster may be left with two, and stop when either does; start from three, or scale a set without the master role")
-		}
-		if adds && bounds.CalmPeriod() < shortestStabilizationWindow {
-			e.warn(path.Child("scaleDownAfter"), "%s is so short that nodes may come and go with each merge, and each removal moves data; give it hours", bounds.CalmPeriod())
-		}
-		if class := e.storageClass(set.Storage.StorageClassName); bounds.MaxSize != nil && class != nil && !ptr.Deref(class.AllowVolumeExpansion, false) {
-			e.warn(path.Child("maxSize"), "has no effect, since storage class %q does not allow expansion; only nodes can be added, up to maxCount", class.Name)
-		}
+	}
+}
+
+func (e *edit) adviseOnGrownVolumes(set *nodeSet) {
+	if set.before == nil || set.before.Autoscaling == nil {
+		return
+	}
+	grown, known := largestCapacity(e.pvcsInUse(set))
+	if !known {
+		return
+	}
+	if allowed, was := set.BoundSize(grown), set.before.BoundSize(grown); allowed.Cmp(was) < 0 {
+		e.warn(set.path.Child("autoscaling"), "the volumes have grown to %s and cannot shrink, and new ones would get %s; to keep them alike, set storage.size to %s", &was, &allowed, &was)
+	}
+}
+
+func (e *edit) adviseOnBounds(set *nodeSet) {
+	bounds, path := set.Autoscaling, set.path.Child("autoscaling")
+	if bounds == nil {
+		return
+	}
+	adds := bounds.MaxCount > e.written(set).Count
+	if adds && set.roles.Master() && nodes(&e.cluster.Spec, engine.Roles.Master) < 3 {
+		e.warn(path.Child("maxCount"), "these nodes are masters too, so the cluster may be left with two, and stop when either does; start from three, or scale a set without the master role")
+	}
+	if adds && bounds.CalmPeriod() < shortestStabilizationWindow {
+		e.warn(path.Child("scaleDownAfter"), "%s is so short that nodes may come and go with each merge, and each removal moves data; give it hours", bounds.CalmPeriod())
+	}
+	class := e.storageClass(set.Storage.StorageClassName)
+	if bounds.MaxSize != nil && class != nil && !ptr.Deref(class.AllowVolumeExpansion, false) {
+		e.warn(path.Child("maxSize"), "has no effect, since storage class %q does not allow expansion; only nodes can be added, up to maxCount", class.Name)
 	}
 }

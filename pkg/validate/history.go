@@ -22,6 +22,17 @@ type start struct {
 	where string
 }
 
+// isAbove and isBelow break a tie by name, so that a message always names the same witness.
+func (s start) isAbove(other start) bool {
+	order := s.version.Compare(other.version)
+	return order > 0 || order == 0 && s.where < other.where
+}
+
+func (s start) isBelow(other start) bool {
+	order := s.version.Compare(other.version)
+	return order < 0 || order == 0 && s.where < other.where
+}
+
 // history is what has really started on a cluster's volumes.
 type history struct {
 	highest start
@@ -32,8 +43,22 @@ type history struct {
 }
 
 func (e *edit) history() history {
-	starts, inUse := map[string]start{}, map[string]bool{}
-	complete := false
+	starts, inUse, complete := e.startsByPVC()
+	found := history{complete: complete || e.neverTakenUp()}
+	for pvc, started := range starts {
+		if started.isAbove(found.highest) {
+			found.highest = started
+		}
+		if inUse[pvc] && (!found.lowest.version.Known() || started.isBelow(found.lowest)) {
+			found.lowest = started
+		}
+	}
+	return found
+}
+
+// startsByPVC finds the highest start on each PVC, which PVCs are in use, and whether every start has a witness.
+func (e *edit) startsByPVC() (starts map[string]start, inUse map[string]bool, complete bool) {
+	starts, inUse = map[string]start{}, map[string]bool{}
 	for i := range e.facts.Objects.Pods {
 		pod := &e.facts.Objects.Pods[i]
 		if pod.Labels[names.NodeSetLabel] == "" {
@@ -56,17 +81,7 @@ func (e *edit) history() history {
 		}
 		inUse[pvc.Name] = inUse[pvc.Name] || asksFor(e.spec, pvc)
 	}
-	found := history{complete: complete || e.neverTakenUp()}
-	for node, started := range starts {
-		if order := started.version.Compare(found.highest.version); order > 0 || order == 0 && started.where < found.highest.where {
-			found.highest = started
-		}
-		order := started.version.Compare(found.lowest.version)
-		if inUse[node] && (!found.lowest.version.Known() || order < 0 || order == 0 && started.where < found.lowest.where) {
-			found.lowest = started
-		}
-	}
-	return found
+	return starts, inUse, complete
 }
 
 // neverTakenUp reports whether the controller has refused the cluster from its first spec on, and so has started nothing.

@@ -19,12 +19,7 @@ var repositoryTypes = map[string]string{"fs": "", "url": "url", "source": "deleg
 
 func neededPlugins(e *edit) {
 	for _, n := range e.engineNodes() {
-		for _, key := range n.keys {
-			plugin := e.release.SettingPlugin(key, n.Settings[key])
-			if lacks, certain := e.lacksPlugin(n, plugin); lacks && (certain || e.podChanges(n.nodeSet)) {
-				e.report(n, engine.Flaw{Name: key, Message: needsPlugin(n, plugin), Certain: certain})
-			}
-		}
+		e.checkPluginsOfSettings(n)
 		e.checkSecurityPlugin(n)
 	}
 	for _, r := range e.repositories() {
@@ -32,23 +27,42 @@ func neededPlugins(e *edit) {
 		isNew := !slices.ContainsFunc(snapshotsOf(e.before).Repositories, func(old v1.Repository) bool {
 			return old.Name == r.Name && old.Type == r.Type
 		})
-		for _, n := range e.engineNodes() {
-			plugin := e.release.RepositoryPlugin(r.Type)
-			if lacks, certain := e.lacksPlugin(n, plugin); lacks && usesRepositories(n.nodeSet) && (certain || isNew) {
-				e.refuse(r.path.Child("type"), "%s %s", r.Type, needsPlugin(n, plugin)).
-					about(r.Name, plugin).advice = !certain
-				break
-			}
+		e.checkRepositoryPlugin(r, isNew)
+		e.adviseOnRepositoryType(r, isNew)
+	}
+}
+
+func (e *edit) checkPluginsOfSettings(n *node) {
+	for _, key := range n.keys {
+		plugin := e.release.SettingPlugin(key, n.Settings[key])
+		if lacks, certain := e.lacksPlugin(n, plugin); lacks && (certain || e.podChanges(n.nodeSet)) {
+			e.report(n, engine.Flaw{Name: key, Message: needsPlugin(n, plugin), Certain: certain})
 		}
-		needed, known := repositoryTypes[r.Type]
-		if meant := nearest(r.Type, slices.Sorted(maps.Keys(repositoryTypes))); !known && isNew &&
-			(meant != "" || len(e.spec.Plugins) == 0 && e.usesVendorsImage()) {
-			e.warn(r.path.Child("type"), "is no type that the vendors offer, so only a plugin could register it; %s",
-				didYouMean(r.Type, slices.Sorted(maps.Keys(repositoryTypes)), "use fs, s3, gcs or azure"))
-		} else if needed != "" && r.text(needed) == "" && !oversized(r.Repository) {
-			e.warn(r.path.Child("settings"), "has no %s, "+
-				"without which the engine does not register a repository of this type; add it", needed)
+	}
+}
+
+func (e *edit) checkRepositoryPlugin(r repository, isNew bool) {
+	for _, n := range e.engineNodes() {
+		plugin := e.release.RepositoryPlugin(r.Type)
+		if lacks, certain := e.lacksPlugin(n, plugin); lacks && usesRepositories(n.nodeSet) && (certain || isNew) {
+			e.refuse(r.path.Child("type"), "%s %s", r.Type, needsPlugin(n, plugin)).
+				about(r.Name, plugin).advice = !certain
+			break
 		}
+	}
+}
+
+func (e *edit) adviseOnRepositoryType(r repository, isNew bool) {
+	needed, known := repositoryTypes[r.Type]
+	offered := slices.Sorted(maps.Keys(repositoryTypes))
+	misspelt := nearest(r.Type, offered) != ""
+	noPlugins := len(e.spec.Plugins) == 0 && e.usesVendorsImage()
+	if !known && isNew && (misspelt || noPlugins) {
+		e.warn(r.path.Child("type"), "is no type that the vendors offer, so only a plugin could register it; %s",
+			didYouMean(r.Type, offered, "use fs, s3, gcs or azure"))
+	} else if needed != "" && r.text(needed) == "" && !oversized(r.Repository) {
+		e.warn(r.path.Child("settings"), "has no %s, "+
+			"without which the engine does not register a repository of this type; add it", needed)
 	}
 }
 

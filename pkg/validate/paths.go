@@ -12,7 +12,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/shardwarden/shardwarden/internal/shared/names"
-	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
 // place is where a path of the engine container lies.
@@ -137,27 +136,11 @@ var javaPaths = []struct {
 
 func (e *edit) checkJavaPaths(n *node) {
 	check := func(at *field.Path, name, written string, file, fatal bool) {
-		if written == "" || strings.Contains(written, "$") || within(written, "/dev") || within(written, "/proc") {
-			return
-		}
-		target := e.placeOf(n, strings.Trim(written, `"'`))
-		directory := target
-		if file && target.mount != nil && target.path != path.Join("/", target.mount.MountPath) {
-			directory = e.placeOf(n, path.Dir(target.path))
-		}
-		var cause string
-		switch {
-		case !target.writable:
-			cause = n.notWritable(target)
-		case directory.empty && directory.mount.Name != names.ConfigVolume:
-			cause = fmt.Sprintf("nothing makes the directory %.200s; use %.200s itself", directory.path,
-				directory.mount.MountPath)
-		default:
-			return
-		}
-		if fatal {
+		switch cause := e.whyJavaCannotWrite(n, written, file); {
+		case cause == "":
+		case fatal:
 			e.refuse(at, "%s keeps the node from starting: %s", name, cause).about(n.Name, name, written)
-		} else {
+		default:
 			e.warn(at, "%s names a place where nothing can be written: %s", name, cause)
 		}
 	}
@@ -175,57 +158,22 @@ func (e *edit) checkJavaPaths(n *node) {
 	})
 }
 
-var (
-	// fileSetting matches the settings that name a file, relative to the config directory.
-	fileSetting = regexp.MustCompile(`^(xpack|plugins\.security|reindex)\..*` +
-		`(_filepath|ssl\.(certificate_authorities|certificate|key)|(key|trust)store\.path)$`)
-	fileOption = regexp.MustCompile(`^(-javaagent|-agentpath|-Djavax\.net\.ssl\.(?:trust|key)Store)` +
-		`[:=]([^=$"']+)(?:=|$)`)
-)
-
-func mountedFiles(e *edit) {
-	for _, n := range e.engineNodes() {
-		for _, key := range n.keys {
-			if !fileSetting.MatchString(key) || e.spec.Security.IsEnabled() && e.release.SecuritySetting(key) {
-				continue
-			}
-			files, known := n.list(key)
-			for _, file := range files {
-				if !path.IsAbs(file) {
-					file = "config/" + file
-				}
-				if message := e.whyAbsent(n, file); known && message != "" {
-					// A feature that is switched off does not look for its files.
-					certain := e.spec.Security.IsEnabled() && !e.awaitsInjection(n)
-					e.report(n, engine.Flaw{Name: key, Message: message, Certain: certain})
-				}
-			}
-		}
-		name := e.javaHomeVariable()
-		if home, at := n.template().engine().variable(name); path.IsAbs(home) && e.whyAbsent(n, home) != "" {
-			e.refuse(at, "%s %s", name, e.whyAbsent(n, home)).about(n.Name, name, home)
-		}
-		e.eachJavaVariable(n, func(at *field.Path, options string) {
-			for word := range strings.FieldsSeq(options) {
-				if match := fileOption.FindStringSubmatch(word); match != nil && match[2] != "NONE" &&
-					e.whyAbsent(n, match[2]) != "" {
-					e.refuse(at, "%s %s", match[1], e.whyAbsent(n, match[2])).
-						about(n.Name, match[1], match[2]).advice = e.awaitsInjection(n)
-				}
-			}
-		})
-	}
-}
-
-// whyAbsent is empty if a file may be there when the engine starts.
-func (e *edit) whyAbsent(n *node, file string) string {
-	at, home := e.placeOf(n, file), e.release.Layout().Home
-	inImage := slices.ContainsFunc([]string{"/etc", "/run", "/var/run", home + "/jdk", home + "/lib",
-		home + "/modules", home + "/plugins"},
-		func(directory string) bool { return within(at.path, directory) })
-	if !e.usesVendorsImage() || inImage || at.mount != nil && !at.empty {
+// whyJavaCannotWrite is empty if the JVM may be able to write to a path. Of a file, only the parent has to exist.
+func (e *edit) whyJavaCannotWrite(n *node, written string, file bool) string {
+	if written == "" || strings.Contains(written, "$") || within(written, "/dev") || within(written, "/proc") {
 		return ""
 	}
-	return fmt.Sprintf("names a file that neither the image nor a volume of node set %s has; "+
-		"mount it in the container %s", n.Name, names.EngineContainer)
+	target := e.placeOf(n, strings.Trim(written, `"'`))
+	directory := target
+	if file && target.mount != nil && target.path != path.Join("/", target.mount.MountPath) {
+		directory = e.placeOf(n, path.Dir(target.path))
+	}
+	switch {
+	case !target.writable:
+		return n.notWritable(target)
+	case directory.empty && directory.mount.Name != names.ConfigVolume:
+		return fmt.Sprintf("nothing makes the directory %.200s; use %.200s itself",
+			directory.path, directory.mount.MountPath)
+	}
+	return ""
 }

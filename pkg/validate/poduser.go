@@ -50,7 +50,6 @@ func (n *node) identityOf(container *corev1.Container, written *field.Path) runs
 
 func podUser(e *edit) {
 	for _, n := range e.engineNodes() {
-		spec := &n.pod().Spec
 		as := n.identityOf(n.container, n.template().engine().path)
 		if as.user != nil && *as.user == 0 {
 			// A command of the user's may change to another user first.
@@ -59,27 +58,37 @@ func podUser(e *edit) {
 			continue
 		}
 		e.checkHome(n, as)
-		for _, written := range n.template().containers() {
-			// It is missing only if another rule refuses its name.
-			if container := podtemplate.ContainerNamed(slices.Concat(spec.InitContainers, spec.Containers),
-				written.Name); container != nil {
-				e.checkRights(n, container, written.path)
-				if own := n.identityOf(container, written.path); written.ours() && written.init &&
-					own.path.String() != as.path.String() {
-					e.checkHome(n, own)
-				}
-			}
+		e.checkContainerUsers(n, as)
+		e.checkSysctls(n)
+	}
+}
+
+func (e *edit) checkContainerUsers(n *node, engineRunsAs runsAs) {
+	spec := &n.pod().Spec
+	for _, written := range n.template().containers() {
+		container := podtemplate.ContainerNamed(slices.Concat(spec.InitContainers, spec.Containers), written.Name)
+		if container == nil {
+			continue // another rule refuses its name
 		}
-		if spec.SecurityContext == nil {
-			continue
+		e.checkRights(n, container, written.path)
+		own := n.identityOf(container, written.path)
+		if written.ours() && written.init && own.path.String() != engineRunsAs.path.String() {
+			e.checkHome(n, own)
 		}
-		for i, sysctl := range spec.SecurityContext.Sysctls {
-			if strings.HasPrefix(sysctl.Name, "vm.") || sysctl.Name == "fs.file-max" {
-				e.refuse(n.template().path.Child("spec", "securityContext", "sysctls").Index(i),
-					"belongs to the whole host, so the kubelet refuses the pod; "+
-						"remove it: where vm.max_map_count is too low, %s turns mmap off", names.PrepareContainer).
-					about(n.Name, sysctl.Name)
-			}
+	}
+}
+
+func (e *edit) checkSysctls(n *node) {
+	spec := &n.pod().Spec
+	if spec.SecurityContext == nil {
+		return
+	}
+	for i, sysctl := range spec.SecurityContext.Sysctls {
+		if strings.HasPrefix(sysctl.Name, "vm.") || sysctl.Name == "fs.file-max" {
+			e.refuse(n.template().path.Child("spec", "securityContext", "sysctls").Index(i),
+				"belongs to the whole host, so the kubelet refuses the pod; "+
+					"remove it: where vm.max_map_count is too low, %s turns mmap off", names.PrepareContainer).
+				about(n.Name, sysctl.Name)
 		}
 	}
 }

@@ -22,30 +22,29 @@ var localURL = regexp.MustCompile(`(https?)://(?:localhost|127\.0\.0\.1):9200\b`
 func probes(e *edit) {
 	for _, n := range e.engineNodes() {
 		for _, container := range n.template().containers() {
-			isEngine := container.ours() && !container.init
-			for _, each := range []struct {
-				name  string
-				probe *corev1.Probe
-			}{{"startupProbe", container.StartupProbe}, {"readinessProbe",
-				container.ReadinessProbe}, {"livenessProbe", container.LivenessProbe}} {
-				if each.probe == nil {
-					continue
-				}
-				at := container.path.Child(each.name)
-				message := e.whyProbeFails(n, isEngine, each.probe)
-				// The operator's readiness probe lends its handler to one that only changes the timing.
-				if each.probe.ProbeHandler == (corev1.ProbeHandler{}) && (!isEngine || each.name != "readinessProbe") {
-					message = "has no handler, which Kubernetes refuses; give it exec, httpGet or tcpSocket"
-				}
-				if message != "" {
-					e.refuse(at, "%s", message).about(n.Name, container.Name, each.name, message)
-				} else if isEngine {
-					guardsStart := each.name == "startupProbe" ||
-						each.name == "livenessProbe" && container.StartupProbe == nil
-					e.adviseOnProbe(at, each.probe, guardsStart)
-				}
-			}
+			e.checkProbe(n, container, "startupProbe", container.StartupProbe)
+			e.checkProbe(n, container, "readinessProbe", container.ReadinessProbe)
+			e.checkProbe(n, container, "livenessProbe", container.LivenessProbe)
 		}
+	}
+}
+
+func (e *edit) checkProbe(n *node, container writtenContainer, name string, probe *corev1.Probe) {
+	if probe == nil {
+		return
+	}
+	isEngine := container.ours() && !container.init
+	at := container.path.Child(name)
+	message := e.whyProbeFails(n, isEngine, probe)
+	// The operator's readiness probe lends its handler to one that only changes the timing.
+	if probe.ProbeHandler == (corev1.ProbeHandler{}) && (!isEngine || name != "readinessProbe") {
+		message = "has no handler, which Kubernetes refuses; give it exec, httpGet or tcpSocket"
+	}
+	if message != "" {
+		e.refuse(at, "%s", message).about(n.Name, container.Name, name, message)
+	} else if isEngine {
+		guardsStart := name == "startupProbe" || name == "livenessProbe" && container.StartupProbe == nil
+		e.adviseOnProbe(at, probe, guardsStart)
 	}
 }
 
