@@ -13,7 +13,9 @@ func TestAnAnnotationThatDoesNothingGetsAWarning(t *testing.T) {
 	warnings := func(annotations map[string]string) (fields []string) {
 		cluster := &v1.SearchCluster{
 			ObjectMeta: metav1.ObjectMeta{Name: "logs", Annotations: annotations},
-			Spec:       v1.SearchClusterSpec{Engine: v1.OpenSearch, Version: "2.19.1", NodeSets: []v1.NodeSet{{Name: "a", Count: 3}}},
+			Spec: v1.SearchClusterSpec{
+				Engine: v1.OpenSearch, Version: "2.19.1", NodeSets: []v1.NodeSet{{Name: "a", Count: 3}},
+			},
 		}
 		for _, warning := range Check(nil, cluster, Facts{}).Warnings {
 			if warning.Rule == "known-annotations" {

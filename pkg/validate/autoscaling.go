@@ -16,10 +16,13 @@ import (
 const shortestStabilizationWindow = time.Hour
 
 var autoscalingRules = []rule{
-	{"autoscaled-set", autoscaledSet, firm, "Autoscaling for nodes without a data role or without volumes, or for a set of no nodes."},
-	{"autoscaling-bounds", autoscalingBounds, firm, "Autoscaling without an upper bound, or with one below the set's `count` or `storage.size`."},
-	{"autoscaling-advice", autoscalingAdvice, advisory, "Autoscaling that passes through two masters, removes nodes within an hour, or has volumes that cannot expand; " +
-		"a bound below the size that volumes have grown to."},
+	{"autoscaled-set", autoscaledSet, firm,
+		"Autoscaling for nodes without a data role or without volumes, or for a set of no nodes."},
+	{"autoscaling-bounds", autoscalingBounds, firm,
+		"Autoscaling without an upper bound, or with one below the set's `count` or `storage.size`."},
+	{"autoscaling-advice", autoscalingAdvice, advisory,
+		"Autoscaling that passes through two masters, removes nodes within an hour, or has volumes that cannot expand; " +
+			"a bound below the size that volumes have grown to."},
 }
 
 // asItRuns gives a spec, which may be nil, the counts that autoscaling has chosen within its bounds.
@@ -47,7 +50,9 @@ func presentCount(set string, status *v1.SearchClusterStatus, facts Facts) (coun
 	for i := range facts.Objects.Claims {
 		pvc := &facts.Objects.Claims[i]
 		volume := record.OfPVC(pvc)
-		if ordinal, ok := names.Ordinal(pvc.Name); ok && pvc.Labels[names.NodeSetLabel] == set && volume.ClusterUUID != "" && !volume.Drained && !volume.Removed {
+		ordinal, ok := names.Ordinal(pvc.Name)
+		ofMember := volume.ClusterUUID != "" && !volume.Drained && !volume.Removed
+		if ok && pvc.Labels[names.NodeSetLabel] == set && ofMember {
 			count = max(count, int32(ordinal)+1)
 		}
 	}
@@ -61,9 +66,11 @@ func autoscaledSet(e *edit) {
 		case !set.roles.Data():
 			e.refuse(path, "follows the data on the disks, and these nodes have no data role; remove it")
 		case set.Storage.Ephemeral:
-			e.refuse(path, "follows how full volumes are, and ephemeral nodes have none; remove it, or use a node set with volumes")
+			e.refuse(path,
+				"follows how full volumes are, and ephemeral nodes have none; remove it, or use a node set with volumes")
 		case e.written(set).Count == 0:
-			e.refuse(set.path.Child("count"), "a set without nodes has no disk for autoscaling to follow; give it 1 or more, or remove autoscaling")
+			e.refuse(set.path.Child("count"),
+				"a set without nodes has no disk for autoscaling to follow; give it 1 or more, or remove autoscaling")
 		}
 	}
 }
@@ -81,7 +88,8 @@ func autoscalingBounds(e *edit) {
 			e.refuse(path, "has no upper bound, so nothing could grow; set maxSize, maxCount or both")
 		}
 		if least := e.written(set).Count; bounds.MaxCount > 0 && bounds.MaxCount < least {
-			e.refuse(path.Child("maxCount"), "%d is below the set's count, %d, which is the lower bound; raise it, or lower count", bounds.MaxCount, least).
+			e.refuse(path.Child("maxCount"),
+				"%d is below the set's count, %d, which is the lower bound; raise it, or lower count", bounds.MaxCount, least).
 				about(set.Name, "count").weighing(float64(least - bounds.MaxCount))
 		}
 		switch least := set.Storage.ClaimSize(); {
@@ -89,7 +97,8 @@ func autoscalingBounds(e *edit) {
 		case byteSlip(*bounds.MaxSize) != "":
 			e.refuse(path.Child("maxSize"), "%s", byteSlip(*bounds.MaxSize))
 		case bounds.MaxSize.Cmp(least) < 0:
-			e.refuse(path.Child("maxSize"), "%s is below storage.size, %s, which is the lower bound; raise it, or remove it", bounds.MaxSize, &least).
+			e.refuse(path.Child("maxSize"), "%s is below storage.size, %s, which is the lower bound; raise it, or remove it",
+				bounds.MaxSize, &least).
 				about(set.Name, "size").weighing(least.AsApproximateFloat64() - bounds.MaxSize.AsApproximateFloat64())
 		}
 	}
@@ -122,7 +131,8 @@ func (e *edit) adviseOnGrownVolumes(set *nodeSet) {
 		return
 	}
 	if allowed, was := set.BoundSize(grown), set.before.BoundSize(grown); allowed.Cmp(was) < 0 {
-		e.warn(set.path.Child("autoscaling"), "the volumes have grown to %s and cannot shrink, and new ones would get %s; to keep them alike, set storage.size to %s", &was, &allowed, &was)
+		e.warn(set.path.Child("autoscaling"), "the volumes have grown to %s and cannot shrink, and new ones would get %s; "+
+			"to keep them alike, set storage.size to %s", &was, &allowed, &was)
 	}
 }
 
@@ -133,13 +143,16 @@ func (e *edit) adviseOnBounds(set *nodeSet) {
 	}
 	adds := bounds.MaxCount > e.written(set).Count
 	if adds && set.roles.Master() && nodes(&e.cluster.Spec, engine.Roles.Master) < 3 {
-		e.warn(path.Child("maxCount"), "these nodes are masters too, so the cluster may be left with two, and stop when either does; start from three, or scale a set without the master role")
+		e.warn(path.Child("maxCount"), "these nodes are masters too, so the cluster may be left with two, "+
+			"and stop when either does; start from three, or scale a set without the master role")
 	}
 	if adds && bounds.CalmPeriod() < shortestStabilizationWindow {
-		e.warn(path.Child("scaleDownAfter"), "%s is so short that nodes may come and go with each merge, and each removal moves data; give it hours", bounds.CalmPeriod())
+		e.warn(path.Child("scaleDownAfter"), "%s is so short that nodes may come and go with each merge, "+
+			"and each removal moves data; give it hours", bounds.CalmPeriod())
 	}
 	class := e.storageClass(set.Storage.StorageClassName)
 	if bounds.MaxSize != nil && class != nil && !ptr.Deref(class.AllowVolumeExpansion, false) {
-		e.warn(path.Child("maxSize"), "has no effect, since storage class %q does not allow expansion; only nodes can be added, up to maxCount", class.Name)
+		e.warn(path.Child("maxSize"), "has no effect, since storage class %q does not allow expansion; "+
+			"only nodes can be added, up to maxCount", class.Name)
 	}
 }

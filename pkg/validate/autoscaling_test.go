@@ -22,7 +22,12 @@ func grownCluster() (*v1.SearchCluster, Facts) {
 		Engine: v1.OpenSearch, Version: "2.19.1",
 		NodeSets: []v1.NodeSet{
 			{Name: "masters", Count: 3, Roles: []string{"master"}},
-			{Name: "data", Count: 1, Roles: []string{"data"}, Autoscaling: &v1.Autoscaling{MaxCount: 6, MaxSize: new(resource.MustParse("30Gi"))}},
+			{
+				Name:        "data",
+				Count:       1,
+				Roles:       []string{"data"},
+				Autoscaling: &v1.Autoscaling{MaxCount: 6, MaxSize: new(resource.MustParse("30Gi"))},
+			},
 		},
 	}}
 	size := resource.MustParse("30Gi")
@@ -48,7 +53,8 @@ func TestRulesCheckTheSizeThatASetHasGrownTo(t *testing.T) {
 		"a higher count that it already has": {func(set *v1.NodeSet) { set.Count = 2 }, nil},
 		"a bound that the data fits":         {func(set *v1.NodeSet) { set.Autoscaling.MaxCount = 3 }, nil},
 		"a bound that it does not fit": {
-			func(set *v1.NodeSet) { set.Autoscaling.MaxCount = 2 }, []string{"refused spec.nodeSets[1].autoscaling.maxCount enough-disk"},
+			func(set *v1.NodeSet) { set.Autoscaling.MaxCount = 2 },
+			[]string{"refused spec.nodeSets[1].autoscaling.maxCount enough-disk"},
 		},
 		"the end of autoscaling": {
 			func(set *v1.NodeSet) { set.Autoscaling = nil },

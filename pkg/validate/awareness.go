@@ -51,13 +51,15 @@ func (e *edit) useOf(attribute string) attributeUse {
 	return use
 }
 
-// mayGain reports whether a node may get an attribute from envFrom, a script of the user's, or the plugin discovery-ec2.
+// mayGain reports whether a node may get an attribute from envFrom, a script of the user's,
+// or the plugin discovery-ec2.
 func (n *node) mayGain(attribute string) bool {
 	return len(n.container.EnvFrom) > 0 || len(n.container.Command) > 0 || n.mountedByOwnContainer(names.ConfigVolume) ||
 		attribute == "aws_availability_zone" && n.Settings["cloud.node.auto_attributes"] == "true"
 }
 
-// eachAllocationSetting visits those of the masters, which alone place shards. A setting that all share is checked once.
+// eachAllocationSetting visits those of the masters, which alone place shards.
+// A setting that all share is checked once.
 func (e *edit) eachAllocationSetting(visit func(n *node, key string)) {
 	seen := map[[2]string]bool{}
 	for _, n := range e.engineNodes() {

@@ -51,7 +51,8 @@ func (e *edit) revertsDataRole(set *nodeSet) bool {
 func dataRoleRemoval(e *edit) {
 	for _, set := range e.sets {
 		if set.keepsVolumes() && e.dropsDataRole(set) && !e.revertsDataRole(set) {
-			e.refuse(set.path.Child("roles"), "these nodes have shards on disk, and cannot start or serve them without their data role; keep the role, or %s", viaNewSet).about(set.Name)
+			e.refuse(set.path.Child("roles"), "these nodes have shards on disk, "+
+				"and cannot start or serve them without their data role; keep the role, or %s", viaNewSet).about(set.Name)
 		}
 		volume := e.firstInherited(set, func(volume inheritedVolume) bool { return losesData(volume.roles, set.roles) })
 		if volume != nil {
@@ -71,7 +72,9 @@ func (e *edit) rolesBefore() engine.Roles {
 	var roles engine.Roles
 	for i := range e.before.NodeSets {
 		old := &e.before.NodeSets[i]
-		reverted := slices.ContainsFunc(e.sets, func(set *nodeSet) bool { return set.Name == old.Name && e.revertsDataRole(set) })
+		reverted := slices.ContainsFunc(e.sets, func(set *nodeSet) bool {
+			return set.Name == old.Name && e.revertsDataRole(set)
+		})
 		if old.Count > 0 && !reverted {
 			roles = append(roles, engine.RolesOf(e.before.Engine, old)...)
 		}
@@ -110,6 +113,7 @@ func roomForIndices(e *edit) {
 	if !roles.HoldsIndices() {
 		e.warn(nodeSetsPath, "no node can hold an index; give the data role to a node set")
 	} else if missing := e.release.MissingTiers(roles); len(missing) > 0 {
-		e.warn(nodeSetsPath, "no node has the role %s, so some new indices would have no place; give that role, or data, to a node set", strings.Join(missing, " or "))
+		e.warn(nodeSetsPath, "no node has the role %s, so some new indices would have no place; "+
+			"give that role, or data, to a node set", strings.Join(missing, " or "))
 	}
 }

@@ -23,8 +23,10 @@ func Decode(data []byte) (*v1.SearchCluster, error) {
 	spec, _ := tree["spec"].(map[string]any)
 	sets, _ := spec["nodeSets"].([]any)
 	var problems []error
-	for _, bad := range append(quantity.DropBad(nodeSetsPath, sets), quantity.DropBad(field.NewPath("status"), tree["status"])...) {
-		problems = append(problems, field.Invalid(field.NewPath(ShownPath(bad.String())), field.OmitValueType{}, quantity.Advice))
+	dropped := append(quantity.DropBad(nodeSetsPath, sets), quantity.DropBad(field.NewPath("status"), tree["status"])...)
+	for _, bad := range dropped {
+		at := field.NewPath(ShownPath(bad.String()))
+		problems = append(problems, field.Invalid(at, field.OmitValueType{}, quantity.Advice))
 	}
 	if len(problems) > 0 {
 		data, _ = json.Marshal(tree) // it came from JSON

@@ -45,7 +45,12 @@ func proposedEdit(stored, proposed *v1.SearchCluster, facts Facts) *edit {
 }
 
 func newEdit(cluster *v1.SearchCluster, before *v1.SearchClusterSpec, facts Facts) *edit {
-	e := &edit{cluster: cluster, spec: asItRuns(&cluster.Spec, &cluster.Status, facts), before: asItRuns(before, &cluster.Status, facts), facts: facts}
+	e := &edit{
+		cluster: cluster,
+		spec:    asItRuns(&cluster.Spec, &cluster.Status, facts),
+		before:  asItRuns(before, &cluster.Status, facts),
+		facts:   facts,
+	}
 	e.release, e.releaseErr = engine.Lookup(e.spec.Engine, e.spec.Version)
 	for i := range e.spec.NodeSets {
 		e.sets = append(e.sets, newNodeSet(e, i))
@@ -64,7 +69,8 @@ func (e *edit) run(rule rule) []*fault {
 // refuse reports a fault. It counts as already there if an earlier spec has the same value at path
 // and is refused there by the same rule; the fault's methods can say otherwise.
 func (e *edit) refuse(path *field.Path, format string, arguments ...any) *fault {
-	found := &fault{Finding: Finding{Rule: e.rule, Field: ShownPath(path.String()), Message: fmt.Sprintf(format, arguments...)}, spec: e.spec}
+	finding := Finding{Rule: e.rule, Field: ShownPath(path.String()), Message: fmt.Sprintf(format, arguments...)}
+	found := &fault{Finding: finding, spec: e.spec}
 	e.faults = append(e.faults, found)
 	return found
 }

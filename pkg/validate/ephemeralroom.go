@@ -24,8 +24,10 @@ func ephemeralRoom(e *edit) {
 		drained := e.hadEphemeralData(set) && e.restarts(set) && count > 1
 		switch path := set.path.Child("storage", "size"); {
 		case (before == 0 || limit < before) && !limit.Holds(data/count):
-			e.refuse(path, "each data node gets about %s of the data, and the kubelet evicts an ephemeral one that outgrows %s, "+
-				"with its data; keep a tenth of the size free, or add data nodes", share, limit).about(set.Name).weighing(-float64(limit))
+			e.refuse(path,
+				"each data node gets about %s of the data, and the kubelet evicts an ephemeral one that outgrows %s, "+
+					"with its data; keep a tenth of the size free, or add data nodes", share, limit).
+				about(set.Name).weighing(-float64(limit))
 		case drained && set.before.Count > 1 && !before.Holds(data/(count-1)):
 			e.refuse(set.path, "its ephemeral nodes are drained before they restart, but each holds about %s, and the others "+
 				"would outgrow their %s, so the edit would never finish; add data nodes or delete data first", share, before).

@@ -25,7 +25,9 @@ func TestTheDataHasToFitEphemeralLimits(t *testing.T) {
 		"the same with more nodes":  {"2000Mi", "count: 5, heap: 768Mi, " + gibibyte, false, false},
 		"no restart":                {"2900Mi", "count: 3, " + gibibyte, false, false},
 		"a size below the data":     {"900Mi", "count: 3, storage: {ephemeral: true, size: 256Mi}", true, false},
-		"a limit below the data":    {"900Mi", "count: 3, resources: {limits: {ephemeral-storage: 256Mi}}, " + gibibyte, true, false},
+		"a limit below the data": {
+			"900Mi", "count: 3, resources: {limits: {ephemeral-storage: 256Mi}}, " + gibibyte, true, false,
+		},
 	} {
 		facts := Facts{Engine: &v1.Facts{DataSize: resource.MustParse(test.data)}}
 		verdict := Check(with("count: 3, "+gibibyte), with(test.edit), facts)

@@ -41,7 +41,12 @@ func (e *edit) memoryOf(set *nodeSet) (memory, bool) {
 	if _, inTemplate := written[corev1.ResourceMemory]; inTemplate {
 		holder = container.path
 	}
-	found := memory{heap: inputs.HeapBytes(), total: amounts.Memory().Value(), totalPath: holder.Child("resources", kind, "memory"), limited: limited}
+	found := memory{
+		heap:      inputs.HeapBytes(),
+		total:     amounts.Memory().Value(),
+		totalPath: holder.Child("resources", kind, "memory"),
+		limited:   limited,
+	}
 	options := e.heapOptionsOf(set)
 	found.initial, found.heap = cmp.Or(options.initial, found.heap), cmp.Or(options.maximum, found.heap)
 	switch {
@@ -50,7 +55,9 @@ func (e *edit) memoryOf(set *nodeSet) (memory, bool) {
 	case set.Heap != nil:
 		found.heapPath = set.path.Child("heap")
 	}
-	return found, (amounts.Memory().IsZero() || byteSlip(*amounts.Memory()) == "") && (set.Heap == nil || byteSlip(*set.Heap) == "")
+	totalSound := amounts.Memory().IsZero() || byteSlip(*amounts.Memory()) == ""
+	heapSound := set.Heap == nil || byteSlip(*set.Heap) == ""
+	return found, totalSound && heapSound
 }
 
 // withinPod takes the limit of the whole pod in place of the engine's, where that is the tighter one.
@@ -58,7 +65,8 @@ func (m memory) withinPod(template writtenTemplate) memory {
 	if template.Spec.Resources == nil {
 		return m
 	}
-	if limit := template.Spec.Resources.Limits.Memory(); byteSlip(*limit) == "" && (!m.limited || limit.Value() < m.total) {
+	limit := template.Spec.Resources.Limits.Memory()
+	if byteSlip(*limit) == "" && (!m.limited || limit.Value() < m.total) {
 		m.total, m.totalPath, m.limited = limit.Value(), template.path.Child("spec", "resources", "limits", "memory"), true
 		m.heapPath = cmp.Or(m.heapPath, m.totalPath)
 	}
@@ -98,7 +106,8 @@ func enoughMemory(e *edit) {
 			e.refuse(found.totalPath, "%s is too little for the engine to start in; give it 1Gi or more", sizeOf(found.total)).
 				about(set.Name, "memory").weighing(-float64(found.total))
 		case found.heap < minHeap:
-			e.refuse(found.heapPath, "a heap of %s is too little for the engine to start with; give it 256Mi or more", sizeOf(found.heap)).
+			e.refuse(found.heapPath, "a heap of %s is too little for the engine to start with; give it 256Mi or more",
+				sizeOf(found.heap)).
 				about(set.Name, "heap").weighing(-float64(found.heap))
 		}
 	}
@@ -113,10 +122,12 @@ func heapFits(e *edit) {
 		}
 		switch share := float64(found.heap) / float64(found.total); {
 		case share >= 1 && found.limited:
-			e.refuse(found.heapPath, "a heap of %s does not fit in %s, which is %s, so the node would be killed; use at most half of the limit, or raise the limit",
+			e.refuse(found.heapPath, "a heap of %s does not fit in %s, which is %s, so the node would be killed; "+
+				"use at most half of the limit, or raise the limit",
 				sizeOf(found.heap), found.totalPath, sizeOf(found.total)).about(set.Name).weighing(share)
 		case share > comfortableHeapShare:
-			e.warn(found.heapPath, "a heap of %s leaves little of %s, which is %s, so the node may be killed under load; use at most half",
+			e.warn(found.heapPath,
+				"a heap of %s leaves little of %s, which is %s, so the node may be killed under load; use at most half",
 				sizeOf(found.heap), found.totalPath, sizeOf(found.total))
 		}
 	}
@@ -132,19 +143,23 @@ func javaOptions(e *edit) {
 		for _, name := range e.javaVariables() {
 			value, path := container.variable(name)
 			if flag, malformed := engine.MalformedHeapOption(value); malformed {
-				e.refuse(path, "Java cannot read the size after %s, and would not start; write a whole number and k, m or g, such as 1536m or 4g, or use %s",
+				e.refuse(path, "Java cannot read the size after %s, and would not start; "+
+					"write a whole number and k, m or g, such as 1536m or 4g, or use %s",
 					flag, set.path.Child("heap")).about(set.Name, name, flag)
 			}
 		}
 		if found.initial != found.heap {
-			e.refuse(options.path, "the initial heap of %s differs from the maximum of %s, and the engine refuses to start so; remove -Xms and -Xmx, and use %s",
+			e.refuse(options.path, "the initial heap of %s differs from the maximum of %s, "+
+				"and the engine refuses to start so; remove -Xms and -Xmx, and use %s",
 				sizeOf(found.initial), sizeOf(found.heap), set.path.Child("heap")).about(set.Name)
 		}
 		if set.Heap != nil && options.path != nil && set.Heap.Value() != found.heap {
-			e.warn(set.path.Child("heap"), "has no effect, because %s sets the heap to %s; remove one of the two", options.variable, sizeOf(found.heap))
+			e.warn(set.path.Child("heap"), "has no effect, because %s sets the heap to %s; remove one of the two",
+				options.variable, sizeOf(found.heap))
 		}
 		if _, unread := container.variable(e.release.ForeignJavaOptions()); unread != nil {
-			e.warn(unread, "%s does not read %s; use %s", e.spec.Engine, e.release.ForeignJavaOptions(), e.release.Layout().JavaOptions)
+			e.warn(unread, "%s does not read %s; use %s",
+				e.spec.Engine, e.release.ForeignJavaOptions(), e.release.Layout().JavaOptions)
 		}
 	}
 }

@@ -84,7 +84,8 @@ func (e *edit) startsByPVC() (starts map[string]start, inUse map[string]bool, co
 	return starts, inUse, complete
 }
 
-// neverTakenUp reports whether the controller has refused the cluster from its first spec on, and so has started nothing.
+// neverTakenUp reports whether the controller has refused the cluster from its first spec on,
+// and so has started nothing.
 func (e *edit) neverTakenUp() bool {
 	stalled := meta.FindStatusCondition(e.cluster.Status.Conditions, v1.ConditionStalled)
 	return e.facts.Live && e.facts.LastGoodSpec == nil && len(e.facts.Objects.Pods) == 0 &&

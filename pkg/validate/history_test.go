@@ -19,7 +19,8 @@ import (
 func clusterOf(t testing.TB, version, sets string) *v1.SearchCluster {
 	t.Helper()
 	cluster := &v1.SearchCluster{ObjectMeta: metav1.ObjectMeta{Name: "logs"}}
-	text := fmt.Sprintf("{engine: OpenSearch, version: %s, nodeSets: [%s, {name: masters, count: 3, roles: [master]}]}", version, sets)
+	text := fmt.Sprintf("{engine: OpenSearch, version: %s, nodeSets: [%s, {name: masters, count: 3, roles: [master]}]}",
+		version, sets)
 	require.NoError(t, yaml.UnmarshalStrict([]byte(text), &cluster.Spec))
 	return cluster
 }
@@ -42,14 +43,39 @@ func TestAnEditIsRefusedOnlyForWhatItWorsens(t *testing.T) {
 		before, after, version string
 		errors, warnings       []string
 	}{
-		"heap left alone":     {before: dataSet("a", "heap: 3Gi"), after: dataSet("b", "") + "," + dataSet("a", "heap: 3Gi"), warnings: []string{"heap-fits"}},
-		"heap eased":          {before: dataSet("a", "heap: 3Gi"), after: dataSet("a", "heap: 2Gi"), warnings: []string{"heap-fits"}},
-		"heap raised":         {before: dataSet("a", "heap: 3Gi"), after: dataSet("a", "heap: 4Gi"), errors: []string{"heap-fits"}},
-		"limit lowered":       {before: dataSet("a", "heap: 3Gi"), after: dataSet("a", "heap: 3Gi, resources: {limits: {memory: 1Gi}}"), errors: []string{"heap-fits"}},
-		"one of two fixed":    {before: dataSet("a", "heap: 3Gi, "+index), after: dataSet("a", index), warnings: []string{"index-settings"}},
-		"setting respelt":     {before: dataSet("a", index), after: dataSet("a", "config: {index: {number_of_shards: 2}}"), warnings: []string{"index-settings"}},
-		"setting copied":      {before: dataSet("a", index), after: dataSet("a", index) + "," + dataSet("b", index), errors: []string{"index-settings"}, warnings: []string{"index-settings"}},
-		"broken by a version": {before: dataSet("a", removed), after: dataSet("a", removed), version: "3.0.0", errors: []string{"removed-settings"}},
+		"heap left alone": {
+			before:   dataSet("a", "heap: 3Gi"),
+			after:    dataSet("b", "") + "," + dataSet("a", "heap: 3Gi"),
+			warnings: []string{"heap-fits"},
+		},
+		"heap eased": {
+			before: dataSet("a", "heap: 3Gi"), after: dataSet("a", "heap: 2Gi"), warnings: []string{"heap-fits"},
+		},
+		"heap raised": {
+			before: dataSet("a", "heap: 3Gi"), after: dataSet("a", "heap: 4Gi"), errors: []string{"heap-fits"},
+		},
+		"limit lowered": {
+			before: dataSet("a", "heap: 3Gi"),
+			after:  dataSet("a", "heap: 3Gi, resources: {limits: {memory: 1Gi}}"),
+			errors: []string{"heap-fits"},
+		},
+		"one of two fixed": {
+			before: dataSet("a", "heap: 3Gi, "+index), after: dataSet("a", index), warnings: []string{"index-settings"},
+		},
+		"setting respelt": {
+			before:   dataSet("a", index),
+			after:    dataSet("a", "config: {index: {number_of_shards: 2}}"),
+			warnings: []string{"index-settings"},
+		},
+		"setting copied": {
+			before:   dataSet("a", index),
+			after:    dataSet("a", index) + "," + dataSet("b", index),
+			errors:   []string{"index-settings"},
+			warnings: []string{"index-settings"},
+		},
+		"broken by a version": {
+			before: dataSet("a", removed), after: dataSet("a", removed), version: "3.0.0", errors: []string{"removed-settings"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			before, after := clusterOf(t, "2.19.1", test.before), clusterOf(t, "2.19.1", test.after)
@@ -99,9 +125,13 @@ func TestStorageIsValidatedAgainstThePVCs(t *testing.T) {
 			var facts Facts
 			for ordinal, capacity := range test.capacities {
 				facts.Objects.Claims = append(facts.Objects.Claims, corev1.PersistentVolumeClaim{
-					ObjectMeta: metav1.ObjectMeta{Name: names.PVC(names.Pod("logs", "a", ordinal)), Labels: map[string]string{names.NodeSetLabel: "a"}},
-					Spec:       corev1.PersistentVolumeClaimSpec{StorageClassName: new("standard")},
-					Status:     corev1.PersistentVolumeClaimStatus{Capacity: corev1.ResourceList{corev1.ResourceStorage: resource.MustParse(capacity)}},
+					ObjectMeta: metav1.ObjectMeta{
+						Name: names.PVC(names.Pod("logs", "a", ordinal)), Labels: map[string]string{names.NodeSetLabel: "a"},
+					},
+					Spec: corev1.PersistentVolumeClaimSpec{StorageClassName: new("standard")},
+					Status: corev1.PersistentVolumeClaimStatus{
+						Capacity: corev1.ResourceList{corev1.ResourceStorage: resource.MustParse(capacity)},
+					},
 				})
 			}
 			with := func(storage string) *v1.SearchCluster {
@@ -116,10 +146,13 @@ func TestALoneEphemeralMasterCanBeFixedIfItHoldsNothing(t *testing.T) {
 	pod := func(state corev1.ContainerState) []corev1.Pod {
 		return []corev1.Pod{{
 			ObjectMeta: metav1.ObjectMeta{Name: "logs-all-0"},
-			Status:     corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{Name: names.EngineContainer, State: state}}},
+			Status: corev1.PodStatus{
+				ContainerStatuses: []corev1.ContainerStatus{{Name: names.EngineContainer, State: state}},
+			},
 		}}
 	}
-	running, pulling := pod(corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}), pod(corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{}})
+	running := pod(corev1.ContainerState{Running: &corev1.ContainerStateRunning{}})
+	pulling := pod(corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{}})
 	for name, test := range map[string]struct {
 		pods   []corev1.Pod
 		uuid   string

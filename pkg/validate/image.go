@@ -16,17 +16,20 @@ func imageName(e *edit) {
 	case err != nil:
 		e.refuse(imagePath, "%v", err)
 	case fit == engine.ImageOfOtherEngine:
-		e.refuse(imagePath, "is not an image of %s, which spec.engine names; remove it to use %s", e.spec.Engine, e.release.Layout().Image)
+		e.refuse(imagePath, "is not an image of %s, which spec.engine names; remove it to use %s",
+			e.spec.Engine, e.release.Layout().Image)
 	}
 }
 
 func imageVersion(e *edit) {
 	switch fit, _ := e.imageFit(); fit {
 	case engine.ImageOfOtherVersion:
-		e.refuse(imagePath, "the tag of %s contradicts spec.version, which is %s, so the nodes would run a version that was never checked; make the two agree",
+		e.refuse(imagePath, "the tag of %s contradicts spec.version, which is %s, "+
+			"so the nodes would run a version that was never checked; make the two agree",
 			e.spec.Image, e.spec.Version).about(e.spec.Image, e.spec.Version)
 	case engine.ImageFloats:
-		e.warn(imagePath, "%s moves on to newer versions, so any restart could upgrade a node for good; use the tag %s", e.spec.Image, e.spec.Version)
+		e.warn(imagePath, "%s moves on to newer versions, so any restart could upgrade a node for good; use the tag %s",
+			e.spec.Image, e.spec.Version)
 	}
 }
 
@@ -36,14 +39,17 @@ func pinnedImage(e *edit) {
 	}
 	if e.before.Image != e.spec.Image {
 		// An earlier tag that already named the new version vouches for the digest.
-		if fit, _ := e.release.FitOf(e.before.Image); fit != engine.ImageMatches && engine.SameDigest(e.before.Image, e.spec.Image) {
-			e.refuse(imagePath, "keeps its digest while spec.version goes from %s to %s, and a digest wins over the tag, so the nodes would restart on the old version; give the digest of an image of %s",
+		fit, _ := e.release.FitOf(e.before.Image)
+		if fit != engine.ImageMatches && engine.SameDigest(e.before.Image, e.spec.Image) {
+			e.refuse(imagePath, "keeps its digest while spec.version goes from %s to %s, and a digest wins over the tag, "+
+				"so the nodes would restart on the old version; give the digest of an image of %s",
 				e.before.Version, e.spec.Version, e.spec.Version).about(e.spec.Image, e.spec.Version)
 		}
 		return
 	}
 	if fit, err := e.imageFit(); err == nil && (fit == engine.ImageSilent || fit == engine.ImageFloats) {
-		e.refuse(imagePath, "stays the same while spec.version goes from %s to %s, so the nodes would restart on the old version; name an image of %s in the same edit",
+		e.refuse(imagePath, "stays the same while spec.version goes from %s to %s, "+
+			"so the nodes would restart on the old version; name an image of %s in the same edit",
 			e.before.Version, e.spec.Version, e.spec.Version).about(e.spec.Image, e.spec.Version)
 	}
 }

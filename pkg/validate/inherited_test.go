@@ -32,7 +32,8 @@ func usedPVCs(set string, count int, roles ...string) (pvcs []corev1.PersistentV
 
 func TestASetThatComesBackIsValidatedAgainstItsVolumes(t *testing.T) {
 	type pvc = corev1.PersistentVolumeClaim
-	const same, noData = "{name: a, count: 2, roles: [data], storage: {size: 20Gi}}", "{name: a, count: 2, roles: [ingest], storage: {size: 20Gi}}"
+	const same = "{name: a, count: 2, roles: [data], storage: {size: 20Gi}}"
+	const noData = "{name: a, count: 2, roles: [ingest], storage: {size: 20Gi}}"
 	drained := func(c *pvc) { record.PVC{ClusterUUID: "uuid", Drained: true}.WriteTo(c) }
 	for name, test := range map[string]struct {
 		set               string
@@ -40,19 +41,27 @@ func TestASetThatComesBackIsValidatedAgainstItsVolumes(t *testing.T) {
 		errors, warnings  []string
 		onlyForNewCluster bool
 	}{
-		"as it was":           {set: same},
-		"class named":         {set: dataSet("a", "storage: {size: 20Gi, storageClassName: fast}")},
-		"grown":               {set: dataSet("a", "storage: {size: 30Gi}")},
-		"autoscaled":          {set: dataSet("a", "autoscaling: {maxSize: 50Gi}")},
-		"data role dropped":   {set: noData, errors: []string{"keep-data-role"}},
-		"drained first":       {set: noData, alter: drained},
-		"roles not recorded":  {set: noData, alter: func(c *pvc) { delete(c.Annotations, names.RolesAnnotation) }, warnings: []string{"retained-volumes"}},
-		"shrunk":              {set: dataSet("a", "storage: {size: 5Gi}"), errors: []string{"no-volume-shrink"}},
-		"another class":       {set: dataSet("a", "storage: {size: 20Gi, storageClassName: slow}"), errors: []string{"same-storage-class"}},
+		"as it was":         {set: same},
+		"class named":       {set: dataSet("a", "storage: {size: 20Gi, storageClassName: fast}")},
+		"grown":             {set: dataSet("a", "storage: {size: 30Gi}")},
+		"autoscaled":        {set: dataSet("a", "autoscaling: {maxSize: 50Gi}")},
+		"data role dropped": {set: noData, errors: []string{"keep-data-role"}},
+		"drained first":     {set: noData, alter: drained},
+		"roles not recorded": {
+			set:      noData,
+			alter:    func(c *pvc) { delete(c.Annotations, names.RolesAnnotation) },
+			warnings: []string{"retained-volumes"},
+		},
+		"shrunk": {set: dataSet("a", "storage: {size: 5Gi}"), errors: []string{"no-volume-shrink"}},
+		"another class": {
+			set: dataSet("a", "storage: {size: 20Gi, storageClassName: slow}"), errors: []string{"same-storage-class"},
+		},
 		"made ephemeral":      {set: dataSet("a", "storage: {ephemeral: true}"), errors: []string{"same-storage-kind"}},
 		"renamed":             {set: dataSet("c", ""), errors: []string{"retained-volumes"}, onlyForNewCluster: true},
 		"renamed and drained": {set: dataSet("c", ""), alter: drained},
-		"never seen":          {set: same, alter: func(c *pvc) { c.Annotations = nil }, warnings: []string{"made-beforehand"}},
+		"never seen": {
+			set: same, alter: func(c *pvc) { c.Annotations = nil }, warnings: []string{"made-beforehand"},
+		},
 		"size dropped": {set: dataSet("a", ""), warnings: []string{"irreversible"}, alter: func(c *pvc) {
 			c.Spec.Resources.Requests[corev1.ResourceStorage] = resource.MustParse("1Gi")
 		}},
@@ -100,7 +109,8 @@ func TestACountOfZeroIsNoWayToDropTheDataRole(t *testing.T) {
 }
 
 func TestARecreatedClusterKeepsItsMastersAndTiers(t *testing.T) {
-	for says, roles := range map[string]engine.Roles{"hold the votes": {"master", "data_warm"}, "role data_cold": {"data_cold"}} {
+	rolesByMessage := map[string]engine.Roles{"hold the votes": {"master", "data_warm"}, "role data_cold": {"data_cold"}}
+	for says, roles := range rolesByMessage {
 		var facts Facts
 		facts.Objects.Claims = usedPVCs("a", 3, roles...)
 		proposed := clusterOf(t, "8.19.4", "{name: a, count: 3, roles: [data_warm], storage: {size: 20Gi}},"+dataSet("b", ""))

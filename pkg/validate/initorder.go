@@ -26,7 +26,8 @@ func initOrder(e *edit) {
 		violation, absent := order.Check(set.pod().Spec.InitContainers)
 		if violation != "" {
 			// Only the first violation is named, so other constraints make it another fault.
-			e.refuse(path, "%s; init containers run as podTemplate lists them, and `prepare` first unless it is listed there", violation).
+			e.refuse(path, "%s; init containers run as podTemplate lists them, and `prepare` first unless it is listed there",
+				violation).
 				about(set.Name, violation, fmt.Sprint(order))
 			continue
 		}
@@ -37,9 +38,11 @@ func initOrder(e *edit) {
 			violation, absent = order.Check(admitted.Spec.InitContainers)
 		}
 		if violation != "" {
-			e.refuse(path, "%s; an injector has changed the pod, so change where it injects, or change initOrder", violation).alwaysNew()
+			e.refuse(path, "%s; an injector has changed the pod, so change where it injects, or change initOrder", violation).
+				alwaysNew()
 		} else if len(absent) > 0 {
-			e.warn(path, "the order is unverified: the pod as far as it could be tried has no init container %s; "+checkedLater, strings.Join(absent, " or "))
+			e.warn(path, "the order is unverified: the pod as far as it could be tried has no init container %s; "+checkedLater,
+				strings.Join(absent, " or "))
 		}
 	}
 }

@@ -53,7 +53,8 @@ func (e *edit) freeForms() []freeForm {
 func withinLimits(e *edit) {
 	exceeds := func(path *field.Path, holder, what string, found, limit int, wayOut string) bool {
 		if found > limit {
-			e.refuse(path, "has %d %s, and the limit is %d; %s", found, what, limit, wayOut).about(holder, what).weighing(float64(found))
+			e.refuse(path, "has %d %s, and the limit is %d; %s", found, what, limit, wayOut).
+				about(holder, what).weighing(float64(found))
 		}
 		return found > limit
 	}
@@ -77,7 +78,8 @@ func withinLimits(e *edit) {
 		exceeds(form.path, form.holder, "items in one list", size.list, maxListItems, "shorten the list")
 		if form.config {
 			exceeds(form.path, form.holder, "bytes", len(form.raw.Raw), maxConfigBytes, intoFiles)
-			exceeds(form.path, form.holder, "values", size.leaves, maxSettings, "keep only the settings that differ from the engine's defaults")
+			exceeds(form.path, form.holder, "values", size.leaves, maxSettings,
+				"keep only the settings that differ from the engine's defaults")
 			exceeds(form.path, form.holder, "characters in one setting's name", size.key, maxKeyLength, "shorten the name")
 			exceeds(form.path, form.holder, "bytes in the full names of its settings", size.names, maxNamesBytes,
 				"shorten the names")

@@ -53,7 +53,9 @@ var inflations = map[string]struct {
 	"bytes of settings and pod templates": {maxFreeFormBytes, func(spec *v1.SearchClusterSpec, size int) {
 		spec.NodeSets[0].PodTemplate = rawJSON(`{"metadata":{"annotations":{"a":"` + strings.Repeat("x", size-37) + `"}}}`)
 	}},
-	"items in one list": {maxListItems, func(spec *v1.SearchClusterSpec, size int) { spec.NodeSets[0].PodTemplate = variables(size) }},
+	"items in one list": {
+		maxListItems, func(spec *v1.SearchClusterSpec, size int) { spec.NodeSets[0].PodTemplate = variables(size) },
+	},
 }
 
 func TestALimitStopsTheOtherRules(t *testing.T) {
@@ -72,12 +74,14 @@ func TestALimitStopsTheOtherRules(t *testing.T) {
 }
 
 func TestQuantitiesThatHangTheParserAreRefused(t *testing.T) {
-	for _, quantity := range []string{`"1e-999999999"`, `"1e999999999"`, `1e-999999999`, `"` + strings.Repeat("9", 1000) + `"`} {
+	quantities := []string{`"1e-999999999"`, `"1e999999999"`, `1e-999999999`, `"` + strings.Repeat("9", 1000) + `"`}
+	for _, quantity := range quantities {
 		_, err := Decode([]byte(`{"spec":{"nodeSets":[{"resources":{"limits":{"memory":` + quantity + `}}}]}}`))
 		require.ErrorContains(t, err, "spec.nodeSets[0].resources.limits.memory")
 
 		cluster := clusterOf(t, "2.19.1", dataSet("a", ""))
-		cluster.Spec.NodeSets[0].PodTemplate = rawJSON(`{"spec":{"volumes":[{"name":"a","emptyDir":{"sizeLimit":` + quantity + `}}]}}`)
+		cluster.Spec.NodeSets[0].PodTemplate = rawJSON(
+			`{"spec":{"volumes":[{"name":"a","emptyDir":{"sizeLimit":` + quantity + `}}]}}`)
 		assert.Equal(t, []string{"pod-template"}, rulesOf(Check(nil, cluster, Facts{}).Errors))
 	}
 }

@@ -23,10 +23,14 @@ func TestADataRoleCanBeTakenBackOnlyOnProof(t *testing.T) {
 			labels := map[string]string{names.NodeSetLabel: "a"}
 			for ordinal := range 2 {
 				pod := names.Pod("logs", "a", ordinal)
-				facts.Objects.Claims = append(facts.Objects.Claims, corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: names.PVC(pod), Labels: labels}})
+				facts.Objects.Claims = append(facts.Objects.Claims, corev1.PersistentVolumeClaim{
+					ObjectMeta: metav1.ObjectMeta{Name: names.PVC(pod), Labels: labels},
+				})
 				if ordinal < len(test.podRoles) {
 					roles := map[string]string{names.RolesAnnotation: test.podRoles[ordinal]}
-					facts.Objects.Pods = append(facts.Objects.Pods, corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: pod, Labels: labels, Annotations: roles}})
+					facts.Objects.Pods = append(facts.Objects.Pods, corev1.Pod{
+						ObjectMeta: metav1.ObjectMeta{Name: pod, Labels: labels, Annotations: roles},
+					})
 				}
 			}
 			before := clusterOf(t, "2.19.1", "{name: a, count: 2, roles: [data, ingest]},"+dataSet("b", ""))
@@ -49,9 +53,12 @@ func TestEphemeralNodesNeedRoomForTheirShards(t *testing.T) {
 }
 
 func TestAnOldViolationOfTheInitOrderBlocksNoOtherEdit(t *testing.T) {
-	const broken = "initOrder: [b, a], podTemplate: {spec: {initContainers: [{name: a, image: busybox}, {name: b, image: busybox}]}}"
-	before, after := clusterOf(t, "2.19.1", dataSet("a", broken)), clusterOf(t, "2.19.1", dataSet("a", "heap: 768Mi, "+broken))
+	const broken = "initOrder: [b, a], " +
+		"podTemplate: {spec: {initContainers: [{name: a, image: busybox}, {name: b, image: busybox}]}}"
+	before := clusterOf(t, "2.19.1", dataSet("a", broken))
+	after := clusterOf(t, "2.19.1", dataSet("a", "heap: 768Mi, "+broken))
 
 	assert.Empty(t, Check(before, after, Facts{}).Errors)
-	assert.Equal(t, []string{"init-order"}, rulesOf(Check(clusterOf(t, "2.19.1", dataSet("a", "")), after, Facts{}).Errors))
+	assert.Equal(t, []string{"init-order"},
+		rulesOf(Check(clusterOf(t, "2.19.1", dataSet("a", "")), after, Facts{}).Errors))
 }

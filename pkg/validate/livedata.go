@@ -15,7 +15,8 @@ const (
 	usableShare = 0.9
 )
 
-// dataNodeCount leaves out the nodes that hold only caches or copies of remote shards, since no other shard can move there.
+// dataNodeCount leaves out the nodes that hold only caches or copies of remote shards,
+// since no other shard can move there.
 func dataNodeCount(spec *v1.SearchClusterSpec) int32 {
 	return int32(nodes(spec, engine.Roles.HoldsIndices))
 }
@@ -27,7 +28,9 @@ func (e *edit) removesDataNodes() bool {
 	}
 	for i := range e.before.NodeSets {
 		set := &e.before.NodeSets[i]
-		if kept := e.spec.NodeSet(set.Name); set.Count > 0 && engine.RolesOf(e.before.Engine, set).HoldsIndices() && (kept == nil || kept.Count < set.Count) {
+		kept := e.spec.NodeSet(set.Name)
+		shrinks := kept == nil || kept.Count < set.Count
+		if set.Count > 0 && engine.RolesOf(e.before.Engine, set).HoldsIndices() && shrinks {
 			return true
 		}
 	}
@@ -40,7 +43,8 @@ func (e *edit) drainsInPlace(set *nodeSet) bool {
 }
 
 func (e *edit) hadEphemeralData(set *nodeSet) bool {
-	return set.before != nil && set.before.Count > 0 && set.before.Storage.Ephemeral && engine.RolesOf(e.before.Engine, set.before).HoldsIndices()
+	return set.before != nil && set.before.Count > 0 && set.before.Storage.Ephemeral &&
+		engine.RolesOf(e.before.Engine, set.before).HoldsIndices()
 }
 
 func roomToDrain(e *edit) {
@@ -51,7 +55,8 @@ func roomToDrain(e *edit) {
 	}
 	for _, set := range e.sets {
 		if e.hadEphemeralData(set) && set.roles.HoldsIndices() && e.restarts(set) {
-			e.warn(set.path, "its ephemeral nodes are drained before they restart, but index %s has %d copies of each shard, which the other %d data nodes cannot hold; add a data node, or lower its number_of_replicas",
+			e.warn(set.path, "its ephemeral nodes are drained before they restart, but index %s has %d copies of each shard, "+
+				"which the other %d data nodes cannot hold; add a data node, or lower its number_of_replicas",
 				facts.MostCopiesIndex, facts.MostCopies, count-1)
 		}
 	}
@@ -65,10 +70,13 @@ func enoughDataNodes(e *edit) {
 	switch {
 	case count == 0: // another rule refuses that
 	case facts == nil && e.facts.Live && e.history().highest.version.Known():
-		e.warn(nodeSetsPath, "it could not be checked that the remaining data nodes can hold the data; no node is removed until it is empty")
+		e.warn(nodeSetsPath,
+			"it could not be checked that the remaining data nodes can hold the data; no node is removed until it is empty")
 	case facts != nil && count < facts.MostCopies && count < dataNodeCount(e.before):
-		e.refuse(e.shrunkPath(), "index %s has %d copies of each shard, which %d data nodes cannot hold, so the drain would never end; keep %d, or lower its number_of_replicas first",
-			facts.MostCopiesIndex, facts.MostCopies, count, min(facts.MostCopies, dataNodeCount(e.before))).about("copies").weighing(-float64(count))
+		e.refuse(e.shrunkPath(), "index %s has %d copies of each shard, which %d data nodes cannot hold, "+
+			"so the drain would never end; keep %d, or lower its number_of_replicas first",
+			facts.MostCopiesIndex, facts.MostCopies, count, min(facts.MostCopies, dataNodeCount(e.before))).
+			about("copies").weighing(-float64(count))
 	case facts != nil:
 		e.enoughInEachTier(facts)
 	}
@@ -80,8 +88,9 @@ func (e *edit) enoughInEachTier(facts *v1.Facts) {
 	for i, tier := range []string{"data_content", "data_hot", "data_warm", "data_cold"} {
 		serves := func(roles engine.Roles) bool { return roles.Serves(tier) }
 		if count := nodes(e.spec, serves); count > 0 && count < int(facts.MostCopies) && count < nodes(e.before, serves) {
-			found := e.refuse(e.shrunkPath(), "index %s has %d copies of each shard, and if it is in the tier %s, which would have %d nodes, "+
-				"the drain would never end; keep more nodes in that tier, or lower its number_of_replicas first",
+			found := e.refuse(e.shrunkPath(),
+				"index %s has %d copies of each shard, and if it is in the tier %s, which would have %d nodes, "+
+					"the drain would never end; keep more nodes in that tier, or lower its number_of_replicas first",
 				facts.MostCopiesIndex, facts.MostCopies, tier, count).about("copies", tier)
 			found.severity, found.advice = -float64(count), i >= 2
 			return
@@ -95,8 +104,10 @@ func enoughDisk(e *edit) {
 	}
 	data := e.facts.Engine.DataSize
 	room, known := e.diskSpace(e.spec)
-	if earlier, _ := e.diskSpace(e.before); known && room > 0 && room < earlier && data.AsApproximateFloat64() > usableShare*room {
-		e.refuse(e.shrunkPath(), "the data takes about %s, but the remaining data nodes have %s of disk, of which the engine fills %.0f%%, so the drain would never end; keep more nodes, or grow their volumes first",
+	earlier, _ := e.diskSpace(e.before)
+	if known && room > 0 && room < earlier && data.AsApproximateFloat64() > usableShare*room {
+		e.refuse(e.shrunkPath(), "the data takes about %s, but the remaining data nodes have %s of disk, "+
+			"of which the engine fills %.0f%%, so the drain would never end; keep more nodes, or grow their volumes first",
 			&data, resource.NewQuantity(int64(room), resource.BinarySI), 100*usableShare).about("disk").weighing(-room)
 	}
 }
@@ -111,7 +122,8 @@ func (e *edit) diskSpace(spec *v1.SearchClusterSpec) (bytes float64, known bool)
 		}
 		size := set.Storage.ClaimSize()
 		measured, seen := e.facts.Engine.DiskSizes[set.Name]
-		if unbounded := set.Storage.Ephemeral && set.Storage.Size == nil; unbounded || !set.Storage.Ephemeral && measured.Cmp(size) > 0 {
+		unbounded := set.Storage.Ephemeral && set.Storage.Size == nil
+		if unbounded || !set.Storage.Ephemeral && measured.Cmp(size) > 0 {
 			size, known = measured, known && seen
 		}
 		bytes += float64(set.Count) * size.AsApproximateFloat64()

@@ -57,7 +57,8 @@ func LookupsFor(stored, proposed *v1.SearchCluster, facts Facts) Lookups {
 
 // podChanges reports whether the edit asks for a pod, or an order in it, that has not been checked before.
 func (e *edit) podChanges(set *nodeSet) bool {
-	return set.Count > 0 && (set.before == nil || set.before.Count == 0 || e.restarts(set) || !slices.Equal(set.before.InitOrder, set.InitOrder))
+	hadNoNodes := set.before == nil || set.before.Count == 0
+	return set.Count > 0 && (hadNoNodes || e.restarts(set) || !slices.Equal(set.before.InitOrder, set.InitOrder))
 }
 
 // templateOf reports false for a node set that another rule refuses.

@@ -23,11 +23,14 @@ func podsAdmitted(e *edit) {
 		case admission.Missing:
 			e.warn(set.path, "its pods cannot be created until what they refer to exists: %s", admission.Refusal)
 		case admission.Excess != nil && e.fitsOnceReplaced(set, admission.Excess):
-			e.warn(set.path, "the quota has room for a new pod only once an old one has gone, so the order of init containers is unverified")
+			e.warn(set.path,
+				"the quota has room for a new pod only once an old one has gone, so the order of init containers is unverified")
 		case admission.Excess != nil:
-			e.refuse(set.path.Child("resources"), "its pods do not fit the quota, even in place of the old ones: %s; lower the resources or raise the quota", admission.Refusal).alwaysNew()
+			e.refuse(set.path.Child("resources"), "its pods do not fit the quota, even in place of the old ones: %s; "+
+				"lower the resources or raise the quota", admission.Refusal).alwaysNew()
 		default:
-			e.refuse(set.path.Child("podTemplate"), "Kubernetes would refuse its pods: %s; change the node set's podTemplate or resources, or the policy", admission.Refusal).alwaysNew()
+			e.refuse(set.path.Child("podTemplate"), "Kubernetes would refuse its pods: %s; "+
+				"change the node set's podTemplate or resources, or the policy", admission.Refusal).alwaysNew()
 		}
 	}
 }

@@ -44,9 +44,11 @@ func storageClassExists(e *edit) {
 		switch {
 		case e.facts.StorageClasses == nil || !e.pvcsChange(set) || e.storageClass(name) != nil:
 		case name == nil:
-			e.warn(set.path.Child("storage"), "there is no default storage class, so new PVCs stay Pending; set storageClassName")
+			e.warn(set.path.Child("storage"),
+				"there is no default storage class, so new PVCs stay Pending; set storageClassName")
 		case *name != "":
-			e.warn(set.path.Child("storage", "storageClassName"), "storage class %q does not exist, so PVCs wait until it is created", *name)
+			e.warn(set.path.Child("storage", "storageClassName"),
+				"storage class %q does not exist, so PVCs wait until it is created", *name)
 		}
 	}
 }
@@ -58,10 +60,15 @@ func volumesCanGrow(e *edit) {
 		}
 		size := set.Storage.ClaimSize()
 		for _, name := range e.growingClasses(set) {
+			class := e.storageClass(name)
+			forbidsExpansion := class != nil && !ptr.Deref(class.AllowVolumeExpansion, false)
 			// Kubernetes also refuses to grow a volume whose class has gone, or is only a name, as for static volumes.
-			if class := e.storageClass(name); class != nil && !ptr.Deref(class.AllowVolumeExpansion, false) || name != nil && (*name == "" || class == nil && e.hasVolumeOf(set, *name)) {
-				e.refuse(set.path.Child("storage", "size"), "the volumes cannot grow to %s, because their storage class (%q) does not allow expansion; "+
-					"add a node set with larger volumes and remove this one, and the data moves over", &size, ptr.Deref(name, "the default")).
+			noClass := name != nil && (*name == "" || class == nil && e.hasVolumeOf(set, *name))
+			if forbidsExpansion || noClass {
+				e.refuse(set.path.Child("storage", "size"),
+					"the volumes cannot grow to %s, because their storage class (%q) does not allow expansion; "+
+						"add a node set with larger volumes and remove this one, and the data moves over",
+					&size, ptr.Deref(name, "the default")).
 					about(set.Name).weighing(size.AsApproximateFloat64())
 				break
 			}
@@ -71,7 +78,8 @@ func volumesCanGrow(e *edit) {
 
 func (e *edit) hasVolumeOf(set *nodeSet, class string) bool {
 	return slices.ContainsFunc(e.facts.Objects.Claims, func(pvc corev1.PersistentVolumeClaim) bool {
-		return pvc.Labels[names.NodeSetLabel] == set.Name && pvc.Status.Phase == corev1.ClaimBound && ptr.Deref(pvc.Spec.StorageClassName, "") == class
+		return pvc.Labels[names.NodeSetLabel] == set.Name && pvc.Status.Phase == corev1.ClaimBound &&
+			ptr.Deref(pvc.Spec.StorageClassName, "") == class
 	})
 }
 
@@ -86,7 +94,8 @@ func (e *edit) growingClasses(set *nodeSet) []*string {
 		}
 		hasPVCs = true
 		size := set.Storage.ClaimSize()
-		if pvc.Spec.Resources.Requests.Storage().Cmp(size) < 0 && pvc.Status.Capacity.Storage().Cmp(size) < 0 && pvc.Status.Phase != corev1.ClaimLost {
+		smaller := pvc.Spec.Resources.Requests.Storage().Cmp(size) < 0 && pvc.Status.Capacity.Storage().Cmp(size) < 0
+		if smaller && pvc.Status.Phase != corev1.ClaimLost {
 			classes = append(classes, cmp.Or(pvc.Spec.StorageClassName, new("")))
 		}
 	}

@@ -33,7 +33,8 @@ func stableMasters(e *edit) {
 	case e.before.Version != e.spec.Version:
 		when = "in the same edit as spec.version; make the two changes one after the other, each once the cluster is Ready"
 	case e.upgradeUnderWay():
-		when = "while the upgrade to " + e.before.Version + " is under way; wait until the cluster is Ready, then make this change"
+		when = "while the upgrade to " + e.before.Version + " is under way; " +
+			"wait until the cluster is Ready, then make this change"
 	default:
 		return
 	}
@@ -49,7 +50,8 @@ func stableMasters(e *edit) {
 			about(e.spec.Version, after...)
 	// A version that has already run is no new upgrade, and may be the only way back.
 	case engine.Newest(e.versionBefore(), e.history().highest.version).Before(e.release.Version()) && leaving.Len() > 0:
-		e.refuse(versionPath, "an upgrade cannot begin while the masters of node set %s are being replaced; wait until the cluster is Ready, then raise the version",
+		e.refuse(versionPath, "an upgrade cannot begin while the masters of node set %s are being replaced; "+
+			"wait until the cluster is Ready, then raise the version",
 			strings.Join(sets.List(leaving), " and "))
 	}
 	for i := range e.spec.NodeSets {
@@ -57,7 +59,9 @@ func stableMasters(e *edit) {
 		if earlier := e.before.NodeSet(set.Name); earlier != nil {
 			before, after := engine.MasterRoleName(e.spec.Engine, earlier), engine.MasterRoleName(e.spec.Engine, set)
 			if before != "" && after != "" && before != after {
-				e.refuse(nodeSetsPath.Index(i).Child("roles"), "the role %s cannot be renamed to %s %s (the upgrade does not need it: each version is given the name that it wants)",
+				e.refuse(nodeSetsPath.Index(i).Child("roles"),
+					"the role %s cannot be renamed to %s %s "+
+						"(the upgrade does not need it: each version is given the name that it wants)",
 					before, after, when).about(e.spec.Version, set.Name, after)
 			}
 		}
@@ -68,7 +72,8 @@ func stableMasters(e *edit) {
 func (e *edit) leavingMasterSets() sets.Set[string] {
 	leaving := sets.New[string]()
 	for i := range e.facts.Objects.Pods {
-		if pod := &e.facts.Objects.Pods[i]; podtemplate.RolesOf(pod).Master() && pod.Labels[names.NodeSetLabel] != "" && pod.DeletionTimestamp == nil {
+		pod := &e.facts.Objects.Pods[i]
+		if podtemplate.RolesOf(pod).Master() && pod.Labels[names.NodeSetLabel] != "" && pod.DeletionTimestamp == nil {
 			leaving.Insert(pod.Labels[names.NodeSetLabel])
 		}
 	}
@@ -92,7 +97,8 @@ func shrinkingToOneMaster(e *edit) {
 func ephemeralMasters(e *edit) {
 	for _, set := range e.sets {
 		if set.Count > 0 && set.roles.Master() && set.Storage.Ephemeral {
-			e.warn(set.path.Child("storage"), "these masters have no volumes, so the cluster and all its data are lost if a majority of the masters' pods go at once; give masters persistent storage")
+			e.warn(set.path.Child("storage"), "these masters have no volumes, so the cluster and all its data are lost "+
+				"if a majority of the masters' pods go at once; give masters persistent storage")
 		}
 	}
 }

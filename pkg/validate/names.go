@@ -13,15 +13,18 @@ const maxStatefulSetName = 52
 
 func derivedNames(e *edit) {
 	cluster, clusterPath := e.cluster.Name, field.NewPath("metadata", "name")
-	if service := names.HTTPService(cluster); len(service) <= validation.DNS1035LabelMaxLength && len(validation.IsDNS1035Label(service)) > 0 {
-		e.refuse(clusterPath, "%q cannot name a Service; start the cluster's name with a letter, and use only lower-case letters, digits and '-'", service).about("")
+	service := names.HTTPService(cluster)
+	if len(service) <= validation.DNS1035LabelMaxLength && len(validation.IsDNS1035Label(service)) > 0 {
+		e.refuse(clusterPath, "%q cannot name a Service; "+
+			"start the cluster's name with a letter, and use only lower-case letters, digits and '-'", service).about("")
 	}
 	// Every other derived name is shorter, and differs from all others of its kind if the sets' names differ.
 	seen := sets.New[string]()
 	for _, set := range e.sets {
 		path, statefulSet := set.path.Child("name"), names.StatefulSet(cluster, set.Name)
 		if seen.Has(set.Name) {
-			e.refuse(path, "two node sets would share the StatefulSet %.120s; give each a name of its own", statefulSet).about(set.Name, "repeated")
+			e.refuse(path, "two node sets would share the StatefulSet %.120s; give each a name of its own", statefulSet).
+				about(set.Name, "repeated")
 		}
 		seen.Insert(set.Name)
 		if excess := len(statefulSet) - maxStatefulSetName; excess > 0 {
@@ -29,7 +32,8 @@ func derivedNames(e *edit) {
 			if e.before == nil && len(cluster) > len(set.Name) {
 				blamed = clusterPath
 			}
-			e.refuse(blamed, "the StatefulSet %.120s could make no pods, because its name is longer than %d characters; shorten %s or %s by %d",
+			e.refuse(blamed,
+				"the StatefulSet %.120s could make no pods, because its name is longer than %d characters; shorten %s or %s by %d",
 				statefulSet, maxStatefulSetName, clusterPath, path, excess).about(set.Name, "length")
 		}
 	}
@@ -37,11 +41,13 @@ func derivedNames(e *edit) {
 
 func namesFree(e *edit) {
 	if holder := e.facts.TakenNames[""]; holder != "" && e.before == nil {
-		e.refuse(field.NewPath("metadata", "name"), "a name that this cluster needs is taken by %s; choose another name for the cluster", holder).alwaysNew()
+		e.refuse(field.NewPath("metadata", "name"),
+			"a name that this cluster needs is taken by %s; choose another name for the cluster", holder).alwaysNew()
 	}
 	for _, set := range e.sets {
 		if holder := e.facts.TakenNames[set.Name]; holder != "" && set.before == nil {
-			e.refuse(set.path.Child("name"), "a name that this node set needs is taken by %s; choose another name for the node set", holder).about(set.Name)
+			e.refuse(set.path.Child("name"),
+				"a name that this node set needs is taken by %s; choose another name for the node set", holder).about(set.Name)
 		}
 	}
 }

@@ -17,7 +17,8 @@ func storageClassName(e *edit) {
 func enoughStorage(e *edit) {
 	for _, set := range e.sets {
 		if size := set.Storage.Size; size != nil && byteSlip(*size) == "" && size.CmpInt64(minVolume) < 0 {
-			e.refuse(set.path.Child("storage", "size"), "%s is too little for a node's data; check the unit, and give it 1Gi or more", size).
+			e.refuse(set.path.Child("storage", "size"),
+				"%s is too little for a node's data; check the unit, and give it 1Gi or more", size).
 				about(set.Name).weighing(-size.AsApproximateFloat64())
 		}
 	}

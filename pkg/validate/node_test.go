@@ -64,7 +64,8 @@ func TestWhatAWebhookInjectsCounts(t *testing.T) {
 		Containers:     []corev1.Container{{Name: "engine", Env: []corev1.EnvVar{{Name: "REGION", Value: "north"}}}},
 	}}
 	cluster.Annotations = map[string]string{v1.AllowAnnotation: "mounted-volumes"}
-	assert.Empty(t, Check(nil, cluster, Facts{Found: Found{Admissions: map[string]podtemplate.Admission{"a": {Pod: injected}}}}).Errors)
+	assert.Empty(t,
+		Check(nil, cluster, Facts{Found: Found{Admissions: map[string]podtemplate.Admission{"a": {Pod: injected}}}}).Errors)
 }
 
 func TestTheDryRunShowsWhetherAnInjectorBringsAFile(t *testing.T) {
@@ -84,9 +85,13 @@ func TestTheDryRunShowsWhetherAnInjectorBringsAFile(t *testing.T) {
 
 func TestAZoneNeedsVolumesThatFollowIt(t *testing.T) {
 	in := func(zones ...string) []corev1.TopologySelectorTerm {
-		return []corev1.TopologySelectorTerm{{MatchLabelExpressions: []corev1.TopologySelectorLabelRequirement{{Key: corev1.LabelTopologyZone, Values: zones}}}}
+		return []corev1.TopologySelectorTerm{
+			{MatchLabelExpressions: []corev1.TopologySelectorLabelRequirement{{Key: corev1.LabelTopologyZone, Values: zones}}},
+		}
 	}
-	found, immediate, waits := []string{"pod-placement"}, storagev1.VolumeBindingImmediate, storagev1.VolumeBindingWaitForFirstConsumer
+	found := []string{"pod-placement"}
+	immediate := storagev1.VolumeBindingImmediate
+	waits := storagev1.VolumeBindingWaitForFirstConsumer
 	for name, test := range map[string]struct {
 		mode             storagev1.VolumeBindingMode
 		topologies       []corev1.TopologySelectorTerm

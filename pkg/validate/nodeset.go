@@ -35,7 +35,9 @@ func newNodeSet(e *edit, index int) *nodeSet {
 	if e.before != nil {
 		set.before = e.before.NodeSet(set.Name)
 	}
-	set.template = sync.OnceValue(func() writtenTemplate { return readTemplate(set.path.Child("podTemplate"), set.PodTemplate) })
+	set.template = sync.OnceValue(func() writtenTemplate {
+		return readTemplate(set.path.Child("podTemplate"), set.PodTemplate)
+	})
 	set.inputs = sync.OnceValues(func() (podtemplate.Inputs, error) {
 		return podtemplate.InputsOf(e.cluster.Name, e.spec, written, "")
 	})

@@ -17,18 +17,23 @@ func retainedIndices(e *edit) {
 	for i := range e.facts.Objects.Claims {
 		pvc := &e.facts.Objects.Claims[i]
 		volume := record.OfPVC(pvc)
-		if order := volume.IndicesCheckedOn.Compare(latest.IndicesCheckedOn); asksFor(e.spec, pvc) && (order > 0 || order == 0 && volume.OldIndex != "") {
+		order := volume.IndicesCheckedOn.Compare(latest.IndicesCheckedOn)
+		if asksFor(e.spec, pvc) && (order > 0 || order == 0 && volume.OldIndex != "") {
 			latest = volume
 		}
 	}
 	ran := e.history().highest.version
 	switch {
 	case !latest.IndicesCheckedOn.Known() || !e.release.NewMajor(ran):
-		e.warn(versionPath, "the indices on the retained volumes cannot be checked, and one that is two majors older keeps %s from starting; it is safer to start on the earlier version", e.release)
+		e.warn(versionPath, "the indices on the retained volumes cannot be checked, "+
+			"and one that is two majors older keeps %s from starting; it is safer to start on the earlier version", e.release)
 	case e.release.At(ran).NewMajor(latest.IndicesCheckedOn):
-		e.refuse(versionPath, "the indices on the retained volumes were never checked for ones that are too old for %s; start on %s, and upgrade once the cluster is Ready", e.release, ran).alwaysNew()
+		e.refuse(versionPath, "the indices on the retained volumes were never checked for ones that are too old for %s; "+
+			"start on %s, and upgrade once the cluster is Ready", e.release, ran).alwaysNew()
 	case latest.OldIndex != "":
-		e.refuse(versionPath, "%s would not start on the retained volumes, whose index %s was created two major versions earlier; start on %s, and reindex or delete it first", e.release, latest.OldIndex, ran).alwaysNew()
+		e.refuse(versionPath,
+			"%s would not start on the retained volumes, whose index %s was created two major versions earlier; "+
+				"start on %s, and reindex or delete it first", e.release, latest.OldIndex, ran).alwaysNew()
 	}
 }
 
@@ -53,13 +58,15 @@ func oldIndices(e *edit) {
 	case facts == nil && e.before == nil:
 		retainedIndices(e)
 	case facts == nil:
-		e.warn(versionPath, "the indices could not be checked for ones that are too old for %s; the controller checks them before it restarts a node", e.release)
+		e.warn(versionPath, "the indices could not be checked for ones that are too old for %s; "+
+			"the controller checks them before it restarts a node", e.release)
 	case facts.OldIndexCount > 0:
 		list := strings.Join(facts.OldIndices, ", ")
 		if more := int(facts.OldIndexCount) - len(facts.OldIndices); more > 0 {
 			list += fmt.Sprintf(" and %d more", more)
 		}
-		e.refuse(versionPath, "%s cannot open indices that were created two major versions earlier, and would not start: %s; reindex or delete them first; %s",
+		e.refuse(versionPath, "%s cannot open indices that were created two major versions earlier, and would not start: "+
+			"%s; reindex or delete them first; %s",
 			e.release, list, e.release.OldSystemIndexAdvice()).alwaysNew()
 	}
 }
@@ -71,6 +78,8 @@ func Unchecked(proposed *v1.SearchCluster, facts Facts) string {
 	if facts.Engine != nil || e.before == nil || allowedRules(proposed).Has(oldIndicesRule) || !e.entersNewMajor() {
 		return ""
 	}
-	return fmt.Sprintf("spec.version: the upgrade to %s waits until the engine answers, so that its indices can be checked; "+
-		"to fix the cluster first, set the version back; to go on unchecked, add %s to the annotation %s", e.release.Version(), oldIndicesRule, v1.AllowAnnotation)
+	return fmt.Sprintf(
+		"spec.version: the upgrade to %s waits until the engine answers, so that its indices can be checked; "+
+			"to fix the cluster first, set the version back; to go on unchecked, add %s to the annotation %s",
+		e.release.Version(), oldIndicesRule, v1.AllowAnnotation)
 }

@@ -3,9 +3,12 @@ package validate
 import "github.com/shardwarden/shardwarden/pkg/engine"
 
 var orchestrationRules = []rule{
-	{"orchestration-offered", orchestrationOffered, advisory, "The node shutdown API or desired nodes asked of a version that lacks them."},
-	{"volumes-for-voting", volumesForVoting, firm, "An upgrade from Elasticsearch 6 to 7 with masters that have no volumes."},
-	{"ephemeral-promotion", ephemeralPromotion, firm, "The master role given to Elasticsearch 6 nodes that have no volumes."},
+	{"orchestration-offered", orchestrationOffered, advisory,
+		"The node shutdown API or desired nodes asked of a version that lacks them."},
+	{"volumes-for-voting", volumesForVoting, firm,
+		"An upgrade from Elasticsearch 6 to 7 with masters that have no volumes."},
+	{"ephemeral-promotion", ephemeralPromotion, firm,
+		"The master role given to Elasticsearch 6 nodes that have no volumes."},
 	{"two-masters-restart", twoMastersRestart, advisory, "An edit that restarts one of two Elasticsearch 6 masters."},
 }
 
@@ -31,8 +34,9 @@ func volumesForVoting(e *edit) {
 	}
 	for _, set := range e.sets {
 		if set.Count > 0 && set.roles.Master() && set.Storage.Ephemeral {
-			e.refuse(versionPath, "the masters of node set %s have no volumes, and could form an empty cluster while they move to the voting of %s; "+
-				"replace them with a node set that has volumes first", set.Name, e.release).about(set.Name)
+			e.refuse(versionPath,
+				"the masters of node set %s have no volumes, and could form an empty cluster while they move to the voting of %s; "+
+					"replace them with a node set that has volumes first", set.Name, e.release).about(set.Name)
 		}
 	}
 }
@@ -43,9 +47,12 @@ func ephemeralPromotion(e *edit) {
 		return
 	}
 	for _, set := range e.sets {
-		if set.before != nil && set.before.Count > 0 && set.Storage.Ephemeral && set.roles.Master() && !engine.RolesOf(e.before.Engine, set.before).Master() && !e.leavingMasterSets().Has(set.Name) {
-			e.refuse(set.path.Child("roles"), "before Elasticsearch 7 these nodes would count towards the majority at once and restart without the cluster's state, "+
-				"so an eviction could cost the cluster its master or its identity; add a node set of masters instead").about(set.Name)
+		hadNodes := set.before != nil && set.before.Count > 0
+		promoted := hadNodes && set.roles.Master() && !engine.RolesOf(e.before.Engine, set.before).Master()
+		if promoted && set.Storage.Ephemeral && !e.leavingMasterSets().Has(set.Name) {
+			e.refuse(set.path.Child("roles"), "before Elasticsearch 7 these nodes would count towards the majority at once "+
+				"and restart without the cluster's state, so an eviction could cost the cluster its master or its identity; "+
+				"add a node set of masters instead").about(set.Name)
 		}
 	}
 }
@@ -56,7 +63,8 @@ func twoMastersRestart(e *edit) {
 	}
 	for _, set := range e.sets {
 		if set.roles.Master() && e.restarts(set) {
-			e.warn(set.path, "this edit restarts one of two masters, which before Elasticsearch 7 means downtime; add a third first to avoid it")
+			e.warn(set.path,
+				"this edit restarts one of two masters, which before Elasticsearch 7 means downtime; add a third first to avoid it")
 			return
 		}
 	}

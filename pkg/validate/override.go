@@ -12,7 +12,8 @@ import (
 )
 
 func allowedRules(cluster *v1.SearchCluster) sets.Set[string] {
-	return sets.New(strings.FieldsFunc(cluster.Annotations[v1.AllowAnnotation], func(r rune) bool { return r == ',' || unicode.IsSpace(r) })...)
+	separates := func(r rune) bool { return r == ',' || unicode.IsSpace(r) }
+	return sets.New(strings.FieldsFunc(cluster.Annotations[v1.AllowAnnotation], separates)...)
 }
 
 func effectiveOverrides(e *edit) {

@@ -29,12 +29,16 @@ func (e *edit) eachPlugin(visit func(at *field.Path, plugin string)) {
 
 func pluginNames(e *edit) {
 	e.eachPlugin(func(at *field.Path, plugin string) {
-		switch address, err := url.Parse(plugin); {
+		address, err := url.Parse(plugin)
+		isURL := err == nil && slices.Contains([]string{"https", "http", "file"}, address.Scheme) && address.Path != ""
+		switch {
 		case pluginName.MatchString(plugin):
-		case err != nil || !plainText.MatchString(plugin) || !slices.Contains([]string{"https", "http", "file"}, address.Scheme) || address.Path == "":
-			e.refuse(at, "is no plugin; write a name such as analysis-icu, group:artifact:version, or an https or file URL of a zip file, one to a line")
+		case !isURL || !plainText.MatchString(plugin):
+			e.refuse(at, "is no plugin; "+
+				"write a name such as analysis-icu, group:artifact:version, or an https or file URL of a zip file, one to a line")
 		case address.User != nil || address.RawQuery != "":
-			e.refuse(at, "has a login or a query, which could put a secret into logs and the status; use a plain URL, or mount the file into prepare and use a file URL")
+			e.refuse(at, "has a login or a query, which could put a secret into logs and the status; "+
+				"use a plain URL, or mount the file into prepare and use a file URL")
 		}
 	})
 	if e.releaseErr != nil {
@@ -44,7 +48,8 @@ func pluginNames(e *edit) {
 		container := set.template().engine()
 		for i, mount := range container.VolumeMounts {
 			if path.Join("/", mount.MountPath) == e.release.Layout().Home+"/plugins" && len(e.spec.PluginsOf(set.NodeSet)) > 0 {
-				e.refuse(container.path.Child("volumeMounts").Index(i), "would hide the plugins that the operator installs; remove it, or the list of plugins").about(set.Name)
+				e.refuse(container.path.Child("volumeMounts").Index(i),
+					"would hide the plugins that the operator installs; remove it, or the list of plugins").about(set.Name)
 			}
 		}
 	}
@@ -60,7 +65,8 @@ func pluginVersions(e *edit) {
 	}
 	e.eachPlugin(func(at *field.Path, plugin string) {
 		if mentions(plugin, e.before.Version) && !mentions(plugin, e.spec.Version) {
-			e.refuse(at, "is a plugin for %s, and a node starts only with plugins of its own version; change it to %s in the same edit", e.before.Version, e.spec.Version).
+			e.refuse(at, "is a plugin for %s, and a node starts only with plugins of its own version; "+
+				"change it to %s in the same edit", e.before.Version, e.spec.Version).
 				about(plugin, e.spec.Version)
 		}
 	})
@@ -71,10 +77,13 @@ func samePlugins(e *edit) {
 		if strings.HasPrefix(plugin, "http:") {
 			e.warn(at, "comes over plain HTTP, and runs with access to all data; use https")
 		}
-		if i := slices.IndexFunc(e.sets, func(set *nodeSet) bool {
-			return set.Count > 0 && (set.roles.Master() || set.roles.Data()) && !slices.Contains(e.spec.PluginsOf(set.NodeSet), plugin)
-		}); i >= 0 {
-			e.warn(at, "is missing from node set %s, and most plugins must be on every master and data node; move it to spec.plugins", e.sets[i].Name)
+		lacksIt := func(set *nodeSet) bool {
+			needsIt := set.Count > 0 && (set.roles.Master() || set.roles.Data())
+			return needsIt && !slices.Contains(e.spec.PluginsOf(set.NodeSet), plugin)
+		}
+		if i := slices.IndexFunc(e.sets, lacksIt); i >= 0 {
+			e.warn(at, "is missing from node set %s, and most plugins must be on every master and data node; "+
+				"move it to spec.plugins", e.sets[i].Name)
 		}
 	})
 	for _, set := range e.sets {

@@ -12,12 +12,24 @@ import (
 )
 
 var podFieldRules = sparingRunningNodes([]rule{
-	{"probes", probes, overridable, "A probe with the wrong scheme, port or protocol, or that needs a login. One that rests on the cluster's health, or gives a node under a minute to start, gives a warning."},
-	{"grace-period", gracePeriod, overridable, "A grace period of 0. One that leaves the engine under 10 s to stop gives a warning."},
-	{"pod-network", podNetwork, overridable, "DNS that cannot resolve the cluster's Services, or another use of the engine's ports. The host's network or ports, `hostname` and `subdomain` give a warning."},
-	{"pod-user", podUser, overridable, "The engine as root or as a user that its image shuts out, root under `runAsNonRoot`, or a `sysctl` without the rights for it. Where a script of yours may get round that, it gives a warning."},
-	{"pod-start", podStart, overridable, "A `prepare` that never ends, a `postStart` request to the engine, or a working directory without the entry point. A command that may not start the engine, an init container that waits for it or never ends, and readiness or scheduling gates, give a warning."},
-	{"pod-placement", podPlacement, overridable, "A selector, affinity or storage class that contradicts `zone`, or a host that is not Linux. A `zone` with a class that binds at once, or `nodeName`, gives a warning."},
+	{"probes", probes, overridable,
+		"A probe with the wrong scheme, port or protocol, or that needs a login. " +
+			"One that rests on the cluster's health, or gives a node under a minute to start, gives a warning."},
+	{"grace-period", gracePeriod, overridable,
+		"A grace period of 0. One that leaves the engine under 10 s to stop gives a warning."},
+	{"pod-network", podNetwork, overridable,
+		"DNS that cannot resolve the cluster's Services, or another use of the engine's ports. " +
+			"The host's network or ports, `hostname` and `subdomain` give a warning."},
+	{"pod-user", podUser, overridable,
+		"The engine as root or as a user that its image shuts out, root under `runAsNonRoot`, " +
+			"or a `sysctl` without the rights for it. Where a script of yours may get round that, it gives a warning."},
+	{"pod-start", podStart, overridable,
+		"A `prepare` that never ends, a `postStart` request to the engine, or a working directory without the entry point. " +
+			"A command that may not start the engine, an init container that waits for it or never ends, " +
+			"and readiness or scheduling gates, give a warning."},
+	{"pod-placement", podPlacement, overridable,
+		"A selector, affinity or storage class that contradicts `zone`, or a host that is not Linux. " +
+			"A `zone` with a class that binds at once, or `nodeName`, gives a warning."},
 })
 
 // stopSeconds is the least time in which a node can be expected to close its shards.

@@ -25,7 +25,8 @@ func readableTemplate(e *edit) {
 		if len(set.template().problems) == 0 && e.releaseErr == nil && set.pod() == nil && e.settingsMerge(set) {
 			// The merge's own message quotes the whole list item, secrets included.
 			e.refuse(set.template().path, "cannot be merged over the operator's template; give every list item its key: "+
-				"name for containers, variables and volumes, mountPath for mounts, containerPort for ports and topologyKey for spreading").about(set.Name)
+				"name for containers, variables and volumes, mountPath for mounts, "+
+				"containerPort for ports and topologyKey for spreading").about(set.Name)
 		}
 	}
 }
@@ -57,7 +58,8 @@ func validPod(e *edit) {
 			e.validVariables(set, container)
 			e.distinctMounts(set, container)
 			if container.Image == "" && !container.ours() {
-				e.refuse(container.path.Child("image"), "the container %.63q has no image; give it one, or, to change the operator's own, name it %s under containers or %s under initContainers",
+				e.refuse(container.path.Child("image"), "the container %.63q has no image; "+
+					"give it one, or, to change the operator's own, name it %s under containers or %s under initContainers",
 					shown(container.Name), names.EngineContainer, names.PrepareContainer).about(set.Name, "image", container.Name)
 			}
 		}
@@ -68,13 +70,15 @@ func (e *edit) validMetadata(set *nodeSet) {
 	template := set.template()
 	for _, key := range slices.Sorted(maps.Keys(template.Labels)) {
 		if len(validation.IsQualifiedName(key))+len(validation.IsValidLabelValue(template.Labels[key])) > 0 {
-			e.refuse(template.path.Child("metadata", "labels").Key(key), "is not a valid label; in its name and value use at most 63 letters, digits, '-', '_' and '.', "+
-				"with a letter or digit at each end").about(set.Name, "label", key)
+			e.refuse(template.path.Child("metadata", "labels").Key(key),
+				"is not a valid label; in its name and value use at most 63 letters, digits, '-', '_' and '.', "+
+					"with a letter or digit at each end").about(set.Name, "label", key)
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(template.Annotations)) {
 		if len(validation.IsQualifiedName(strings.ToLower(key))) > 0 {
-			e.refuse(template.path.Child("metadata", "annotations").Key(key), "is not a valid name; use at most 63 letters, digits, '-', '_' and '.' after an optional domain and '/'").
+			e.refuse(template.path.Child("metadata", "annotations").Key(key),
+				"is not a valid name; use at most 63 letters, digits, '-', '_' and '.' after an optional domain and '/'").
 				about(set.Name, "annotation", key)
 		}
 	}
@@ -85,15 +89,18 @@ func (e *edit) validNames(set *nodeSet) {
 	check := func(path *field.Path, kind, name string, taken bool) {
 		switch {
 		case len(validation.IsDNS1123Label(name)) > 0:
-			e.refuse(path.Child("name"), "%.64q cannot name a %s; use at most 63 lower-case letters, digits and '-'", shown(name), kind).about(set.Name, kind, name)
+			e.refuse(path.Child("name"), "%.64q cannot name a %s; use at most 63 lower-case letters, digits and '-'",
+				shown(name), kind).about(set.Name, kind, name)
 		case taken || seen.Has(kind+name):
-			e.refuse(path.Child("name"), "the pod already has a %s named %s; merge the two, or rename one", kind, name).about(set.Name, kind, name)
+			e.refuse(path.Child("name"), "the pod already has a %s named %s; merge the two, or rename one", kind, name).
+				about(set.Name, kind, name)
 		}
 		seen.Insert(kind + name)
 	}
 	template := set.template()
 	for _, container := range template.containers() {
-		check(container.path, "container", container.Name, !container.ours() && (container.Name == names.EngineContainer || container.Name == names.PrepareContainer))
+		hasOurName := container.Name == names.EngineContainer || container.Name == names.PrepareContainer
+		check(container.path, "container", container.Name, !container.ours() && hasOurName)
 	}
 	for i := range template.Spec.Volumes {
 		check(template.path.Child("spec", "volumes").Index(i), "volume", template.Spec.Volumes[i].Name, false)

@@ -14,7 +14,8 @@ import (
 func pvcMetadata(e *edit) {
 	for _, set := range e.sets {
 		labels, annotations := set.path.Child("storage", "labels"), set.path.Child("storage", "annotations")
-		invalid := append(metavalidation.ValidateLabels(set.Storage.Labels, labels), apivalidation.ValidateAnnotations(set.Storage.Annotations, annotations)...)
+		invalid := append(metavalidation.ValidateLabels(set.Storage.Labels, labels),
+			apivalidation.ValidateAnnotations(set.Storage.Annotations, annotations)...)
 		for _, err := range invalid {
 			if text, isText := err.BadValue.(string); isText {
 				err.BadValue = shown(text)
@@ -25,9 +26,11 @@ func pvcMetadata(e *edit) {
 				e.refuse(labels, "%s", err.ErrorBody())
 			}
 		}
-		for _, key := range slices.Concat(slices.Sorted(maps.Keys(set.Storage.Labels)), slices.Sorted(maps.Keys(set.Storage.Annotations))) {
+		keys := slices.Concat(slices.Sorted(maps.Keys(set.Storage.Labels)), slices.Sorted(maps.Keys(set.Storage.Annotations)))
+		for _, key := range keys {
 			if strings.HasPrefix(key, names.Prefix) {
-				e.refuse(set.path.Child("storage"), "%.100s is the operator's own, and its records on the PVCs rest on it; use a key without %s", shown(key), names.Prefix)
+				e.refuse(set.path.Child("storage"), "%.100s is the operator's own, and its records on the PVCs rest on it; "+
+					"use a key without %s", shown(key), names.Prefix)
 			}
 		}
 	}

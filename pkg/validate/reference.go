@@ -10,7 +10,9 @@ type RuleInfo struct {
 func Rules() []RuleInfo {
 	infos := make([]RuleInfo, len(rules))
 	for i, rule := range rules {
-		infos[i] = RuleInfo{Name: rule.name, Summary: rule.summary, Refuses: rule.force != advisory, Overridable: rule.force == overridable}
+		infos[i] = RuleInfo{
+			Name: rule.name, Summary: rule.summary, Refuses: rule.force != advisory, Overridable: rule.force == overridable,
+		}
 	}
 	return infos
 }

@@ -21,9 +21,11 @@ func reservedVolumes(e *edit) {
 		for i := range template.Spec.Volumes {
 			name, at := template.Spec.Volumes[i].Name, template.path.Child("spec", "volumes").Index(i)
 			if name == names.DataVolume {
-				e.refuse(at, "a volume named %s would take the place of the node's data; rename it, and describe the data volume in %s", name, set.path.Child("storage")).about(set.Name, name)
+				e.refuse(at, "a volume named %s would take the place of the node's data; "+
+					"rename it, and describe the data volume in %s", name, set.path.Child("storage")).about(set.Name, name)
 			} else if strings.HasPrefix(name, reservedVolumePrefix) {
-				e.refuse(at, "volumes named %s* belong to the operator; rename it. Containers can mount the operator's volumes without declaring them", reservedVolumePrefix).about(set.Name, name)
+				e.refuse(at, "volumes named %s* belong to the operator; rename it. "+
+					"Containers can mount the operator's volumes without declaring them", reservedVolumePrefix).about(set.Name, name)
 			}
 		}
 	}
@@ -37,7 +39,8 @@ func reservedPaths(e *edit) {
 		for _, container := range set.template().containers() {
 			for i, mount := range container.VolumeMounts {
 				if harm := e.harmOf(container, mount); harm != "" {
-					e.refuse(container.path.Child("volumeMounts").Index(i), "the mount at %.200s would hide or alter %s", mount.MountPath, harm).
+					e.refuse(container.path.Child("volumeMounts").Index(i), "the mount at %.200s would hide or alter %s",
+						mount.MountPath, harm).
 						about(set.Name, container.Name, mount.MountPath, mount.Name)
 				}
 			}
@@ -62,11 +65,14 @@ func (e *edit) harmOf(container writtenContainer, mount corev1.VolumeMount) stri
 		}
 	case repeats(names.DataVolume, data), repeats(names.ConfigVolume, config):
 	case within(at, data) || within(data, at):
-		return "the data path " + data + ", so the node would start without its data; mount it elsewhere, and describe the data volume in the node set's storage"
+		return "the data path " + data + ", so the node would start without its data; " +
+			"mount it elsewhere, and describe the data volume in the node set's storage"
 	case at == config || at == config+"/"+layout.ConfigFile || at == config+"/jvm.options.d":
-		return "the configuration that the operator writes; put settings in config, and mount other files one by one or in a directory of their own"
+		return "the configuration that the operator writes; " +
+			"put settings in config, and mount other files one by one or in a directory of their own"
 	case path.Dir(at) == layout.Home && slices.Contains([]string{"bin", "lib", "jdk", "modules"}, path.Base(at)):
-		return "the engine's own program files, so the node would not start; mount single files below it with subPath, or build them into spec.image"
+		return "the engine's own program files, so the node would not start; " +
+			"mount single files below it with subPath, or build them into spec.image"
 	}
 	return ""
 }
@@ -86,7 +92,8 @@ func reservedLabels(e *edit) {
 					continue
 				}
 				if strings.HasPrefix(key, names.Prefix) || slices.Contains(ofStatefulSets, key) {
-					e.refuse(template.path.Child("metadata", kind).Key(key), "is set for each pod by the operator or its StatefulSet, which find pods by it; use a name of your own").
+					e.refuse(template.path.Child("metadata", kind).Key(key),
+						"is set for each pod by the operator or its StatefulSet, which find pods by it; use a name of your own").
 						about(set.Name, kind, key)
 				}
 			}
@@ -100,11 +107,13 @@ func reservedContainers(e *edit) {
 	for _, set := range e.sets {
 		for _, container := range set.template().containers() {
 			if container.ours() && container.Image != "" {
-				e.refuse(container.path.Child("image"), "an image given here would escape every check of versions and stay behind in an upgrade; put it in spec.image").
+				e.refuse(container.path.Child("image"),
+					"an image given here would escape every check of versions and stay behind in an upgrade; put it in spec.image").
 					about(set.Name, container.Name, container.Image)
 			}
 			if container.ours() && container.init && len(container.Command)+len(container.Args) > 0 {
-				e.refuse(container.path, "%s writes the node's configuration, so its command and args cannot change; add an init container of your own", container.Name).
+				e.refuse(container.path, "%s writes the node's configuration, so its command and args cannot change; "+
+					"add an init container of your own", container.Name).
 					about(set.Name, container.Name)
 			}
 		}

@@ -51,7 +51,8 @@ func resourceAmounts(e *edit) {
 				for _, name := range slices.Sorted(maps.Keys(amounts)) {
 					amount := amounts[name]
 					if problem := amountProblem(string(name), amount); problem != "" {
-						e.refuse(resources.path.Child(kind, string(name)), "%s", problem).about(set.Name, resources.container, kind, string(name), amount.String())
+						e.refuse(resources.path.Child(kind, string(name)), "%s", problem).
+							about(set.Name, resources.container, kind, string(name), amount.String())
 					}
 				}
 			}
@@ -66,7 +67,8 @@ func plausibleCPU(e *edit) {
 		for _, resources := range set.resourceFields() {
 			check := func(kind string, cores *resource.Quantity) {
 				if cores.CmpInt64(unlikelyCores) >= 0 && cores.CmpInt64(impossibleCores) < 0 {
-					e.refuse(resources.path.Child(kind, "cpu"), "%s means %g cores, which few machines have; did you mean %dm?", cores, cores.AsApproximateFloat64(), cores.Value()).
+					e.refuse(resources.path.Child(kind, "cpu"), "%s means %g cores, which few machines have; did you mean %dm?",
+						cores, cores.AsApproximateFloat64(), cores.Value()).
 						about(set.Name, resources.container, kind).weighing(cores.AsApproximateFloat64())
 				}
 			}
@@ -78,13 +80,16 @@ func plausibleCPU(e *edit) {
 
 func amountProblem(name string, amount resource.Quantity) string {
 	standard := []string{"cpu", "memory", "ephemeral-storage"}
+	extended := strings.Contains(name, "/") || strings.HasPrefix(name, corev1.ResourceHugePagesPrefix)
 	switch {
-	case !slices.Contains(standard, name) && !strings.Contains(name, "/") && !strings.HasPrefix(name, corev1.ResourceHugePagesPrefix):
-		return "is not a resource of a container; " + didYouMean(name, standard, "use cpu, memory, ephemeral-storage or a name with a domain")
+	case !slices.Contains(standard, name) && !extended:
+		return "is not a resource of a container; " +
+			didYouMean(name, standard, "use cpu, memory, ephemeral-storage or a name with a domain")
 	case amount.Sign() < 0:
 		return fmt.Sprintf("%s is negative; write an amount above zero", &amount)
 	case name == "cpu" && amount.CmpInt64(impossibleCores) >= 0:
-		return fmt.Sprintf("%s means %.0f cores; write cores, such as 2, or thousandths of one, such as 500m", &amount, amount.AsApproximateFloat64())
+		return fmt.Sprintf("%s means %.0f cores; write cores, such as 2, or thousandths of one, such as 500m",
+			&amount, amount.AsApproximateFloat64())
 	case (name == "memory" || name == "ephemeral-storage") && !amount.IsZero():
 		return byteSlip(amount)
 	}
@@ -102,7 +107,8 @@ func byteSlip(amount resource.Quantity) string {
 	case amount.Sign() <= 0:
 		return fmt.Sprintf("%s is no size; write one above zero, such as 2Gi", &amount)
 	case inThousandths:
-		return fmt.Sprintf("%s means %g bytes, because m is a thousandth; did you mean %sMi?", &amount, amount.AsApproximateFloat64(), digits)
+		return fmt.Sprintf("%s means %g bytes, because m is a thousandth; did you mean %sMi?",
+			&amount, amount.AsApproximateFloat64(), digits)
 	}
 	return fmt.Sprintf("%s means %g bytes; add the unit, as in 512Mi or 2Gi", &amount, amount.AsApproximateFloat64())
 }
@@ -115,8 +121,10 @@ func requestsWithinLimits(e *edit) {
 				request := effective.Requests[name]
 				limit, limited := effective.Limits[name]
 				if limited && request.Cmp(limit) > 0 && set.answersFor(resources, name) {
-					e.refuse(resources.path, "the %s request of %s is above the limit of %s, so no pod could be made; lower the request or raise the limit", shown(string(name)), &request, &limit).
-						about(set.Name, resources.container, string(name)).weighing(request.AsApproximateFloat64() - limit.AsApproximateFloat64())
+					e.refuse(resources.path, "the %s request of %s is above the limit of %s, so no pod could be made; "+
+						"lower the request or raise the limit", shown(string(name)), &request, &limit).
+						about(set.Name, resources.container, string(name)).
+						weighing(request.AsApproximateFloat64() - limit.AsApproximateFloat64())
 				}
 			}
 		}
@@ -150,5 +158,6 @@ func (s *nodeSet) answersFor(written writtenResources, name corev1.ResourceName)
 		_, requested := resources.Requests[name]
 		return limited || requested
 	}
-	return mentions(written.ResourceRequirements) && (written.container != "" || !mentions(s.template().engine().Resources))
+	return mentions(written.ResourceRequirements) &&
+		(written.container != "" || !mentions(s.template().engine().Resources))
 }

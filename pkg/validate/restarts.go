@@ -18,7 +18,9 @@ var vitalJobs = []struct {
 
 // loneEphemeralRestart finds the set of the only node with some quality, if a restart would wipe that node.
 func (e *edit) loneEphemeralRestart(has func(engine.Roles) bool) *nodeSet {
-	if set := e.loneNode(has); set != nil && set.before != nil && set.before.Storage.Ephemeral && e.restarts(set) && !e.nothingToWipe(set) {
+	set := e.loneNode(has)
+	ephemeral := set != nil && set.before != nil && set.before.Storage.Ephemeral
+	if ephemeral && e.restarts(set) && !e.nothingToWipe(set) {
 		return set
 	}
 	return nil
@@ -45,13 +47,15 @@ func (e *edit) refuseRestart(set *nodeSet, message string) {
 
 func ephemeralMasterRestart(e *edit) {
 	if set := e.loneEphemeralRestart(engine.Roles.Master); set != nil {
-		e.refuseRestart(set, "this edit would restart the only master, whose storage is ephemeral, and so lose the cluster; add masters first, and make the edit once the cluster is Ready")
+		e.refuseRestart(set, "this edit would restart the only master, whose storage is ephemeral, "+
+			"and so lose the cluster; add masters first, and make the edit once the cluster is Ready")
 	}
 }
 
 func ephemeralDataRestart(e *edit) {
 	if set := e.loneEphemeralRestart(engine.Roles.HoldsIndices); set != nil && set != e.loneNode(engine.Roles.Master) {
-		e.refuseRestart(set, "this edit would restart the only data node, whose storage is ephemeral, and would wait for ever for a node to drain it to; add a data node")
+		e.refuseRestart(set, "this edit would restart the only data node, whose storage is ephemeral, "+
+			"and would wait for ever for a node to drain it to; add a data node")
 	}
 }
 
@@ -69,8 +73,11 @@ func roomToReplace(e *edit) {
 		}
 	}
 	for _, job := range vitalJobs[:2] {
-		if set := e.loneNode(job.has); added == 1 && set != nil && (set.before == nil || set.before.Count == 0) && nodes(e.before, job.has) > 0 {
-			e.refuse(specPath.Child("changeBudget", "maxSurge"), "is 0, so the new %s in %s cannot start until the last old one has left, which cannot leave before; raise it to 1",
+		set := e.loneNode(job.has)
+		isNew := set != nil && (set.before == nil || set.before.Count == 0)
+		if added == 1 && isNew && nodes(e.before, job.has) > 0 {
+			e.refuse(specPath.Child("changeBudget", "maxSurge"),
+				"is 0, so the new %s in %s cannot start until the last old one has left, which cannot leave before; raise it to 1",
 				job.name, set.path).about(set.Name)
 			return
 		}

@@ -21,18 +21,23 @@ func restoreOnce(e *edit) {
 	switch source := (engine.SnapshotRef{Repository: restore.Repository, Name: restore.Snapshot}).String(); {
 	case restored == source:
 		if e.before == nil {
-			e.warn(restorePath, "the retained volumes were restored from this snapshot before, and keep their data; nothing is restored again")
+			e.warn(restorePath,
+				"the retained volumes were restored from this snapshot before, and keep their data; nothing is restored again")
 		}
 	case restored != "":
-		e.refuse(restorePath, "the cluster was restored from %s, and is never restored again; remove this or set it back; %s", restored, wayOut)
+		e.refuse(restorePath, "the cluster was restored from %s, and is never restored again; remove this or set it back; %s",
+			restored, wayOut)
 	case e.before != nil && earlier == nil && (e.cluster.Status.ClusterUUID != "" || e.hasFormedVolumes()):
 		e.refuse(restorePath, "only a new cluster starts from a snapshot, and this one has formed; %s", wayOut)
 	case e.before == nil && e.hasFormedVolumes():
-		e.warn(restorePath, "the retained volumes belong to an earlier cluster, and nothing is restored over an index on them; to start afresh, delete the PVCs first")
+		e.warn(restorePath, "the retained volumes belong to an earlier cluster, "+
+			"and nothing is restored over an index on them; to start afresh, delete the PVCs first")
 	default:
 		writes := snapshotsOf(e.spec).BeforeUpgrade
-		if r, declared := e.repository(restore.Repository); declared && !r.readOnly() && (writes == nil || writes.Repository != r.Name) {
-			e.warn(r.path.Child("settings"), "two clusters that write to one repository can corrupt it; set readonly to true, unless the cluster that took the snapshot is gone")
+		r, declared := e.repository(restore.Repository)
+		if declared && !r.readOnly() && (writes == nil || writes.Repository != r.Name) {
+			e.warn(r.path.Child("settings"), "two clusters that write to one repository can corrupt it; "+
+				"set readonly to true, unless the cluster that took the snapshot is gone")
 		}
 	}
 }
@@ -48,5 +53,7 @@ func (e *edit) restoredFrom() string {
 }
 
 func (e *edit) hasFormedVolumes() bool {
-	return slices.ContainsFunc(e.facts.Objects.Claims, func(pvc corev1.PersistentVolumeClaim) bool { return record.OfPVC(&pvc).ClusterUUID != "" })
+	return slices.ContainsFunc(e.facts.Objects.Claims, func(pvc corev1.PersistentVolumeClaim) bool {
+		return record.OfPVC(&pvc).ClusterUUID != ""
+	})
 }

@@ -9,9 +9,14 @@ import (
 )
 
 var roleRules = sparingRunningNodes([]rule{
-	{"cache-size", flawsBy(engine.Release.CacheFlaws), overridable, "A search, warm or frozen role beside others without the size of its cache, or a cache on a node that cannot have it or has no room for it."},
-	{"autoscaled-cache", autoscaledCache, firm, "Autoscaling for frozen, warm or search nodes, whose cache fills the disk by design."},
-	{"optional-roles", optionalRoles, advisory, "An edit or upgrade that leaves no node with `remote_cluster_client`, `transform` or `ml`, or a setting for one of these that no node has."},
+	{"cache-size", flawsBy(engine.Release.CacheFlaws), overridable,
+		"A search, warm or frozen role beside others without the size of its cache, " +
+			"or a cache on a node that cannot have it or has no room for it."},
+	{"autoscaled-cache", autoscaledCache, firm,
+		"Autoscaling for frozen, warm or search nodes, whose cache fills the disk by design."},
+	{"optional-roles", optionalRoles, advisory,
+		"An edit or upgrade that leaves no node with `remote_cluster_client`, `transform` or `ml`, " +
+			"or a setting for one of these that no node has."},
 })
 
 func autoscaledCache(e *edit) {

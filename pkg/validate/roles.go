@@ -21,7 +21,8 @@ func knownRoles(e *edit) {
 func customRoles(e *edit) {
 	e.eachUnknownRole(func(set *nodeSet, index int, role, advice string) {
 		if e.release.RoleOrigin(role) == "" && e.release.Has(engine.CustomRoles) {
-			e.refuse(set.path.Child("roles").Index(index), "%s has no role %.64q, and would start with it as a role that does nothing; %s",
+			e.refuse(set.path.Child("roles").Index(index),
+				"%s has no role %.64q, and would start with it as a role that does nothing; %s",
 				e.release, role, advice).about(set.Name, role)
 		}
 	})
@@ -64,9 +65,11 @@ func renamedRoles(e *edit) {
 		if set.before == nil || len(e.release.RoleClashes(set.RoleNames())) > 0 {
 			continue
 		}
-		old, renamed, found := e.release.RenamedRole(e.release.At(e.versionBefore()), engine.RolesOf(e.before.Engine, set.before))
+		earlier := engine.RolesOf(e.before.Engine, set.before)
+		old, renamed, found := e.release.RenamedRole(e.release.At(e.versionBefore()), earlier)
 		if found && slices.Contains(set.roles, old) {
-			e.refuse(set.path.Child("roles"), "what %s calls %s is called %s on %s, where %s means something else; write %s in this edit",
+			e.refuse(set.path.Child("roles"),
+				"what %s calls %s is called %s on %s, where %s means something else; write %s in this edit",
 				e.before.Version, old, renamed, e.release, old, renamed).about(set.Name, old)
 		}
 	}

@@ -26,7 +26,8 @@ func TestDifferentNodeSetsNeverDeriveTheSameName(t *testing.T) {
 	const revision = "0123456789"
 	pods := []string{names.ImageCheckPod("logs")}
 	configMaps := []string{names.RecordConfigMap("logs"), names.BootstrapConfigMap("logs")}
-	for _, set := range []string{"a", "a-1", "a-1-1", "1", "a-" + revision, "image", "image-check", "record", "bootstrap"} {
+	setNames := []string{"a", "a-1", "a-1-1", "1", "a-" + revision, "image", "image-check", "record", "bootstrap"}
+	for _, set := range setNames {
 		configMaps = append(configMaps, names.RevisionConfigMap("logs", set, revision))
 		for ordinal := range 12 {
 			pods = append(pods, names.Pod("logs", set, ordinal))

@@ -12,7 +12,8 @@ import (
 func secureSettings(e *edit) {
 	check := func(at *field.Path, sources []v1.SecureSettings) {
 		if len(sources) > 0 && e.releaseErr == nil && !e.release.TakesSecureSettings() {
-			e.refuse(at.Child("secureSettings"), "the keystore of %s cannot take them; use 6.8, or 7.1 or later, or build the keystore into spec.image", e.release).about(at.String(), e.spec.Version)
+			e.refuse(at.Child("secureSettings"), "the keystore of %s cannot take them; "+
+				"use 6.8, or 7.1 or later, or build the keystore into spec.image", e.release).about(at.String(), e.spec.Version)
 		}
 		for i, source := range sources {
 			for j, entry := range source.Entries {

@@ -20,16 +20,23 @@ var securityPath = specPath.Child("security")
 
 var securityRules = []rule{
 	{"same-security", sameSecurity, firm, "Security switched on or off once a node has run."},
-	{"free-security", freeSecurity, firm, "Security on a version where it needs a paid licence: Elasticsearch before 6.8, and 7.0."},
+	{"free-security", freeSecurity, firm,
+		"Security on a version where it needs a paid licence: Elasticsearch before 6.8, and 7.0."},
 	{"unused-security", unusedSecurity, firm, "Certificates, users or roles for a cluster without security."},
-	{"security-settings", securitySettings, firm, "In a secured cluster, a setting or mount that would replace the operator's certificates, CA, users or checks."},
+	{"security-settings", securitySettings, firm,
+		"In a secured cluster, a setting or mount that would replace the operator's certificates, CA, users or checks."},
 	{"certificate-names", certificateNames, firm, "An extra name that is neither a DNS name nor an IP address."},
-	{"certificate-lifetimes", certificateLifetimes, firm, "Certificates of less than 10m, or a CA of less than 1h. Less than a day gives a warning, as does less than 30d where renewal restarts the nodes."},
-	{"secure-settings", secureSettings, firm, "A keystore entry whose name is no setting's, or any on Elasticsearch before 6.8 or on 7.0."},
+	{"certificate-lifetimes", certificateLifetimes, firm,
+		"Certificates of less than 10m, or a CA of less than 1h. " +
+			"Less than a day gives a warning, as does less than 30d where renewal restarts the nodes."},
+	{"secure-settings", secureSettings, firm,
+		"A keystore entry whose name is no setting's, or any on Elasticsearch before 6.8 or on 7.0."},
 	{"secret-count", secretCount, firm, "A spec that names more than 200 Secrets."},
-	{"plugin-names", pluginNames, firm, "A plugin that is no name, Maven coordinates or URL, a URL that holds a password, or a mount over the plugins."},
+	{"plugin-names", pluginNames, firm,
+		"A plugin that is no name, Maven coordinates or URL, a URL that holds a password, or a mount over the plugins."},
 	{"plugin-versions", pluginVersions, overridable, "An upgrade that keeps a plugin of the earlier version."},
-	{"same-plugins", samePlugins, advisory, "A plugin that only some master or data nodes have, that is removed, or that comes over plain HTTP."},
+	{"same-plugins", samePlugins, advisory,
+		"A plugin that only some master or data nodes have, that is removed, or that comes over plain HTTP."},
 }
 
 // sameSecurity admits the switch while no node runs in the old way, so that it can be taken back
@@ -49,13 +56,16 @@ func sameSecurity(e *edit) {
 	if witnessed && (!ran(!enabled) || ran(enabled)) {
 		return
 	}
-	e.refuse(securityPath.Child("enabled"), "cannot change while the cluster runs, because nodes with and without TLS cannot talk to each other; "+
-		"with volumeClaimPolicy.whenDeleted at Retain, delete the SearchCluster and apply it again with the new value, which keeps the data on its PVCs and means downtime")
+	e.refuse(securityPath.Child("enabled"),
+		"cannot change while the cluster runs, because nodes with and without TLS cannot talk to each other; "+
+			"with volumeClaimPolicy.whenDeleted at Retain, delete the SearchCluster and apply it again with the new value, "+
+			"which keeps the data on its PVCs and means downtime")
 }
 
 func freeSecurity(e *edit) {
 	if e.releaseErr == nil && e.spec.Security.IsEnabled() && !e.release.Security().Available {
-		e.refuse(securityPath.Child("enabled"), "%s has TLS and authentication only with a paid licence; use 6.8, or 7.1 or later, or set this to false", e.release).about(e.spec.Version)
+		e.refuse(securityPath.Child("enabled"), "%s has TLS and authentication only with a paid licence; "+
+			"use 6.8, or 7.1 or later, or set this to false", e.release).about(e.spec.Version)
 	}
 }
 
@@ -84,8 +94,10 @@ func securitySettings(e *edit) {
 		return
 	}
 	for _, setting := range e.settings() {
-		if _, foreign := e.release.ForeignSetting(setting.key); e.release.SecuritySetting(setting.key) && !e.reserved(setting.key) && !foreign {
-			e.refuseSetting(setting, "belongs to the operator in a secured cluster; remove it (use spec.security for certificates and users)")
+		_, foreign := e.release.ForeignSetting(setting.key)
+		if e.release.SecuritySetting(setting.key) && !e.reserved(setting.key) && !foreign {
+			e.refuseSetting(setting,
+				"belongs to the operator in a secured cluster; remove it (use spec.security for certificates and users)")
 		}
 	}
 	config := e.release.Layout().Home + "/config/"
@@ -93,8 +105,12 @@ func securitySettings(e *edit) {
 	for _, set := range e.sets {
 		container := set.template().engine()
 		for i, mount := range container.VolumeMounts {
-			if at := path.Join("/", mount.MountPath); within(at, config+engine.SecurityDirectory) || e.release.Security().FileRealm && slices.Contains(realm, at) {
-				e.refuse(container.path.Child("volumeMounts").Index(i), "the mount at %.200s would hide the certificates or users that the operator keeps; use spec.security", mount.MountPath).
+			at := path.Join("/", mount.MountPath)
+			hidesRealm := e.release.Security().FileRealm && slices.Contains(realm, at)
+			if within(at, config+engine.SecurityDirectory) || hidesRealm {
+				e.refuse(container.path.Child("volumeMounts").Index(i),
+					"the mount at %.200s would hide the certificates or users that the operator keeps; use spec.security",
+					mount.MountPath).
 					about(set.Name, mount.MountPath)
 			}
 		}
@@ -105,7 +121,8 @@ func certificateNames(e *edit) {
 	for i, name := range e.spec.Security.HTTPCertificate.ExtraNames {
 		if net.ParseIP(name) == nil && len(validation.IsDNS1123Subdomain(strings.TrimPrefix(name, "*."))) > 0 {
 			e.refuse(securityPath.Child("httpCertificate", "extraNames").Index(i),
-				"is neither a DNS name nor an IP address; write it in lower case, with no scheme, port or path, such as search.example.com or *.example.com")
+				"is neither a DNS name nor an IP address; "+
+					"write it in lower case, with no scheme, port or path, such as search.example.com or *.example.com")
 		}
 	}
 }
@@ -117,12 +134,16 @@ func certificateLifetimes(e *edit) {
 		field           string
 		lifetime, least time.Duration
 		written         string
-	}{{"certificateLifetime", security.Certificates(), 10 * time.Minute, "10m"}, {"caLifetime", security.CA(), time.Hour, "1h"}} {
+	}{
+		{"certificateLifetime", security.Certificates(), 10 * time.Minute, "10m"},
+		{"caLifetime", security.CA(), time.Hour, "1h"},
+	} {
 		switch at := securityPath.Child(limit.field); {
 		case limit.lifetime < limit.least:
 			e.refuse(at, "is too short for a renewal to reach every node in time; use at least %s", limit.written)
 		case limit.lifetime < day:
-			e.warn(at, "is so short that nodes lose each other if the controller is down for %s; 30d or more is safer", limit.lifetime/3)
+			e.warn(at, "is so short that nodes lose each other if the controller is down for %s; 30d or more is safer",
+				limit.lifetime/3)
 		case limit.lifetime < 30*day && e.releaseErr == nil && !e.release.Security().Reloads:
 			e.warn(at, "%s does not reload certificates, so each renewal restarts every node; use a longer lifetime", e.release)
 		}

@@ -16,10 +16,13 @@ import (
 )
 
 var serviceRules = []rule{
-	{"service-metadata", serviceMetadata, firm, "A Service label or annotation that is invalid or the operator's own, or more than 64 KiB of annotations."},
-	{"service-fields", serviceFields, firm, "A Service field that its type cannot have, a malformed load balancer class, or a source range that is no network."},
+	{"service-metadata", serviceMetadata, firm,
+		"A Service label or annotation that is invalid or the operator's own, or more than 64 KiB of annotations."},
+	{"service-fields", serviceFields, firm,
+		"A Service field that its type cannot have, a malformed load balancer class, or a source range that is no network."},
 	{"node-port", nodePort, overridable, "A node port outside Kubernetes' default range, 30000 to 32767."},
-	{"same-load-balancer", sameLoadBalancer, overridable, "Another class for a load balancer, which replaces it and its address."},
+	{"same-load-balancer", sameLoadBalancer, overridable,
+		"Another class for a load balancer, which replaces it and its address."},
 	{"open-service", openService, advisory, "A cluster without security that is opened to clients outside Kubernetes."},
 }
 
@@ -64,7 +67,8 @@ func serviceFields(e *edit) {
 	service := &e.spec.Service
 	needs := func(name string, isSet, fits bool, types string) {
 		if isSet && !fits {
-			e.refuse(servicePath.Child(name), "has no meaning for this type of Service; remove it, or set spec.service.type to %s", types).about(name, string(service.Type))
+			e.refuse(servicePath.Child(name), "has no meaning for this type of Service; "+
+				"remove it, or set spec.service.type to %s", types).about(name, string(service.Type))
 		}
 	}
 	balanced := service.Type == corev1.ServiceTypeLoadBalancer
@@ -82,14 +86,16 @@ func serviceFields(e *edit) {
 		case err != nil, network.Addr().Is4In6():
 			e.refuse(path, "is not a network; write one such as 10.0.0.0/8, or 192.0.2.7/32 for one address")
 		case network != network.Masked():
-			e.refuse(path, "could mean a network or one address; write %s or %s/%d", network.Masked(), network.Addr(), network.Addr().BitLen())
+			e.refuse(path, "could mean a network or one address; write %s or %s/%d",
+				network.Masked(), network.Addr(), network.Addr().BitLen())
 		}
 	}
 }
 
 func nodePort(e *edit) {
 	if port := e.spec.Service.NodePort; port != 0 && (port < firstNodePort || port > lastNodePort) {
-		e.refuse(servicePath.Child("nodePort"), "Kubernetes by default allows only %d to %d; choose one of those, or remove it to have one chosen", firstNodePort, lastNodePort)
+		e.refuse(servicePath.Child("nodePort"), "Kubernetes by default allows only %d to %d; "+
+			"choose one of those, or remove it to have one chosen", firstNodePort, lastNodePort)
 	}
 }
 
@@ -98,13 +104,16 @@ func sameLoadBalancer(e *edit) {
 		return
 	}
 	before, after := &e.before.Service, &e.spec.Service
-	if before.Type == corev1.ServiceTypeLoadBalancer && after.Type == before.Type && after.LoadBalancerClass != before.LoadBalancerClass {
-		e.refuse(servicePath.Child("loadBalancerClass"), "a change replaces the load balancer, and clients lose its address; leave it as it was")
+	staysLoadBalancer := before.Type == corev1.ServiceTypeLoadBalancer && after.Type == before.Type
+	if staysLoadBalancer && after.LoadBalancerClass != before.LoadBalancerClass {
+		e.refuse(servicePath.Child("loadBalancerClass"),
+			"a change replaces the load balancer, and clients lose its address; leave it as it was")
 	}
 }
 
 func openService(e *edit) {
-	if service := &e.spec.Service; service.IsExternal() && !e.spec.Security.IsEnabled() && len(service.LoadBalancerSourceRanges) == 0 {
+	service := &e.spec.Service
+	if service.IsExternal() && !e.spec.Security.IsEnabled() && len(service.LoadBalancerSourceRanges) == 0 {
 		e.warn(servicePath.Child("type"), "security is off, so whoever reaches this %s can read and delete all data; "+
 			"keep it on a private network, or use a LoadBalancer with loadBalancerSourceRanges", service.Type)
 	}

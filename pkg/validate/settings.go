@@ -43,14 +43,20 @@ func (e *edit) readSettings() []writtenSetting {
 				if variable.ValueFrom != nil || strings.Contains(value, "$(") {
 					value = unknownValue
 				}
-				settings = append(settings, writtenSetting{key: key, path: container.path.Child("env").Index(i), set: set.Name, value: value})
+				settings = append(settings, writtenSetting{
+					key: key, path: container.path.Child("env").Index(i), set: set.Name, value: value,
+				})
 			}
 		}
 		for _, key := range engine.SettingsOfArguments(container.Command) {
-			settings = append(settings, writtenSetting{key: key, path: container.path.Child("command"), set: set.Name, value: unknownValue})
+			settings = append(settings, writtenSetting{
+				key: key, path: container.path.Child("command"), set: set.Name, value: unknownValue,
+			})
 		}
 		for _, key := range engine.SettingsOfArguments(container.Args) {
-			settings = append(settings, writtenSetting{key: key, path: container.path.Child("args"), set: set.Name, value: unknownValue})
+			settings = append(settings, writtenSetting{
+				key: key, path: container.path.Child("args"), set: set.Name, value: unknownValue,
+			})
 		}
 	}
 	// A setting that repeats our own value changes nothing, so no rule needs to see it.
@@ -62,7 +68,9 @@ func settingsOfConfig(path *field.Path, set string, config *runtime.RawExtension
 	flat, _ := engine.Flatten(config) // readableSettings reports the error
 	for _, setting := range flat {
 		if setting.Value != nil {
-			settings = append(settings, writtenSetting{key: setting.Key, path: path.Key(setting.Key), set: set, inConfig: true, value: textOf(setting.Value)})
+			settings = append(settings, writtenSetting{
+				key: setting.Key, path: path.Key(setting.Key), set: set, inConfig: true, value: textOf(setting.Value),
+			})
 		}
 	}
 	return settings
@@ -85,7 +93,8 @@ func textOf(value any) string {
 }
 
 func (e *edit) refuseSetting(setting writtenSetting, format string, arguments ...any) {
-	e.refuse(setting.path, "%s "+format, append([]any{shown(setting.key)}, arguments...)...).about(setting.set, setting.key)
+	e.refuse(setting.path, "%s "+format, append([]any{shown(setting.key)}, arguments...)...).
+		about(setting.set, setting.key)
 }
 
 func readableSettings(e *edit) {
@@ -103,10 +112,12 @@ func readableSettings(e *edit) {
 			switch {
 			case setting.Value == nil: // it never reaches the engine
 			case name != setting.Key && !engine.FreelyNamed(name) || slices.Contains(strings.Split(name, "."), ""):
-				e.refuse(form.path, "the name that starts %q is malformed; write words with single dots between them, then a colon, a space and the value", name).
+				e.refuse(form.path, "the name that starts %q is malformed; "+
+					"write words with single dots between them, then a colon, a space and the value", name).
 					about(form.holder, setting.Key)
 			case slices.ContainsFunc(list, func(item any) bool { _, scalar := item.(string); return !scalar }):
-				e.refuse(form.path.Key(setting.Key), "is a list with a map, a list or null in it, which the engine cannot read; list plain values").about(form.holder, setting.Key)
+				e.refuse(form.path.Key(setting.Key), "is a list with a map, a list or null in it, which the engine cannot read; "+
+					"list plain values").about(form.holder, setting.Key)
 			}
 		}
 	}
@@ -130,7 +141,8 @@ func ownedSettings(e *edit) {
 				value, given = e.release.Layout().Home+"/config", true
 			}
 			if given && value != variable.Value || strings.HasPrefix(variable.Name, "SHARDWARDEN_POD_") {
-				e.refuse(container.path.Child("env").Index(i), "%s belongs to the operator, which configures the engine through it; remove it", shown(variable.Name)).about(set.Name, variable.Name)
+				e.refuse(container.path.Child("env").Index(i), "%s belongs to the operator, "+
+					"which configures the engine through it; remove it", shown(variable.Name)).about(set.Name, variable.Name)
 			}
 		}
 	}
@@ -139,7 +151,8 @@ func ownedSettings(e *edit) {
 func roleFlags(e *edit) {
 	for _, setting := range e.settings() {
 		if e.release.RoleFlag(setting.key) {
-			e.refuseSetting(setting, "conflicts with the roles that the operator gives the node; remove it, and use the node set's roles")
+			e.refuseSetting(setting,
+				"conflicts with the roles that the operator gives the node; remove it, and use the node set's roles")
 		}
 	}
 }
@@ -173,7 +186,8 @@ func removedSettings(e *edit) {
 			if removal.Successor != "" {
 				wayOut = "use " + removal.Successor
 			}
-			e.refuseSetting(setting, "is gone since %s at the latest, and %s does not start with it; %s", removal.In, e.release, wayOut)
+			e.refuseSetting(setting, "is gone since %s at the latest, and %s does not start with it; %s",
+				removal.In, e.release, wayOut)
 		}
 	}
 }
@@ -190,7 +204,8 @@ func repeatedSettings(e *edit) {
 		case repeated:
 			e.refuseSetting(setting, "is also given in %s; keep one", ShownPath(earlier.path.String()))
 		case hides && !setting.inConfig:
-			e.warn(setting.path, "%s hides %s; to give one node set its own value, use that set's config", shown(setting.key), ShownPath(shared.path.String()))
+			e.warn(setting.path, "%s hides %s; to give one node set its own value, use that set's config",
+				shown(setting.key), ShownPath(shared.path.String()))
 		}
 		first[mention{setting.set, setting.key}] = setting
 	}
@@ -211,7 +226,8 @@ func misspeltSettings(e *edit) {
 			meanings[setting.key] = nearest(setting.key, known)
 		}
 		if meant := meanings[setting.key]; meant != "" {
-			e.warn(setting.path, "%s is not a known setting, and a node does not start with one that neither it nor a plugin knows; did you mean %s?", shown(setting.key), meant)
+			e.warn(setting.path, "%s is not a known setting, and a node does not start with one "+
+				"that neither it nor a plugin knows; did you mean %s?", shown(setting.key), meant)
 		}
 	}
 }

@@ -13,19 +13,38 @@ import (
 )
 
 var settingRules = sparingRunningNodes([]rule{
-	{"keystore-settings", keystoreSettings, firm, "A setting that the engine reads only from its keystore given outside it, or the reverse."},
-	{"setting-values", settingValues, overridable, "A value of the wrong type or unit, such as `512Mi` for `512mb`, a count of threads, processors or shards below the least, or a malformed name of an attribute or logger."},
-	{"setting-variables", settingVariables, overridable, "A `${VARIABLE}` that the pod does not define. One that would be empty, that the engine does not expand, or that your image, command or injector may define, gives a warning."},
-	{"disk-watermarks", flawsBy(engine.Release.WatermarkFlaws), overridable, "Disk watermarks out of order or in mixed units, or that keep a whole volume free."},
-	{"blocking-settings", flawsBy(engine.Release.ConflictFlaws), overridable, "Allocation or recovery switched off, settings that rule each other out, a realm without its own order, or more processors than the CPU limit."},
-	{"recovery-counts", recoveryCounts, overridable, "A `gateway.recover_after_*` count above the number of nodes. A `gateway.expected_*` count above it gives a warning."},
-	{"awareness", awareness, overridable, "Awareness of an attribute that no data node has. One that only some have, or a forced value that none has, gives a warning."},
+	{"keystore-settings", keystoreSettings, firm,
+		"A setting that the engine reads only from its keystore given outside it, or the reverse."},
+	{"setting-values", settingValues, overridable,
+		"A value of the wrong type or unit, such as `512Mi` for `512mb`, " +
+			"a count of threads, processors or shards below the least, or a malformed name of an attribute or logger."},
+	{"setting-variables", settingVariables, overridable,
+		"A `${VARIABLE}` that the pod does not define. One that would be empty, that the engine does not expand, " +
+			"or that your image, command or injector may define, gives a warning."},
+	{"disk-watermarks", flawsBy(engine.Release.WatermarkFlaws), overridable,
+		"Disk watermarks out of order or in mixed units, or that keep a whole volume free."},
+	{"blocking-settings", flawsBy(engine.Release.ConflictFlaws), overridable,
+		"Allocation or recovery switched off, settings that rule each other out, a realm without its own order, " +
+			"or more processors than the CPU limit."},
+	{"recovery-counts", recoveryCounts, overridable,
+		"A `gateway.recover_after_*` count above the number of nodes. " +
+			"A `gateway.expected_*` count above it gives a warning."},
+	{"awareness", awareness, overridable,
+		"Awareness of an attribute that no data node has. " +
+			"One that only some have, or a forced value that none has, gives a warning."},
 	{"allocation-filters", allocationFilters, overridable, "An allocation filter that leaves no data node."},
-	{"memory-lock", memoryLock, advisory, "The setting `bootstrap.memory_lock`, which works only on hosts that set no limit on locked memory."},
-	{"writable-paths", writablePaths, overridable, "Logs, a repository or a temporary directory on no writable volume. A heap dump or crash log there gives a warning."},
-	{"mounted-files", mountedFiles, overridable, "A certificate, key store or Java agent that neither the vendor's image nor a volume has. One that an injector may bring gives a warning."},
-	{"needed-plugins", neededPlugins, overridable, "A repository or setting without its plugin. With an image of your own, which may have it, that gives a warning."},
-	{"java-flags", javaFlags, overridable, "A Java option that is malformed, that the image's Java lacks, that selects a second garbage collector or that fails a bootstrap check. One that does nothing, or that a Java of your own may have, gives a warning."},
+	{"memory-lock", memoryLock, advisory,
+		"The setting `bootstrap.memory_lock`, which works only on hosts that set no limit on locked memory."},
+	{"writable-paths", writablePaths, overridable,
+		"Logs, a repository or a temporary directory on no writable volume. A heap dump or crash log there gives a warning."},
+	{"mounted-files", mountedFiles, overridable,
+		"A certificate, key store or Java agent that neither the vendor's image nor a volume has. " +
+			"One that an injector may bring gives a warning."},
+	{"needed-plugins", neededPlugins, overridable,
+		"A repository or setting without its plugin. With an image of your own, which may have it, that gives a warning."},
+	{"java-flags", javaFlags, overridable,
+		"A Java option that is malformed, that the image's Java lacks, that selects a second garbage collector " +
+			"or that fails a bootstrap check. One that does nothing, or that a Java of your own may have, gives a warning."},
 })
 
 func keystoreSettings(e *edit) {

@@ -78,27 +78,33 @@ func (e *edit) checkShared(r repository) {
 		}
 		directory, below := resolve(r.text("location"), roots)
 		if !below {
-			e.refuse(location, "is not below a path.repo of node set %s, so the engine refuses it; list the directory under path.repo in spec.config", set.Name).about(r.Name, set.Name, "root")
+			e.refuse(location, "is not below a path.repo of node set %s, so the engine refuses it; "+
+				"list the directory under path.repo in spec.config", set.Name).about(r.Name, set.Name, "root")
 			return
 		}
 		source, readOnly := set.volumeAt(directory)
 		switch {
 		case source == nil:
-			e.refuse(location, "%.200s is on no volume that the pods of node set %s share, so snapshots would be incomplete or go with a pod; "+
-				"mount one ReadWriteMany PVC there, in the podTemplate of every master and data node set", directory, set.Name).about(r.Name, set.Name, "volume")
+			e.refuse(location,
+				"%.200s is on no volume that the pods of node set %s share, so snapshots would be incomplete or go with a pod; "+
+					"mount one ReadWriteMany PVC there, in the podTemplate of every master and data node set", directory, set.Name).
+				about(r.Name, set.Name, "volume")
 			return
 		case readOnly && !r.readOnly():
-			e.refuse(location, "node set %s mounts %.200s read-only; mount it for writing, or set the repository's readonly to true", set.Name, directory).about(r.Name, set.Name, "mode")
+			e.refuse(location, "node set %s mounts %.200s read-only; mount it for writing, "+
+				"or set the repository's readonly to true", set.Name, directory).about(r.Name, set.Name, "mode")
 			return
 		case first == nil:
 			first, shared = set, *source
 		case !equality.Semantic.DeepEqual(shared, *source):
-			e.refuse(location, "node sets %s and %s mount different volumes at %.200s; give them the same one", first.Name, set.Name, directory).about(r.Name, set.Name, "same")
+			e.refuse(location, "node sets %s and %s mount different volumes at %.200s; give them the same one",
+				first.Name, set.Name, directory).about(r.Name, set.Name, "same")
 			return
 		}
 	}
 	if shared.HostPath != nil {
-		e.warn(location, "is on a hostPath volume, which works only if every host has the same network file system mounted there")
+		e.warn(location,
+			"is on a hostPath volume, which works only if every host has the same network file system mounted there")
 	}
 }
 
@@ -114,7 +120,8 @@ func (s *nodeSet) volumeAt(directory string) (source *corev1.VolumeSource, readO
 		private := volume.EmptyDir != nil || volume.Ephemeral != nil || volume.ConfigMap != nil || volume.Secret != nil ||
 			volume.Projected != nil || volume.DownwardAPI != nil || volume.VolumeSource == corev1.VolumeSource{}
 		if volume.Name == deepest.Name && !private {
-			return &volume.VolumeSource, deepest.ReadOnly || volume.PersistentVolumeClaim != nil && volume.PersistentVolumeClaim.ReadOnly
+			pvc := volume.PersistentVolumeClaim
+			return &volume.VolumeSource, deepest.ReadOnly || pvc != nil && pvc.ReadOnly
 		}
 	}
 	return nil, false

@@ -17,7 +17,9 @@ func TestWhatCouldNotBeWrittenIsRefused(t *testing.T) {
 		return func(spec *v1.SearchClusterSpec) {
 			for i := range sets {
 				storage := v1.Storage{Annotations: map[string]string{"a": strings.Repeat("x", bytes)}}
-				spec.NodeSets = append(spec.NodeSets, v1.NodeSet{Name: fmt.Sprint("s", i), Roles: []string{"data"}, Storage: storage})
+				spec.NodeSets = append(spec.NodeSets, v1.NodeSet{
+					Name: fmt.Sprint("s", i), Roles: []string{"data"}, Storage: storage,
+				})
 			}
 		}
 	}
@@ -29,7 +31,9 @@ func TestWhatCouldNotBeWrittenIsRefused(t *testing.T) {
 			for i := range leaves {
 				leaves[i] = fmt.Sprintf(`"k%d":1`, i)
 			}
-			spec.Config = &runtime.RawExtension{Raw: fmt.Appendf(nil, `{"node.attr.%s":{%s}}`, strings.Repeat("a", 490), strings.Join(leaves, ","))}
+			spec.Config = &runtime.RawExtension{
+				Raw: fmt.Appendf(nil, `{"node.attr.%s":{%s}}`, strings.Repeat("a", 490), strings.Join(leaves, ",")),
+			}
 		},
 		`^spec.nodeSets\[0\]: has \d+ bytes of rendered`: func(spec *v1.SearchClusterSpec) {
 			// Both of the operator's containers get the resources.

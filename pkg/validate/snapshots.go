@@ -26,12 +26,20 @@ var (
 var addressWithCredential = regexp.MustCompile(`(?i)https?://[^/]*@|://[^/]*:[^/]*@`)
 
 var snapshotRules = []rule{
-	{"repository-settings", repositorySettings, firm, "Repository settings of more than 8 KiB, that are not a map or that repeat one; an `fs` repository without a `location`."},
+	{"repository-settings", repositorySettings, firm,
+		"Repository settings of more than 8 KiB, that are not a map or that repeat one; " +
+			"an `fs` repository without a `location`."},
 	{"repository-credentials", repositoryCredentials, firm, "A key, token or password in a repository's settings."},
-	{"shared-repository", sharedRepository, overridable, "An `fs` repository outside `path.repo`, or not on one volume that all master and data nodes mount."},
-	{"declared-repository", declaredRepository, firm, "A snapshot or restore in a repository that is not declared, or a snapshot into a read-only one."},
-	{"snapshot-first", snapshotFirst, overridable, "An upgrade whose snapshot could not be taken first: no node runs, or the same edit brings the repository's path or plugin."},
-	{"restore-once", restoreOnce, firm, "A restore added to a cluster that has formed, or changed once it is done. Retained volumes, or a source that is not read-only, give a warning."},
+	{"shared-repository", sharedRepository, overridable,
+		"An `fs` repository outside `path.repo`, or not on one volume that all master and data nodes mount."},
+	{"declared-repository", declaredRepository, firm,
+		"A snapshot or restore in a repository that is not declared, or a snapshot into a read-only one."},
+	{"snapshot-first", snapshotFirst, overridable,
+		"An upgrade whose snapshot could not be taken first: " +
+			"no node runs, or the same edit brings the repository's path or plugin."},
+	{"restore-once", restoreOnce, firm,
+		"A restore added to a cluster that has formed, or changed once it is done. " +
+			"Retained volumes, or a source that is not read-only, give a warning."},
 }
 
 // repository is a repository of the new spec. No message may show a value of its settings but the location.
@@ -84,7 +92,8 @@ func repositorySettings(e *edit) {
 	for _, r := range e.repositories() {
 		path := r.path.Child("settings")
 		if oversized(r.Repository) {
-			e.refuse(path, "has %d bytes, and the limit is %d; keep only the settings that differ from the engine's defaults", len(r.Settings.Raw), maxRepositoryBytes)
+			e.refuse(path, "has %d bytes, and the limit is %d; keep only the settings that differ from the engine's defaults",
+				len(r.Settings.Raw), maxRepositoryBytes)
 			continue
 		}
 		flat, err := engine.Flatten(r.Settings)
@@ -99,9 +108,11 @@ func repositorySettings(e *edit) {
 			case seen[setting.Key]:
 				e.refuse(path.Key(setting.Key), "is given twice, dotted and nested; keep one")
 			case shown(setting.Key) != setting.Key:
-				e.refuse(path, "the name that starts %q is malformed; write the name, then a colon, a space and the value", shown(setting.Key))
+				e.refuse(path, "the name that starts %q is malformed; write the name, then a colon, a space and the value",
+					shown(setting.Key))
 			case slices.ContainsFunc(list, func(item any) bool { _, scalar := item.(string); return !scalar }):
-				e.refuse(path.Key(setting.Key), "is a list with a map, a list or null in it, which the engine cannot read; list plain values")
+				e.refuse(path.Key(setting.Key),
+					"is a list with a map, a list or null in it, which the engine cannot read; list plain values")
 			}
 			seen[setting.Key] = true
 		}
@@ -115,8 +126,10 @@ func repositoryCredentials(e *edit) {
 	for _, r := range e.repositories() {
 		for _, key := range slices.Sorted(maps.Keys(r.settings)) {
 			if engine.IsCredential(key) || addressWithCredential.MatchString(fmt.Sprint(r.settings[key])) {
-				e.refuse(r.path.Child("settings").Key(key), "holds a credential, which everybody who can read the SearchCluster or the engine's state would see; "+
-					"remove it, and name a Secret with the client's keystore entries, such as s3.client.default.access_key, in spec.secureSettings").about(r.Name, key)
+				e.refuse(r.path.Child("settings").Key(key),
+					"holds a credential, which everybody who can read the SearchCluster or the engine's state would see; "+
+						"remove it, and name a Secret with the client's keystore entries, such as s3.client.default.access_key, "+
+						"in spec.secureSettings").about(r.Name, key)
 			}
 		}
 	}
@@ -134,7 +147,8 @@ func declaredRepository(e *edit) {
 	if snapshots.BeforeUpgrade != nil {
 		path := beforeUpgradePath.Child("repository")
 		if r, declared := find(path, snapshots.BeforeUpgrade.Repository); declared && r.readOnly() {
-			e.refuse(path, "repository %s is read-only, so no snapshot could be taken; name another", r.Name).about("read-only", r.Name)
+			e.refuse(path, "repository %s is read-only, so no snapshot could be taken; name another", r.Name).
+				about("read-only", r.Name)
 		}
 	}
 	if snapshots.Restore != nil {
@@ -148,8 +162,10 @@ func snapshotFirst(e *edit) {
 		return
 	}
 	if e.before == nil {
-		if ran := e.history().highest; len(e.facts.Objects.Pods) == 0 && ran.version.Known() && ran.version.Before(e.release.Version()) {
-			e.refuse(versionPath, "%s has data of %s, and the nodes would upgrade it before any could take a snapshot; start on %s, and raise the version once the cluster is Ready",
+		ran := e.history().highest
+		if len(e.facts.Objects.Pods) == 0 && ran.version.Known() && ran.version.Before(e.release.Version()) {
+			e.refuse(versionPath, "%s has data of %s, and the nodes would upgrade it before any could take a snapshot; "+
+				"start on %s, and raise the version once the cluster is Ready",
 				ran.where, ran.version, ran.version).alwaysNew()
 		}
 		return
@@ -158,7 +174,8 @@ func snapshotFirst(e *edit) {
 	if !declared || !e.versionsComparable() || !e.versionBefore().Before(e.release.Version()) {
 		return
 	}
-	const message = "the snapshot before the upgrade is taken by the pods that run now, and they lack %s; apply that first, and raise the version once the cluster is Ready"
+	const message = "the snapshot before the upgrade is taken by the pods that run now, and they lack %s; " +
+		"apply that first, and raise the version once the cluster is Ready"
 	for _, set := range e.sets {
 		if set.before == nil || set.before.Count == 0 || !usesRepositories(set) {
 			continue

@@ -56,7 +56,8 @@ func noVolumeShrink(e *edit) {
 			floor = capacity
 		}
 		if size.Cmp(floor) < 0 {
-			e.refuse(set.path.Child("storage", "size"), "volumes cannot shrink from %s to %s; keep the size, or %s", &floor, &size, viaNewSet).
+			e.refuse(set.path.Child("storage", "size"), "volumes cannot shrink from %s to %s; keep the size, or %s",
+				&floor, &size, viaNewSet).
 				about(set.Name).weighing(-size.AsApproximateFloat64())
 		}
 	}
@@ -90,18 +91,22 @@ func sameStorageClass(e *edit) {
 	for _, set := range e.sets {
 		e.checkInheritedClass(set)
 		class := set.Storage.StorageClassName
-		if !set.staysPersistent() || ptr.Equal(class, set.before.Storage.StorageClassName) || class != nil && e.neverBound(set) {
+		changes := set.staysPersistent() && !ptr.Equal(class, set.before.Storage.StorageClassName)
+		if !changes || class != nil && e.neverBound(set) {
 			continue
 		}
 		current, pvcs := set.before.Storage.StorageClassName, e.pvcsInUse(set)
 		if len(pvcs) > 0 {
-			other := slices.IndexFunc(pvcs, func(pvc *corev1.PersistentVolumeClaim) bool { return !ptr.Equal(class, pvc.Spec.StorageClassName) })
+			other := slices.IndexFunc(pvcs, func(pvc *corev1.PersistentVolumeClaim) bool {
+				return !ptr.Equal(class, pvc.Spec.StorageClassName)
+			})
 			if other < 0 {
 				continue
 			}
 			current = pvcs[other].Spec.StorageClassName
 		}
-		e.refuse(set.path.Child("storage", "storageClassName"), "volumes cannot move from %s to %s; keep the class, or %s", describeClass(current), describeClass(class), viaNewSet)
+		e.refuse(set.path.Child("storage", "storageClassName"), "volumes cannot move from %s to %s; keep the class, or %s",
+			describeClass(current), describeClass(class), viaNewSet)
 	}
 }
 
@@ -131,7 +136,8 @@ func sameStorageKind(e *edit) {
 		switch wasEphemeral, known := e.wasEphemeral(set); {
 		case !known || wasEphemeral == set.Storage.Ephemeral:
 		case set.Storage.Ephemeral:
-			e.refuse(path, "these nodes would restart without the volumes that hold their data; keep the volumes, or %s", viaNewSet)
+			e.refuse(path, "these nodes would restart without the volumes that hold their data; keep the volumes, or %s",
+				viaNewSet)
 		default:
 			e.refuse(path, "ephemeral nodes cannot be given volumes in place; keep them ephemeral, or %s", viaNewSet)
 		}

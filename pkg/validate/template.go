@@ -47,11 +47,13 @@ func readTemplate(path *field.Path, raw *runtime.RawExtension) writtenTemplate {
 	unknown, err := strictjson.UnmarshalStrict(data, &template.PodTemplateSpec, strictjson.DisallowUnknownFields)
 	for _, err := range unknown {
 		if at := strictjson.FieldError(nil); errors.As(err, &at) {
-			report(path.Child(at.FieldPath()), "is not a field of a pod template; check its spelling and indentation against `kubectl explain pod`")
+			report(path.Child(at.FieldPath()),
+				"is not a field of a pod template; check its spelling and indentation against `kubectl explain pod`")
 		}
 	}
 	if wrong := new(json.UnmarshalTypeError); errors.As(err, &wrong) {
-		report(path.Child(wrong.Field), fmt.Sprintf("must be of type %s; check its indentation, and put quotes around text that looks like a number or a boolean", wrong.Type))
+		report(path.Child(wrong.Field), fmt.Sprintf("must be of type %s; "+
+			"check its indentation, and put quotes around text that looks like a number or a boolean", wrong.Type))
 	} else if err != nil {
 		report(path, "has a value that a pod template cannot hold; compare it with `kubectl explain pod`")
 	}
@@ -67,10 +69,12 @@ type writtenContainer struct {
 func (t writtenTemplate) containers() []writtenContainer {
 	var containers []writtenContainer
 	for i := range t.Spec.InitContainers {
-		containers = append(containers, writtenContainer{t.Spec.InitContainers[i], t.path.Child("spec", "initContainers").Index(i), true})
+		at := t.path.Child("spec", "initContainers").Index(i)
+		containers = append(containers, writtenContainer{t.Spec.InitContainers[i], at, true})
 	}
 	for i := range t.Spec.Containers {
-		containers = append(containers, writtenContainer{t.Spec.Containers[i], t.path.Child("spec", "containers").Index(i), false})
+		at := t.path.Child("spec", "containers").Index(i)
+		containers = append(containers, writtenContainer{t.Spec.Containers[i], at, false})
 	}
 	return containers
 }

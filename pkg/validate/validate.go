@@ -58,7 +58,8 @@ func checkBy(rules []rule, stored, proposed *v1.SearchCluster, facts Facts) Verd
 			case allowed.Has(rule.name):
 				verdict.Warnings = append(verdict.Warnings, found.with(" (admitted by the annotation "+v1.AllowAnnotation+")"))
 			default:
-				verdict.Errors = append(verdict.Errors, found.with(" (if you know better, add "+rule.name+" to the annotation "+v1.AllowAnnotation+")"))
+				hint := " (if you know better, add " + rule.name + " to the annotation " + v1.AllowAnnotation + ")"
+				verdict.Errors = append(verdict.Errors, found.with(hint))
 			}
 		}
 		if rule.force == gate && len(verdict.Errors) > 0 {

@@ -66,11 +66,15 @@ func TestAnOverrideLiftsOnlyTheOverridableRuleThatItNames(t *testing.T) {
 	cluster := withSets(v1.NodeSet{Name: "a", Count: 5})
 	cluster.Annotations = map[string]string{v1.AllowAnnotation: "named, firm"}
 
-	verdict := checkBy([]rule{crowded("named", overridable, byField), crowded("other", overridable, byField), crowded("firm", firm, byField)}, nil, cluster, Facts{})
+	registry := []rule{
+		crowded("named", overridable, byField), crowded("other", overridable, byField), crowded("firm", firm, byField),
+	}
+	verdict := checkBy(registry, nil, cluster, Facts{})
 
 	require.Len(t, verdict.Warnings, 1)
 	assert.Equal(t, "named", verdict.Warnings[0].Rule)
 	require.Len(t, verdict.Errors, 2)
-	assert.Equal(t, "too many (if you know better, add other to the annotation shardwarden.dev/allow)", verdict.Errors[0].Message)
+	assert.Equal(t, "too many (if you know better, add other to the annotation shardwarden.dev/allow)",
+		verdict.Errors[0].Message)
 	assert.Equal(t, "too many", verdict.Errors[1].Message)
 }

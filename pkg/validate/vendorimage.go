@@ -8,10 +8,14 @@ import (
 )
 
 var vendorImageRules = sparingRunningNodes([]rule{
-	{"assigned-user", assignedUser, overridable, "OpenSearch's own image with a user that the platform assigns. Any other image of OpenSearch gives a warning."},
-	{"stop-signal", stopSignal, advisory, "A `preStop` hook that replaces ours, on a version whose entry point does not pass SIGTERM on."},
-	{"second-jvm", secondJVM, advisory, "Little memory beside the heap, on a version whose image always starts the Performance Analyzer's agent."},
-	{"restored-ml-key", restoredModelKey, advisory, "A restore of OpenSearch's global state, whose ML connectors the new cluster cannot decrypt."},
+	{"assigned-user", assignedUser, overridable,
+		"OpenSearch's own image with a user that the platform assigns. Any other image of OpenSearch gives a warning."},
+	{"stop-signal", stopSignal, advisory,
+		"A `preStop` hook that replaces ours, on a version whose entry point does not pass SIGTERM on."},
+	{"second-jvm", secondJVM, advisory,
+		"Little memory beside the heap, on a version whose image always starts the Performance Analyzer's agent."},
+	{"restored-ml-key", restoredModelKey, advisory,
+		"A restore of OpenSearch's global state, whose ML connectors the new cluster cannot decrypt."},
 })
 
 // roomForTwoJVMs is the memory beside the heap below which secondJVM warns.
@@ -68,7 +72,8 @@ func stopSignal(e *edit) {
 		if container.Lifecycle != nil && container.Lifecycle.PreStop != nil && len(container.Command) == 0 {
 			e.warn(container.path.Child("lifecycle", "preStop"),
 				"replaces the hook that stops the engine; the vendor's image of %s does not pass SIGTERM on, so each stop would "+
-					"last the whole grace period and end in SIGKILL; remove it, or end it by sending SIGTERM to the Java process", e.release)
+					"last the whole grace period and end in SIGKILL; remove it, or end it by sending SIGTERM to the Java process",
+				e.release)
 		}
 	}
 }
@@ -80,8 +85,9 @@ func secondJVM(e *edit) {
 	for _, set := range e.sets {
 		found, ok := e.memoryOf(set)
 		if spare := found.total - found.heap; ok && found.limited && spare > 0 && spare < roomForTwoJVMs {
-			e.warn(found.totalPath, "leaves %dMi beside the heap, and the vendor's image of %s always starts a second JVM for the "+
-				"Performance Analyzer, so the node may be killed for lack of memory; leave %dMi, or use a later version",
+			e.warn(found.totalPath,
+				"leaves %dMi beside the heap, and the vendor's image of %s always starts a second JVM "+
+					"for the Performance Analyzer, so the node may be killed for lack of memory; leave %dMi, or use a later version",
 				spare/mebibyte, e.release, roomForTwoJVMs/mebibyte)
 		}
 	}
@@ -91,7 +97,9 @@ func restoredModelKey(e *edit) {
 	restore, earlier := snapshotsOf(e.spec).Restore, snapshotsOf(e.before).Restore
 	asksForState := restore != nil && restore.GlobalState && (earlier == nil || *earlier != *restore)
 	if asksForState && e.releaseErr == nil && e.release.KeepsModelKey() && e.restoredFrom() == "" {
-		e.warn(restorePath.Child("globalState"), "a new cluster makes its own key in .plugins-ml-config, and the snapshot's is not "+
-			"restored over it, so restored ML connectors cannot decrypt their credentials; if you use any, set their credentials again afterwards")
+		e.warn(restorePath.Child("globalState"),
+			"a new cluster makes its own key in .plugins-ml-config, and the snapshot's is not restored over it, "+
+				"so restored ML connectors cannot decrypt their credentials; "+
+				"if you use any, set their credentials again afterwards")
 	}
 }

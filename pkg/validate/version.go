@@ -17,7 +17,8 @@ func supportedVersion(e *edit) {
 
 func sameEngine(e *edit) {
 	if holder, name := e.otherEngine(); holder != "" {
-		e.refuse(specPath.Child("engine"), "%s %s, whose data %s cannot open; create a second cluster under another name, and move the data by snapshot or reindex",
+		e.refuse(specPath.Child("engine"), "%s %s, whose data %s cannot open; "+
+			"create a second cluster under another name, and move the data by snapshot or reindex",
 			holder, name, e.spec.Engine)
 	}
 }
@@ -58,10 +59,12 @@ func noDowngrade(e *edit) {
 	const wayOut = "keep %s or later, or restore a snapshot into a new cluster"
 	switch started := history.highest; {
 	case target.Before(started.version):
-		e.refuse(versionPath, "cannot downgrade to %s: %s has already run %s, and a node cannot open data from a newer version; "+wayOut,
+		e.refuse(versionPath,
+			"cannot downgrade to %s: %s has already run %s, and a node cannot open data from a newer version; "+wayOut,
 			target, started.where, started.version, started.version)
 	case target.Before(e.versionBefore()) && !history.complete:
-		e.refuse(versionPath, "cannot downgrade to %s: nothing proves that %s never ran, and a node cannot open data from a newer version; "+wayOut,
+		e.refuse(versionPath, "cannot downgrade to %s: "+
+			"nothing proves that %s never ran, and a node cannot open data from a newer version; "+wayOut,
 			target, e.versionBefore(), e.versionBefore())
 	}
 }
@@ -76,7 +79,8 @@ func upgradePath(e *edit) {
 	for i := range e.facts.Objects.Pods {
 		// A pod that has its image may start at any moment, before the edit can reach it.
 		pod := &e.facts.Objects.Pods[i]
-		if trouble := podstate.TroubleOf(pod); !podstate.HasRun(pod) && (trouble == nil || trouble.Reason != podstate.ImagePull) {
+		trouble := podstate.TroubleOf(pod)
+		if !podstate.HasRun(pod) && (trouble == nil || trouble.Reason != podstate.ImagePull) {
 			origins = append(origins, start{podtemplate.VersionOf(pod), "pod " + pod.Name})
 		}
 	}
@@ -89,13 +93,15 @@ func upgradePath(e *edit) {
 			if strings.HasPrefix(from.where, "PVC ") && e.release.Reaches(history.highest.version) {
 				wayOut = "the other nodes are past that, so if it is left over from a removed node, delete it"
 			}
-			e.refuse(versionPath, "%s is on %s, which cannot be upgraded straight to %s; %s", from.where, from.version, e.release.Version(), wayOut).
+			e.refuse(versionPath, "%s is on %s, which cannot be upgraded straight to %s; %s",
+				from.where, from.version, e.release.Version(), wayOut).
 				about(e.spec.Version, from.where)
 			return
 		}
 	}
 	if from := e.versionBefore(); e.release.Predates(from) {
-		e.warn(versionPath, "%s came out before %s, and the vendor does not support such an upgrade; choose a later release", e.release.Version(), from)
+		e.warn(versionPath, "%s came out before %s, and the vendor does not support such an upgrade; choose a later release",
+			e.release.Version(), from)
 	}
 }
 
