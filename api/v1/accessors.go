@@ -51,7 +51,9 @@ func (s *SearchClusterSpec) SecureSettingsOf(set *NodeSet) []SecureSettings {
 
 // PluginsOf lists a node set's plugins, in the order in which they are installed.
 func (s *SearchClusterSpec) PluginsOf(set *NodeSet) []string {
-	own := slices.DeleteFunc(slices.Clone(set.Plugins), func(plugin string) bool { return slices.Contains(s.Plugins, plugin) })
+	own := slices.DeleteFunc(slices.Clone(set.Plugins), func(plugin string) bool {
+		return slices.Contains(s.Plugins, plugin)
+	})
 	return slices.Concat(s.Plugins, own)
 }
 

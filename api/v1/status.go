@@ -100,7 +100,8 @@ type SearchClusterStatus struct {
 	// +listMapKey=name
 	NodeSets []NodeSetStatus `json:"nodeSets,omitempty"`
 
-	// Nodes with a pending step; at most 100. Those that hold the cluster up come first, and those that only wait their turn last.
+	// Nodes with a pending step; at most 100. Those that hold the cluster up come first,
+	// and those that only wait their turn last.
 	// +optional
 	// +listType=map
 	// +listMapKey=name

@@ -38,15 +38,23 @@ func readCatalogue(text string) map[string]Version {
 // groups, which end in a dot, and the settings of plugins that the minimal builds lack.
 var documentedRemovals = map[v1.Engine]map[Version][]string{
 	v1.OpenSearch: {
-		{3, 0, 0}: {"knn.plugin.enabled", "plugins.sql.delete.enabled", "plugins.sql.pagination.api", "opendistro.sql.", "opendistro.ppl."},
+		{3, 0, 0}: {
+			"knn.plugin.enabled", "plugins.sql.delete.enabled", "plugins.sql.pagination.api", "opendistro.sql.",
+			"opendistro.ppl.",
+		},
 	},
 	v1.Elasticsearch: {
 		{5, 0, 0}: {"bootstrap.mlockall"},
-		{7, 0, 0}: {"thread_pool.bulk.", "thread_pool.index.", "xpack.ssl.", "xpack.security.audit.outputs", "xpack.security.audit.index."},
+		{7, 0, 0}: {
+			"thread_pool.bulk.", "thread_pool.index.", "xpack.ssl.", "xpack.security.audit.outputs",
+			"xpack.security.audit.index.",
+		},
 		{8, 0, 0}: {
 			"discovery.zen.", "search.remote.", "thread_pool.listener.",
-			"cluster.routing.allocation.include._tier", "cluster.routing.allocation.exclude._tier", "cluster.routing.allocation.require._tier",
-			"xpack.enrich.enabled", "xpack.flattened.enabled", "xpack.ilm.enabled", "xpack.monitoring.enabled", "xpack.rollup.enabled",
+			"cluster.routing.allocation.include._tier", "cluster.routing.allocation.exclude._tier",
+			"cluster.routing.allocation.require._tier",
+			"xpack.enrich.enabled", "xpack.flattened.enabled", "xpack.ilm.enabled", "xpack.monitoring.enabled",
+			"xpack.rollup.enabled",
 			"xpack.slm.enabled", "xpack.sql.enabled", "xpack.transform.enabled", "xpack.vectors.enabled",
 			"xpack.security.authc.accept_default_password", "xpack.security.authz.store.roles.index.cache.",
 		},
@@ -111,7 +119,9 @@ func (r Release) KnownSettings() []string {
 
 // FreelyNamed reports whether a setting is in a group whose members the user names.
 func FreelyNamed(key string) bool {
-	return slices.ContainsFunc([]string{"node.attr.", "logger.", "cluster.metadata."}, func(group string) bool { return covers(group, key) })
+	return slices.ContainsFunc([]string{"node.attr.", "logger.", "cluster.metadata."}, func(group string) bool {
+		return covers(group, key)
+	})
 }
 
 // IndexSetting reports whether a setting belongs to an index, and so is fatal on a node.

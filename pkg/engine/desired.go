@@ -27,10 +27,13 @@ type processorRange struct {
 }
 
 // DesiredNode describes a node of release r to a cluster whose oldest node runs lowest.
-func (r Release) DesiredNode(name string, roles Roles, resources corev1.ResourceRequirements, storageBytes int64, lowest Version) DesiredNode {
+func (r Release) DesiredNode(
+	name string, roles Roles, resources corev1.ResourceRequirements, storageBytes int64, lowest Version,
+) DesiredNode {
 	const milli = 1000
 	inBytes := func(bytes int64) string { return strconv.FormatInt(bytes, 10) + "b" }
-	memory, most, least := resources.Limits.Memory(), resources.Limits.Cpu().MilliValue(), resources.Requests.Cpu().MilliValue()
+	memory := resources.Limits.Memory()
+	most, least := resources.Limits.Cpu().MilliValue(), resources.Requests.Cpu().MilliValue()
 	if memory.IsZero() {
 		memory = resources.Requests.Memory()
 	}

@@ -46,7 +46,8 @@ var (
 func MalformedHeapOption(options string) (flag string, found bool) {
 	for option := range strings.FieldsSeq(options) {
 		// What a variable or a shell makes of a size is not known here.
-		if match := anyHeapOption.FindStringSubmatch(option); match != nil && !javaSize.MatchString(match[2]) && !strings.ContainsAny(match[2], `$"'`) {
+		match := anyHeapOption.FindStringSubmatch(option)
+		if match != nil && !javaSize.MatchString(match[2]) && !strings.ContainsAny(match[2], `$"'`) {
 			return match[1], true
 		}
 	}

@@ -48,7 +48,8 @@ var versionTag = regexp.MustCompile(`^v?([0-9]+(?:\.[0-9]+){0,2})(?:\.[0-9]+)*(?
 func (r Release) FitOf(image string) (ImageFit, error) {
 	named, err := reference.ParseNormalizedNamed(image)
 	if err != nil {
-		return ImageSilent, errors.New("is not an image name; write registry/repository:tag, with the repository in lower case and no spaces or scheme")
+		return ImageSilent, errors.New("is not an image name; " +
+			"write registry/repository:tag, with the repository in lower case and no spaces or scheme")
 	}
 	tag := "latest"
 	_, pinned := named.(reference.Digested)
@@ -99,14 +100,15 @@ func (p *product) publishes(repository string) (vendors, namesake bool) {
 			}
 		}
 	}
-	namesake = slices.Contains([]string{"", "-oss", "-wolfi", "-ubi", "-ubi8", "-platinum"}, strings.TrimPrefix(name, p.program)) &&
-		strings.HasPrefix(name, p.program)
+	flavours := []string{"", "-oss", "-wolfi", "-ubi", "-ubi8", "-platinum"}
+	namesake = slices.Contains(flavours, strings.TrimPrefix(name, p.program)) && strings.HasPrefix(name, p.program)
 	return namesake && slices.Contains(vendorOwners[p.name], owner), namesake
 }
 
 // couldBeMistakenFor tells a flat mirror's tag from a private scheme, which tends to stay at 1.x or to be a date.
 func (r Release) couldBeMistakenFor(p *product, tagged Version) bool {
-	return p.supported.holds(tagged) && (tagged.major > 1 || tagged.major == r.version.major || lateFirstMajor.holds(tagged))
+	return p.supported.holds(tagged) &&
+		(tagged.major > 1 || tagged.major == r.version.major || lateFirstMajor.holds(tagged))
 }
 
 // SameDigest reports whether two image names pin the same content, whatever their tags say.

@@ -74,7 +74,8 @@ func (e Explanation) Outlook() (Outlook, string) {
 			}
 		}
 		// The draining node itself, and nodes like it, refuse by filter or shutdown; any other reason says more.
-		if worst < best || worst == best && (bestDecider == SameShardDecider || bestDecider == "filter" || bestDecider == "node_shutdown") {
+		saysLittle := bestDecider == SameShardDecider || bestDecider == "filter" || bestDecider == "node_shutdown"
+		if worst < best || worst == best && saysLittle {
 			best, bestDecider = worst, worstDecider
 		}
 	}

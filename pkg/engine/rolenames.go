@@ -28,7 +28,9 @@ var roleNames = map[v1.Engine]map[string]span{
 // RoleNames lists the roles that the release knows.
 func (r Release) RoleNames() []string {
 	known := roleNames[r.product.name]
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(known)), func(role string) bool { return !known[role].holds(r.version) })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(known)), func(role string) bool {
+		return !known[role].holds(r.version)
+	})
 }
 
 // RoleOrigin says which releases have a role that this one lacks. It is empty if none does.
@@ -55,13 +57,16 @@ func (r Release) RoleClashes(roles []string) []string {
 	has := func(role string) bool { return slices.Contains(roles, role) && slices.Contains(known, role) }
 	var clashes []string
 	if has(roleMaster) && has(roleClusterManager) {
-		clashes = append(clashes, "master and cluster_manager are two names of one role, and a node cannot have both; keep either")
+		clashes = append(clashes,
+			"master and cluster_manager are two names of one role, and a node cannot have both; keep either")
 	}
 	if has(roleVotingOnly) && !has(roleMaster) {
 		clashes = append(clashes, "voting_only needs the master role beside it; add master, or remove voting_only")
 	}
-	if r.Has(searchReplicas) && has(roleSearch) && slices.ContainsFunc(roles, func(role string) bool { return role != roleSearch }) {
-		clashes = append(clashes, "the search role must stand alone; give it a node set of its own, or write warm if the nodes serve searchable snapshots")
+	hasOthers := slices.ContainsFunc(roles, func(role string) bool { return role != roleSearch })
+	if r.Has(searchReplicas) && has(roleSearch) && hasOthers {
+		clashes = append(clashes, "the search role must stand alone; "+
+			"give it a node set of its own, or write warm if the nodes serve searchable snapshots")
 	}
 	return clashes
 }

@@ -10,9 +10,12 @@ import (
 
 func TestEachReleaseGetsRolesInItsOwnWords(t *testing.T) {
 	roles := RolesOf(search, &v1.NodeSet{Roles: []string{"ingest", "cluster_manager", "ingest"}})
-	assert.Equal(t, map[string]any{"node.roles": []any{"ingest", "master"}}, releaseOf(t, search, "1.3.0").roleSettings(roles))
-	assert.Equal(t, map[string]any{"node.roles": []any{"ingest", "cluster_manager"}}, releaseOf(t, search, "2.0.0").roleSettings(roles))
-	assert.Equal(t, map[string]any{"node.master": "true", "node.data": "false", "node.ingest": "true"}, releaseOf(t, elastic, "7.8.1").roleSettings(roles))
+	assert.Equal(t, map[string]any{"node.roles": []any{"ingest", "master"}},
+		releaseOf(t, search, "1.3.0").roleSettings(roles))
+	assert.Equal(t, map[string]any{"node.roles": []any{"ingest", "cluster_manager"}},
+		releaseOf(t, search, "2.0.0").roleSettings(roles))
+	assert.Equal(t, map[string]any{"node.master": "true", "node.data": "false", "node.ingest": "true"},
+		releaseOf(t, elastic, "7.8.1").roleSettings(roles))
 	assert.Equal(t, map[string]any{"node.roles": []any{}}, releaseOf(t, elastic, "7.9.0").roleSettings(Roles{}))
 }
 
@@ -29,7 +32,8 @@ func TestWhatRolesMean(t *testing.T) {
 		{Roles{"warm"}, false, false, true, false},
 	} {
 		assert.Equal(t, []bool{test.electable, test.dedicated, test.data, test.indices},
-			[]bool{test.roles.Electable(), test.roles.DedicatedMaster(), test.roles.Data(), test.roles.HoldsIndices()}, "%v", test.roles)
+			[]bool{test.roles.Electable(), test.roles.DedicatedMaster(), test.roles.Data(), test.roles.HoldsIndices()},
+			"%v", test.roles)
 	}
 	assert.Less(t, Roles{"data_cold"}.Tier(), Roles{"data_cold", "data_hot"}.Tier())
 }

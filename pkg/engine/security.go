@@ -56,7 +56,10 @@ func (r Release) Security() Security {
 		return Security{Available: r.fromMay2019(), Reloads: true, FileRealm: true, Superuser: "superuser"}
 	}
 	return Security{
-		Available: true, Reloads: !r.version.Before(Version{2, 19, 1}), Superuser: "all_access", HealthPath: "/_plugins/_security/health",
+		Available:      true,
+		Reloads:        !r.version.Before(Version{2, 19, 1}),
+		Superuser:      "all_access",
+		HealthPath:     "/_plugins/_security/health",
 		ASCIIPasswords: true,
 		// The image's own files hold demo accounts. The controller adds the admin once the index exists.
 		Seeds: map[string]string{
@@ -92,7 +95,9 @@ func (r Release) Environment(secured bool) map[string]string {
 	if r.product.name == v1.Elasticsearch {
 		return nil
 	}
-	return map[string]string{"DISABLE_INSTALL_DEMO_CONFIG": "true", "DISABLE_SECURITY_PLUGIN": strconv.FormatBool(!secured)}
+	return map[string]string{
+		"DISABLE_INSTALL_DEMO_CONFIG": "true", "DISABLE_SECURITY_PLUGIN": strconv.FormatBool(!secured),
+	}
 }
 
 // SecurityJVMOptions is the options that a secured node's JVM needs.
@@ -114,7 +119,8 @@ func (r Release) Secure(settings map[string]any) {
 		return
 	}
 	// The file realm is on by itself only until another realm is configured.
-	if !slices.ContainsFunc(slices.Collect(maps.Keys(settings)), func(key string) bool { return strings.HasPrefix(key, realmsPrefix) }) {
+	ofRealm := func(key string) bool { return strings.HasPrefix(key, realmsPrefix) }
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(settings)), ofRealm) {
 		return
 	}
 	if r.version.major < 7 {
@@ -178,12 +184,15 @@ func prefixed(prefix string, settings map[string]any) map[string]any {
 
 // rivalSettings start the names of settings that would replace our keys, CA or realm, or switch a check off.
 var rivalSettings = []string{
-	"xpack.security.transport.ssl.keystore.", "xpack.security.transport.ssl.truststore.", "xpack.security.http.ssl.keystore.",
+	"xpack.security.transport.ssl.keystore.", "xpack.security.transport.ssl.truststore.",
+	"xpack.security.http.ssl.keystore.",
 	realmsPrefix + "file.", realmsPrefix + "shardwarden.",
 	"plugins.security.ssl.transport.keystore_", "plugins.security.ssl.transport.truststore_",
-	"plugins.security.ssl.transport.server.", "plugins.security.ssl.transport.client.", "plugins.security.ssl.transport.extended_key_usage_enabled",
+	"plugins.security.ssl.transport.server.", "plugins.security.ssl.transport.client.",
+	"plugins.security.ssl.transport.extended_key_usage_enabled",
 	"plugins.security.ssl.http.keystore_", "plugins.security.ssl.http.truststore_", "plugins.security.ssl_only",
-	"plugins.security.ssl_cert_reload_enabled", "plugins.security.ssl.certificates_hot_reload.", "transport.ssl.enforce_hostname_verification",
+	"plugins.security.ssl_cert_reload_enabled", "plugins.security.ssl.certificates_hot_reload.",
+	"transport.ssl.enforce_hostname_verification",
 }
 
 // SecuritySetting reports whether a setting belongs to the operator in a secured cluster.

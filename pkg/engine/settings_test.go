@@ -29,7 +29,10 @@ func TestLaterLayersWinAndNullUnsets(t *testing.T) {
 
 func TestSettingsInVariablesAndArguments(t *testing.T) {
 	for variable, want := range map[string]string{
-		"cluster.name": "cluster.name", "ES_SETTING_DISCOVERY_SEED__HOSTS": "discovery.seed_hosts", "ES_JAVA_OPTS": "", "Cluster.Name": "",
+		"cluster.name":                     "cluster.name",
+		"ES_SETTING_DISCOVERY_SEED__HOSTS": "discovery.seed_hosts",
+		"ES_JAVA_OPTS":                     "",
+		"Cluster.Name":                     "",
 	} {
 		key, isSetting := releaseOf(t, elastic, "8.19.4").SettingOfVariable(variable)
 		assert.Equal(t, want != "", isSetting, variable)
@@ -37,15 +40,18 @@ func TestSettingsInVariablesAndArguments(t *testing.T) {
 	}
 	_, isSetting := releaseOf(t, search, "2.19.1").SettingOfVariable("ES_SETTING_CLUSTER_NAME")
 	assert.False(t, isSetting)
-	assert.Equal(t, []string{"a.b", "c.d", "e.f"}, SettingsOfArguments([]string{"-Ea.b=1", "-E", "c.d=2", `grep -E 'x.y=' && bin/opensearch -E "e.f=3" -Dg-Eh=4; sed -E i.j=5`}))
+	arguments := []string{"-Ea.b=1", "-E", "c.d=2", `grep -E 'x.y=' && bin/opensearch -E "e.f=3" -Dg-Eh=4; sed -E i.j=5`}
+	assert.Equal(t, []string{"a.b", "c.d", "e.f"}, SettingsOfArguments(arguments))
 }
 
 func TestEverySettingThatTheOperatorGivesIsReserved(t *testing.T) {
 	for _, release := range []Release{
-		releaseOf(t, elastic, "6.8.0"), releaseOf(t, elastic, "7.5.0"), releaseOf(t, elastic, "9.1.0"), releaseOf(t, search, "1.3.0"), releaseOf(t, search, "3.5.0"),
+		releaseOf(t, elastic, "6.8.0"), releaseOf(t, elastic, "7.5.0"), releaseOf(t, elastic, "9.1.0"),
+		releaseOf(t, search, "1.3.0"), releaseOf(t, search, "3.5.0"),
 	} {
 		for _, settings := range []map[string]any{
-			release.NodeSettings(Identity{Roles: Roles{roleMaster, roleVotingOnly}}), release.SecurityOffSettings(), {release.BootstrapSetting(): "", DrainSetting: ""},
+			release.NodeSettings(Identity{Roles: Roles{roleMaster, roleVotingOnly}}), release.SecurityOffSettings(),
+			{release.BootstrapSetting(): "", DrainSetting: ""},
 		} {
 			for key := range settings {
 				_, owned := OwnedSetting(key)

@@ -74,15 +74,19 @@ func UsersIndex(name string) bool {
 func (s *Snapshot) RestoreInto(existing []Index, globalState bool) Restore {
 	restore := Restore{GlobalState: globalState}
 	for _, name := range slices.Concat(s.Indices, s.DataStreams) {
-		plugins := globalState && s.Features == nil && !hasPrefix(name, securityPrefixes) && !hasPrefix(name, backingPrefixes) &&
-			slices.Contains(s.Indices, name) && !slices.ContainsFunc(existing, func(index Index) bool { return index.Name == name })
+		plugins := globalState && s.Features == nil &&
+			!hasPrefix(name, securityPrefixes) && !hasPrefix(name, backingPrefixes) &&
+			slices.Contains(s.Indices, name) &&
+			!slices.ContainsFunc(existing, func(index Index) bool { return index.Name == name })
 		if UsersIndex(name) || plugins {
 			restore.Indices = append(restore.Indices, name)
 		}
 	}
 	slices.Sort(restore.Indices)
 	if globalState && s.Features != nil {
-		restore.Features = slices.DeleteFunc(slices.Clone(s.Features), func(feature string) bool { return feature == securityFeature })
+		restore.Features = slices.DeleteFunc(slices.Clone(s.Features), func(feature string) bool {
+			return feature == securityFeature
+		})
 		if len(restore.Features) == 0 {
 			restore.Features = []string{"none"} // an empty list means all
 		}
@@ -98,10 +102,15 @@ func (s *Snapshot) Holds(index Index) bool {
 }
 
 // credentialWords end the names of the repository settings that hold secrets.
-var credentialWords = []string{"access_key", "secret_key", "secret", "token", "password", "credentials", "credentials_file", "private_key", "account_key", "encryption_key"}
+var credentialWords = []string{
+	"access_key", "secret_key", "secret", "token", "password", "credentials", "credentials_file", "private_key",
+	"account_key", "encryption_key",
+}
 
 // IsCredential reports whether a repository setting holds a secret.
 func IsCredential(key string) bool {
 	key = strings.ToLower(key)
-	return key == "key" || strings.HasSuffix(key, ".key") || slices.ContainsFunc(credentialWords, func(word string) bool { return strings.HasSuffix(key, word) })
+	return key == "key" || strings.HasSuffix(key, ".key") || slices.ContainsFunc(credentialWords, func(word string) bool {
+		return strings.HasSuffix(key, word)
+	})
 }

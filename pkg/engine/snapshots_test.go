@@ -22,13 +22,15 @@ func TestRestoreLeavesOutWhatIsTheEnginesOwn(t *testing.T) {
 	onlySecurity := Snapshot{Indices: []string{"logs", ".security-7"}, Features: []string{"security"}}
 	existing := []Index{{Name: ".opendistro_security"}, {Name: ".plugins-ml-config"}}
 
-	assert.Equal(t, Restore{Indices: []string{".ds-events-000001", "events", "logs"}}, plugins.RestoreInto(existing, false))
+	assert.Equal(t, Restore{Indices: []string{".ds-events-000001", "events", "logs"}},
+		plugins.RestoreInto(existing, false))
 	assert.Equal(t, Restore{GlobalState: true, Indices: []string{
 		".ds-events-000001", ".kibana_1", "events", "logs", "security-auditlog-2030.01.01", "top_queries-2030.01.01-1",
 	}}, plugins.RestoreInto(existing, true))
 	assert.NotContains(t, plugins.RestoreInto(nil, true).Indices, ".opendistro_security")
 	assert.Equal(t, Restore{Indices: []string{"logs"}}, features.RestoreInto(nil, false))
-	assert.Equal(t, Restore{GlobalState: true, Indices: []string{"logs"}, Features: []string{"kibana"}}, features.RestoreInto(nil, true))
+	assert.Equal(t, Restore{GlobalState: true, Indices: []string{"logs"}, Features: []string{"kibana"}},
+		features.RestoreInto(nil, true))
 	assert.Equal(t, []string{"none"}, onlySecurity.RestoreInto(nil, true).Features)
 }
 
@@ -36,7 +38,8 @@ func TestANamesakeIsNotTheSnapshotsIndex(t *testing.T) {
 	ended := time.Unix(1000, 0)
 	snapshot := Snapshot{Indices: []string{"logs"}, Ended: ended}
 	assert.True(t, snapshot.Holds(Index{Name: "logs", Created: ended.Add(-time.Hour)}))
-	assert.True(t, snapshot.Holds(Index{Name: "logs", Created: ended.Add(200 * time.Millisecond)}), "the snapshot's clock lags")
+	assert.True(t, snapshot.Holds(Index{Name: "logs", Created: ended.Add(200 * time.Millisecond)}),
+		"the snapshot's clock lags")
 	assert.False(t, snapshot.Holds(Index{Name: "logs", Created: ended.Add(time.Second)}))
 	assert.False(t, snapshot.Holds(Index{Name: "logs", Created: ended.Add(2 * time.Second)}))
 	assert.False(t, snapshot.Holds(Index{Name: "other", Created: ended.Add(-time.Hour)}))

@@ -10,7 +10,8 @@ var (
 	// The option may stand in a shell script, so quotes and white space around it count as its edge.
 	settingOption = regexp.MustCompile(`(?:^|[\s"'])-E[\s"'=]*([a-z][-\w.]*)=`)
 	// launcherCall runs from the name of a launcher or an entry point to the end of that shell command.
-	launcherCall = regexp.MustCompile(`(?:^|[\s/"';&|])(?:opensearch|elasticsearch|[-\w]*entrypoint(?:\.sh)?)["']?[ \t](?:"[^"]*"|'[^']*'|\\\n|[^;|&\n])*`)
+	launcherCall = regexp.MustCompile(`(?:^|[\s/"';&|])(?:opensearch|elasticsearch|[-\w]*entrypoint(?:\.sh)?)` +
+		`["']?[ \t](?:"[^"]*"|'[^']*'|\\\n|[^;|&\n])*`)
 )
 
 // SettingOfVariable finds the setting that the vendor's image makes of an environment variable.

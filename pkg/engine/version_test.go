@@ -22,7 +22,10 @@ func releaseOf(t testing.TB, name v1.Engine, version string) Release {
 }
 
 func TestOnlyThreePlainNumbersAreAVersion(t *testing.T) {
-	for _, text := range []string{"", "latest", "2.19", "2.19.1.0", "v2.19.1", "2.019.1", "2.19.+1", "2.19.1-rc1", "2.19.99999", " 2.19.1"} {
+	malformed := []string{
+		"", "latest", "2.19", "2.19.1.0", "v2.19.1", "2.019.1", "2.19.+1", "2.19.1-rc1", "2.19.99999", " 2.19.1",
+	}
+	for _, text := range malformed {
 		_, err := parseVersion(text)
 		require.ErrorContains(t, err, "three numbers", text)
 	}
@@ -83,7 +86,8 @@ func FuzzVersion(f *testing.F) {
 			assert.Equal(t, from, version.String())
 		}
 		for name := range products {
-			if target, err := Lookup(name, to); err == nil && VersionOf(from).Before(target.Version()) && !target.Reaches(VersionOf(from)) {
+			target, err := Lookup(name, to)
+			if err == nil && VersionOf(from).Before(target.Version()) && !target.Reaches(VersionOf(from)) {
 				assert.NotEmpty(t, target.Route(VersionOf(from)))
 			}
 		}

@@ -50,16 +50,22 @@ func encode(t require.TestingT, value any) []byte {
 }
 
 func TestTheRecordHoldsEachSetsConstraints(t *testing.T) {
+	const template = `{"spec": {"initContainers": [
+			{"name": "fetch"}, {"name": "edit", "volumeMounts": [{"name": "shardwarden-config", "mountPath": "/config"}]}]}}`
 	cluster := &v1.SearchCluster{Spec: v1.SearchClusterSpec{NodeSets: []v1.NodeSet{
 		{Name: "plain"},
-		{Name: "custom", InitOrder: []string{"prepare", "istio-init"}, PodTemplate: &runtime.RawExtension{Raw: []byte(`{"spec": {"initContainers": [
-			{"name": "fetch"}, {"name": "edit", "volumeMounts": [{"name": "shardwarden-config", "mountPath": "/config"}]}]}}`)}},
+		{
+			Name:        "custom",
+			InitOrder:   []string{"prepare", "istio-init"},
+			PodTemplate: &runtime.RawExtension{Raw: []byte(template)},
+		},
 	}}}
 	cluster.Name, cluster.Annotations = "logs", map[string]string{v1.PodOrderAnnotation: "forged", "other": "kept"}
 
 	result, _ := mutated(t, cluster)
 
-	assert.JSONEq(t, `{"plain": [["prepare"]], "custom": [["prepare", "edit"], ["fetch", "edit"], ["prepare", "istio-init"]]}`,
+	assert.JSONEq(t,
+		`{"plain": [["prepare"]], "custom": [["prepare", "edit"], ["fetch", "edit"], ["prepare", "istio-init"]]}`,
 		result.Annotations[v1.PodOrderAnnotation])
 	assert.Equal(t, "kept", result.Annotations["other"])
 }
@@ -71,14 +77,21 @@ func TestMutatingTwiceEqualsMutatingOnce(t *testing.T) {
 		return corev1.Container{Name: name.Draw(t, "name"), VolumeMounts: []corev1.VolumeMount{{Name: volume}}}
 	})
 	set := rapid.Custom(func(t *rapid.T) v1.NodeSet {
-		template := encode(t, corev1.PodTemplateSpec{Spec: corev1.PodSpec{InitContainers: rapid.SliceOfN(container, 0, 4).Draw(t, "containers")}})
+		template := encode(t, corev1.PodTemplateSpec{
+			Spec: corev1.PodSpec{InitContainers: rapid.SliceOfN(container, 0, 4).Draw(t, "containers")},
+		})
 		template = rapid.SampledFrom([][]byte{template, template, []byte(`{"spec":7}`), []byte(`{}`)}).Draw(t, "template")
-		return v1.NodeSet{Name: name.Draw(t, "set"), InitOrder: rapid.SliceOfN(name, 0, 3).Draw(t, "order"), PodTemplate: &runtime.RawExtension{Raw: template}}
+		return v1.NodeSet{
+			Name:        name.Draw(t, "set"),
+			InitOrder:   rapid.SliceOfN(name, 0, 3).Draw(t, "order"),
+			PodTemplate: &runtime.RawExtension{Raw: template},
+		}
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		cluster := &v1.SearchCluster{Spec: v1.SearchClusterSpec{NodeSets: rapid.SliceOfN(set, 0, 4).Draw(t, "sets")}}
 		cluster.Name = "logs"
-		if annotations := rapid.MapOf(rapid.SampledFrom([]string{v1.PodOrderAnnotation, "other"}), name).Draw(t, "annotations"); len(annotations) > 0 {
+		annotations := rapid.MapOf(rapid.SampledFrom([]string{v1.PodOrderAnnotation, "other"}), name).Draw(t, "annotations")
+		if len(annotations) > 0 {
 			cluster.Annotations = annotations
 		}
 

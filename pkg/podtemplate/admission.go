@@ -27,7 +27,8 @@ type Admission struct {
 }
 
 var (
-	missingObject = regexp.MustCompile(`serviceaccount "[^"]*" not found|no PriorityClass with name|RuntimeClass "[^"]*" not found`)
+	missingObject = regexp.MustCompile(`serviceaccount "[^"]*" not found|no PriorityClass with name|` +
+		`RuntimeClass "[^"]*" not found`)
 	// notAboutThePod matches refusals of the caller, or of a dry run as such.
 	notAboutThePod = regexp.MustCompile(`cannot create resource "pods"|does not support dry run|status unknown for quota`)
 )
@@ -41,7 +42,8 @@ func (t Template) Admit(ctx context.Context, api Creator, namespace, statefulSet
 	// The generated name differs every time, which would make a status that quotes it change too.
 	generated := regexp.MustCompile(`"` + regexp.QuoteMeta(statefulSet) + `-[a-z0-9]{5}"`)
 	message := fmt.Sprintf("%.1000s", generated.ReplaceAllLiteralString(withoutValues(err), `"`+statefulSet+`-*"`))
-	refused := apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || strings.Contains(message, "denied the request")
+	refused := apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) ||
+		strings.Contains(message, "denied the request")
 	if !refused || notAboutThePod.MatchString(message) {
 		return Admission{Unknown: message}
 	}

@@ -45,7 +45,8 @@ type extensions struct {
 // WithExtensionsOf gives the inputs the plugins and keystore of an earlier pod template, in place of the spec's.
 func (in Inputs) WithExtensionsOf(template metav1.Object) Inputs {
 	var earlier extensions
-	_ = json.Unmarshal([]byte(template.GetAnnotations()[extensionsAnnotation]), &earlier) // without the annotation it had none
+	// A template without the annotation had none.
+	_ = json.Unmarshal([]byte(template.GetAnnotations()[extensionsAnnotation]), &earlier)
 	in.hashed.Plugins, in.hashed.SecureSettings, in.hashed.Keystore = earlier.Plugins, earlier.SecureSettings, ""
 	return in.WithKeystore(template.GetAnnotations()[names.KeystoreAnnotation])
 }
@@ -65,8 +66,11 @@ func (in Inputs) addKeystore(pod *corev1.PodTemplateSpec) {
 		return
 	}
 	pod.Annotations[names.KeystoreAnnotation] = in.hashed.Keystore
-	pod.Spec.Volumes = append(pod.Spec.Volumes, secretVolume(keystoreVolume, names.KeystoreSecret(in.cluster, cmp.Or(in.hashed.Keystore, "pending"))))
-	in.equipPrepare(pod, corev1.VolumeMount{Name: keystoreVolume, MountPath: names.PrepareRoot + "/keystore", ReadOnly: true})
+	secret := names.KeystoreSecret(in.cluster, cmp.Or(in.hashed.Keystore, "pending"))
+	pod.Spec.Volumes = append(pod.Spec.Volumes, secretVolume(keystoreVolume, secret))
+	in.equipPrepare(pod, corev1.VolumeMount{
+		Name: keystoreVolume, MountPath: names.PrepareRoot + "/keystore", ReadOnly: true,
+	})
 }
 
 func (in Inputs) addPlugins(pod *corev1.PodTemplateSpec) {
@@ -84,9 +88,12 @@ func (in Inputs) addPlugins(pod *corev1.PodTemplateSpec) {
 func (in Inputs) equipPrepare(pod *corev1.PodTemplateSpec, mount corev1.VolumeMount) {
 	container := ContainerNamed(pod.Spec.InitContainers, names.PrepareContainer)
 	container.VolumeMounts = append(container.VolumeMounts, mount)
-	if !slices.ContainsFunc(container.VolumeMounts, func(other corev1.VolumeMount) bool { return other.Name == tmpVolume }) {
+	isTmp := func(other corev1.VolumeMount) bool { return other.Name == tmpVolume }
+	if !slices.ContainsFunc(container.VolumeMounts, isTmp) {
 		container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{Name: tmpVolume, MountPath: "/tmp"})
-		container.Env = append(container.Env, corev1.EnvVar{Name: in.release.ConfigDirectoryVariable(), Value: names.PrepareRoot + "/config"})
+		container.Env = append(container.Env, corev1.EnvVar{
+			Name: in.release.ConfigDirectoryVariable(), Value: names.PrepareRoot + "/config",
+		})
 	}
 }
 

@@ -22,7 +22,8 @@ func TestImagePluginsAndConfigChangeAsOneRevision(t *testing.T) {
 	mounted := map[string]bool{}
 	for _, version := range []string{"2.19.1", "2.19.2"} {
 		spec := specOf(t, "config: {node.attr.made_for: "+version+"}")
-		spec.Version, spec.Image, spec.Plugins = version, "example.com/search:"+version, []string{"org.example:exporter:" + version}
+		spec.Version, spec.Image = version, "example.com/search:"+version
+		spec.Plugins = []string{"org.example:exporter:" + version}
 		pod, files := podOfSpec(t, spec), render(t, spec).ConfigMap()
 
 		assert.Equal(t, []string{spec.Image, spec.Image}, images(pod))
@@ -55,7 +56,8 @@ func TestASetsSettingsWinOverTheClusters(t *testing.T) {
 func TestRequestsAndResourceClaimsReachTheEngine(t *testing.T) {
 	pod := podOf(t, "resources: {requests: {cpu: 500m, memory: 3Gi}, claims: [{name: gpu, request: small}]}")
 	resources := ContainerNamed(pod.Spec.Containers, "engine").Resources
-	assert.Equal(t, []string{"500m", "3Gi"}, []string{resources.Requests.Cpu().String(), resources.Requests.Memory().String()})
+	assert.Equal(t, []string{"500m", "3Gi"},
+		[]string{resources.Requests.Cpu().String(), resources.Requests.Memory().String()})
 	assert.Empty(t, resources.Limits, "the default limit would lie below the request")
 	assert.Equal(t, []corev1.ResourceClaim{{Name: "gpu", Request: "small"}}, resources.Claims)
 }

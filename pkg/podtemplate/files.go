@@ -90,5 +90,7 @@ func (in Inputs) prepareArguments(root string) []string {
 	if in.hashed.Roles.Master() && in.release.Has(engine.Voting) {
 		bootstrapSetting = in.release.BootstrapSetting()
 	}
-	return []string{root, layout.Home, layout.ConfigFile, layout.SecurityModule, bootstrapSetting, strconv.Itoa(engine.MinMapCount)}
+	return []string{
+		root, layout.Home, layout.ConfigFile, layout.SecurityModule, bootstrapSetting, strconv.Itoa(engine.MinMapCount),
+	}
 }

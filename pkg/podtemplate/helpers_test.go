@@ -14,7 +14,9 @@ import (
 func specOf(t *testing.T, setFields string) *v1.SearchClusterSpec {
 	t.Helper()
 	var spec v1.SearchClusterSpec
-	require.NoError(t, yaml.UnmarshalStrict([]byte(`{engine: OpenSearch, version: 2.19.1, security: {enabled: false}, nodeSets: [{name: nodes, `+setFields+`}]}`), &spec))
+	text := `{engine: OpenSearch, version: 2.19.1, security: {enabled: false}, ` +
+		`nodeSets: [{name: nodes, ` + setFields + `}]}`
+	require.NoError(t, yaml.UnmarshalStrict([]byte(text), &spec))
 	return &spec
 }
 

@@ -39,8 +39,12 @@ func (t Template) ImageCheck(layout engine.Layout) *corev1.Pod {
 // pod, so this is that pod, less what would touch data, pass for a node or compete with one.
 func (t Template) ImageCheckWith(layout engine.Layout, options ImageCheckOptions) *corev1.Pod {
 	source := t.Clone()
-	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Labels: source.Labels, Annotations: source.Annotations}, Spec: source.Spec}
-	maps.DeleteFunc(pod.Labels, func(key, _ string) bool { return strings.HasPrefix(key, names.Prefix) && key != v1.ClusterLabel })
+	pod := &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{Labels: source.Labels, Annotations: source.Annotations}, Spec: source.Spec,
+	}
+	maps.DeleteFunc(pod.Labels, func(key, _ string) bool {
+		return strings.HasPrefix(key, names.Prefix) && key != v1.ClusterLabel
+	})
 	maps.DeleteFunc(pod.Annotations, func(key, _ string) bool {
 		// The API refuses a profile for a container that the pod lacks.
 		container, isProfile := strings.CutPrefix(key, corev1.DeprecatedAppArmorBetaContainerAnnotationKeyPrefix)

@@ -30,7 +30,10 @@ func TestTheImageCheckKeepsWhatPoliciesAndInjectorsAskFor(t *testing.T) {
 	assert.Contains(t, check.Annotations, "vault.hashicorp.com/agent-inject")
 	assert.NotContains(t, check.Annotations, "container.apparmor.security.beta.kubernetes.io/prepare")
 	assert.Equal(t, []any{new(true), "high", "own", new(false)},
-		[]any{check.Spec.AutomountServiceAccountToken, check.Spec.PriorityClassName, check.Spec.SchedulerName, check.Spec.HostUsers})
+		[]any{
+			check.Spec.AutomountServiceAccountToken, check.Spec.PriorityClassName, check.Spec.SchedulerName,
+			check.Spec.HostUsers,
+		})
 	assert.Equal(t, volumeNamed(&node.Spec, "token"), volumeNamed(&check.Spec, "token"))
 
 	require.Len(t, check.Spec.Containers, 1)
@@ -52,7 +55,8 @@ func TestTheImageCheckTouchesNoDataAndTakesNothingFromANode(t *testing.T) {
 	check := imageCheckOf(t, extended+`, podTemplate: {spec: {hostNetwork: true,
 		volumes: [{name: backups, persistentVolumeClaim: {claimName: backups}}, {name: disk, hostPath: {path: /mnt}}],
 		topologySpreadConstraints: [{topologyKey: zone, maxSkew: 1, minDomains: 3, whenUnsatisfiable: DoNotSchedule}],
-		containers: [{name: shipper, image: busybox}, {name: engine, args: [-v], resizePolicy: [{resourceName: memory, restartPolicy: RestartContainer}],
+		containers: [{name: shipper, image: busybox}, {name: engine, args: [-v], `+
+		`resizePolicy: [{resourceName: memory, restartPolicy: RestartContainer}],
 			ports: [{containerPort: 9200, hostPort: 9200}],
 			env: [{name: OPENSEARCH_JAVA_OPTS, value: -Xmx1g}], lifecycle: {postStart: {exec: {command: [register]}}}}]}}`)
 

@@ -18,14 +18,16 @@ import (
 var update = flag.Bool("update", false, "rewrite the golden files")
 
 const everyInput = `roles: [master, data], heap: 1Gi, resources: {limits: {memory: 4Gi}, requests: {cpu: 500m}},
-	config: {node: {attr.rack: a}}, storage: {ephemeral: true, size: 5Gi}, podTemplate: {metadata: {labels: {team: search}}}`
+	config: {node: {attr.rack: a}}, storage: {ephemeral: true, size: 5Gi}, ` +
+	`podTemplate: {metadata: {labels: {team: search}}}`
 
 // A change to one of these hashes would restart every user's pods when they upgrade the operator.
 func TestRevisionIDsNeverChange(t *testing.T) {
 	assert.Equal(t, "5ffc62434e", inputsOf(t, specOf(t, "")).RevisionID())
 	assert.Equal(t, "cc410d534d", inputsOf(t, specOf(t, everyInput)).RevisionID())
 	assert.Equal(t, "aab26142b9", inputsOf(t, securedSpec(t, v1.OpenSearch, "2.19.1", "")).RevisionID())
-	assert.Equal(t, "fb1ec7c2ec", inputsOf(t, securedSpec(t, v1.Elasticsearch, "8.19.4", extended)).WithKeystore("0a").RevisionID())
+	assert.Equal(t, "fb1ec7c2ec",
+		inputsOf(t, securedSpec(t, v1.Elasticsearch, "8.19.4", extended)).WithKeystore("0a").RevisionID())
 }
 
 func TestWhatIsRenderedChangesOnlyOnPurpose(t *testing.T) {
@@ -39,7 +41,9 @@ func TestWhatIsRenderedChangesOnlyOnPurpose(t *testing.T) {
 		require.NoError(t, err)
 		stored := revision.ConfigMap()
 		// The rendered hash covers these.
-		maps.DeleteFunc(stored.Data, func(name, _ string) bool { return name == templateFile || strings.HasSuffix(name, ".sh") })
+		maps.DeleteFunc(stored.Data, func(name, _ string) bool {
+			return name == templateFile || strings.HasSuffix(name, ".sh")
+		})
 		rendered, err := yaml.Marshal(map[string]any{"configMap": stored, "template": template.Clone()})
 		require.NoError(t, err)
 
@@ -73,8 +77,10 @@ func TestSpellingsOfTheSamePodShareARevision(t *testing.T) {
 // Go walks a map in a new order each time, so a list that is made from one would restart pods at random.
 func TestRenderingAgainGivesTheSameRevision(t *testing.T) {
 	const many = `plugins: [b, a, c], config: {a: 1, b: {c: 2, d: 3}, e: 4}, resources: {limits: {cpu: 1, memory: 4Gi}},
-		secureSettings: [{secretName: s3, entries: [{key: c, setting: c.c}, {key: a, setting: a.a}, {key: b, setting: b.b}]}, {secretName: gcs}],
-		podTemplate: {metadata: {labels: {a: a, b: b, c: c}}, spec: {containers: [{name: engine, env: [{name: B, value: b}, {name: A, value: a}]}]}}`
+		secureSettings: [{secretName: s3, entries: [{key: c, setting: c.c}, {key: a, setting: a.a}, ` +
+		`{key: b, setting: b.b}]}, {secretName: gcs}],
+		podTemplate: {metadata: {labels: {a: a, b: b, c: c}}, ` +
+		`spec: {containers: [{name: engine, env: [{name: B, value: b}, {name: A, value: a}]}]}}`
 	for product, version := range map[v1.Engine]string{v1.OpenSearch: "2.19.1", v1.Elasticsearch: "8.19.4"} {
 		first := render(t, securedSpec(t, product, version, many))
 		for range 20 {

@@ -19,7 +19,8 @@ func UseMirror(prefix string) error {
 	if prefix != "" {
 		// Without a host, the name would quietly mean Docker Hub.
 		if _, err := reference.ParseNamed(prefix + "/vendor/engine"); err != nil {
-			return fmt.Errorf("%.200q is not a registry; write a host and an optional path in lower case, with no scheme or tag, such as registry.example.com/mirror", prefix)
+			return fmt.Errorf("%.200q is not a registry; write a host and an optional path in lower case, "+
+				"with no scheme or tag, such as registry.example.com/mirror", prefix)
 		}
 	}
 	mirror.Store(prefix)

@@ -19,7 +19,9 @@ func useMirror(t *testing.T, prefix string) {
 func TestAMirrorChangesTheVendorsImageAndNoHash(t *testing.T) {
 	for pulled, change := range map[string]func(*v1.SearchClusterSpec){
 		"mirror.example.com:5000/all/opensearchproject/opensearch:2.19.1": func(*v1.SearchClusterSpec) {},
-		"mirror.example.com:5000/all/elasticsearch/elasticsearch:8.19.4":  func(s *v1.SearchClusterSpec) { s.Engine, s.Version = v1.Elasticsearch, "8.19.4" },
+		"mirror.example.com:5000/all/elasticsearch/elasticsearch:8.19.4": func(s *v1.SearchClusterSpec) {
+			s.Engine, s.Version = v1.Elasticsearch, "8.19.4"
+		},
 		"example.com/search:2": func(s *v1.SearchClusterSpec) { s.Image = "example.com/search:2" },
 	} {
 		t.Run(pulled, func(t *testing.T) {
@@ -45,7 +47,10 @@ func TestAMirrorChangesTheVendorsImageAndNoHash(t *testing.T) {
 }
 
 func TestAMirrorMustBeARegistry(t *testing.T) {
-	for _, prefix := range []string{"https://example.com", "mirror", "example.com/Mirror", "example.com/a:1", "example.com/a b", "example.com//"} {
+	malformed := []string{
+		"https://example.com", "mirror", "example.com/Mirror", "example.com/a:1", "example.com/a b", "example.com//",
+	}
+	for _, prefix := range malformed {
 		require.ErrorContains(t, UseMirror(prefix), "is not a registry", prefix)
 	}
 	for _, prefix := range []string{"example.com", "localhost:5000", "docker.io/team", "10.0.0.1:5000/a/b"} {

@@ -134,7 +134,8 @@ func restricted() *corev1.SecurityContext {
 
 func (in Inputs) prepareContainer() corev1.Container {
 	container := in.container(names.PrepareContainer)
-	container.Command = append([]string{"bash", names.PrepareRoot + "/revision/" + scriptFile}, in.prepareArguments(names.PrepareRoot)...)
+	script := names.PrepareRoot + "/revision/" + scriptFile
+	container.Command = append([]string{"bash", script}, in.prepareArguments(names.PrepareRoot)...)
 	container.VolumeMounts = []corev1.VolumeMount{
 		{Name: names.ConfigVolume, MountPath: names.PrepareRoot + "/config"},
 		{Name: revisionVolume, MountPath: names.PrepareRoot + "/revision", ReadOnly: true},
@@ -186,7 +187,9 @@ func (in Inputs) addScratchDirectory(pod *corev1.PodTemplateSpec) {
 }
 
 func fromPod(name, fieldPath string) corev1.EnvVar {
-	return corev1.EnvVar{Name: name, ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: fieldPath}}}
+	return corev1.EnvVar{
+		Name: name, ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: fieldPath}},
+	}
 }
 
 func (in Inputs) volumes(id string) []corev1.Volume {

@@ -26,7 +26,8 @@ func TestPodsMeetTheRestrictedLevel(t *testing.T) {
 	check := templateOf(t, "").ImageCheck(inputsOf(t, specOf(t, "")).release.Layout())
 	for _, pod := range []corev1.PodTemplateSpec{
 		podOf(t, ""), podOf(t, everyInput), podOf(t, withOwnContainers), {ObjectMeta: check.ObjectMeta, Spec: check.Spec},
-		podOfSpec(t, securedSpec(t, v1.OpenSearch, "2.19.1", extended)), podOfSpec(t, securedSpec(t, v1.Elasticsearch, "8.19.4", extended)),
+		podOfSpec(t, securedSpec(t, v1.OpenSearch, "2.19.1", extended)),
+		podOfSpec(t, securedSpec(t, v1.Elasticsearch, "8.19.4", extended)),
 	} {
 		result := policy.AggregateCheckResults(evaluator.EvaluatePod(level, &pod.ObjectMeta, &pod.Spec))
 		assert.True(t, result.Allowed, result.ForbiddenDetail())
@@ -75,10 +76,14 @@ func TestOurLabelsWin(t *testing.T) {
 }
 
 func TestOnlyDedicatedMastersStayOutOfTheService(t *testing.T) {
-	for roles, serves := range map[string]bool{"[master]": false, "[cluster_manager]": false, "[master, data]": true, "[data]": true, "[]": true} {
+	servesByRoles := map[string]bool{
+		"[master]": false, "[cluster_manager]": false, "[master, data]": true, "[data]": true, "[]": true,
+	}
+	for roles, serves := range servesByRoles {
 		pod := podOf(t, "roles: "+roles)
 		assert.Equal(t, serves, pod.Labels[names.HTTPLabel] == "true", roles)
-		assert.Equal(t, serves, pod.Spec.Containers[0].Lifecycle != nil, "%s: only a pod in the Service has to leave it first", roles)
+		assert.Equal(t, serves, pod.Spec.Containers[0].Lifecycle != nil,
+			"%s: only a pod in the Service has to leave it first", roles)
 	}
 }
 

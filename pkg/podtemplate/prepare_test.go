@@ -69,7 +69,8 @@ func tryPrepare(t *testing.T, spec *v1.SearchClusterSpec, extra map[string]strin
 	// Strict, because the engine refuses a key that stands twice.
 	require.NoError(t, yaml.UnmarshalStrict([]byte(read(t, result.config+configFile)), &result.settings))
 	result.report = ReportOf(&corev1.Pod{Status: corev1.PodStatus{InitContainerStatuses: []corev1.ContainerStatus{{
-		Name: "prepare", State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Message: read(t, root+"/report")}},
+		Name:  "prepare",
+		State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Message: read(t, root+"/report")}},
 	}}}})
 	return result, ""
 }
@@ -122,7 +123,8 @@ func TestMmapFollowsTheHostUnlessTheUserChose(t *testing.T) {
 func TestSecurityIsSwitchedOffOnlyWhereTheImageHasIt(t *testing.T) {
 	const setting = "plugins.security.disabled"
 	assert.NotContains(t, prepare(t, specOf(t, ""), nil).settings, setting)
-	assert.Equal(t, "true", prepare(t, specOf(t, ""), map[string]string{"image/plugins/opensearch-security/jar": ""}).settings[setting])
+	assert.Equal(t, "true",
+		prepare(t, specOf(t, ""), map[string]string{"image/plugins/opensearch-security/jar": ""}).settings[setting])
 }
 
 func TestTheHeapReachesTheJVMOptions(t *testing.T) {

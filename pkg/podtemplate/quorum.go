@@ -18,7 +18,8 @@ func (in Inputs) quorumEnvironment() []corev1.EnvVar {
 	if in.release.Has(engine.Voting) {
 		return nil
 	}
-	return []corev1.EnvVar{{Name: quorumVariable, ValueFrom: &corev1.EnvVarSource{ConfigMapKeyRef: &corev1.ConfigMapKeySelector{
+	key := &corev1.ConfigMapKeySelector{
 		LocalObjectReference: corev1.LocalObjectReference{Name: names.QuorumConfigMap(in.cluster)}, Key: QuorumKey,
-	}}}}
+	}
+	return []corev1.EnvVar{{Name: quorumVariable, ValueFrom: &corev1.EnvVarSource{ConfigMapKeyRef: key}}}
 }

@@ -62,5 +62,6 @@ func usage(pod *corev1.Pod, name corev1.ResourceName) resource.Quantity {
 	if limit, ok := strings.CutPrefix(string(name), "limits."); ok {
 		return resourcehelper.PodLimits(pod, resourcehelper.PodResourcesOptions{})[corev1.ResourceName(limit)]
 	}
-	return resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})[corev1.ResourceName(strings.TrimPrefix(string(name), "requests."))]
+	requests := resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})
+	return requests[corev1.ResourceName(strings.TrimPrefix(string(name), "requests."))]
 }

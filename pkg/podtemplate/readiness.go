@@ -16,7 +16,8 @@ const askScript = `command -v curl >/dev/null || { : <"/dev/tcp/127.0.0.1/%[2]d"
 NSS_SDB_USE_CACHE=no exec curl -q -sS -o /dev/null --noproxy '*' --insecure -X OPTIONS %[1]s://127.0.0.1:%[2]d/`
 
 // readinessProbe asks the engine, since a mesh's proxy accepts every connection. The engine answers once it has
-// joined, or has tried to for 30 s. The cluster's health plays no part, or a sick cluster could never get its pods back.
+// joined, or has tried to for 30 s. The cluster's health plays no part,
+// or a sick cluster could never get its pods back.
 func (in Inputs) readinessProbe() *corev1.Probe {
 	scheme, curlScheme := corev1.URISchemeHTTP, "http"
 	if in.hashed.Secured {

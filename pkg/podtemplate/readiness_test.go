@@ -67,7 +67,9 @@ func TestTheProbeScriptNeedsAReplyButNoLogin(t *testing.T) {
 		w.WriteHeader(http.StatusUnauthorized)
 	}))
 	defer refusing.Close()
-	hangingUp := httptest.NewTLSServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
+	hangingUp := httptest.NewTLSServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		panic(http.ErrAbortHandler)
+	}))
 	defer hangingUp.Close()
 	withoutCurl := "PATH=" + t.TempDir()
 

@@ -40,7 +40,9 @@ func (in Inputs) Render() (Revision, error) {
 
 // key is the whole input: its short hash could be made to collide with another tenant's.
 func (in Inputs) key() [5]string {
-	return [5]string{in.cluster, in.set, in.pulledImage(), string(mustJSON(in.hashed)), strconv.FormatBool(in.openSystemIndices)}
+	return [5]string{
+		in.cluster, in.set, in.pulledImage(), string(mustJSON(in.hashed)), strconv.FormatBool(in.openSystemIndices),
+	}
 }
 
 func (in Inputs) render() (Revision, error) {
@@ -132,7 +134,8 @@ func (r Revision) Template() (Template, error) {
 func (r Revision) decode() (Template, error) {
 	var spec corev1.PodTemplateSpec
 	if err := json.Unmarshal([]byte(r.stored.Data[templateFile]), &spec); err != nil {
-		return Template{}, fmt.Errorf("the template in ConfigMap %s is damaged; delete the ConfigMap to have it made again: %w", r.stored.Name, err)
+		return Template{}, fmt.Errorf("the template in ConfigMap %s is damaged; "+
+			"delete the ConfigMap to have it made again: %w", r.stored.Name, err)
 	}
 	return New(&spec), nil
 }

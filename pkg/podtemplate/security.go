@@ -26,11 +26,15 @@ func (in Inputs) addSecurity(pod *corev1.PodTemplateSpec) {
 	pod.Spec.Volumes = append(pod.Spec.Volumes, secretVolume(securityVolume, names.NodeSecret(in.cluster)))
 	container := ContainerNamed(pod.Spec.Containers, names.EngineContainer)
 	container.VolumeMounts = append(container.VolumeMounts,
-		corev1.VolumeMount{Name: securityVolume, MountPath: in.release.Layout().Home + "/config/" + engine.SecurityDirectory, ReadOnly: true})
+		corev1.VolumeMount{
+			Name: securityVolume, MountPath: in.release.Layout().Home + "/config/" + engine.SecurityDirectory, ReadOnly: true,
+		})
 }
 
 func secretVolume(name, secret string) corev1.Volume {
-	return corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: secret}}}
+	return corev1.Volume{
+		Name: name, VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: secret}},
+	}
 }
 
 // addSecurityFiles adds what secure.sh reads.

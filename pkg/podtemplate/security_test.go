@@ -41,7 +41,8 @@ func TestTheFileRealmIsLinkedToWhatChanges(t *testing.T) {
 	assert.Equal(t, "true", result.settings["xpack.security.enabled"])
 
 	t.Log("another realm would switch it off")
-	result = prepare(t, securedSpec(t, v1.Elasticsearch, "7.17.28", "config: {xpack.security.authc.realms.native.a.order: 1}"), image)
+	result = prepare(t,
+		securedSpec(t, v1.Elasticsearch, "7.17.28", "config: {xpack.security.authc.realms.native.a.order: 1}"), image)
 	assert.Contains(t, result.settings, "xpack.security.authc.realms.file.shardwarden.order")
 }
 
@@ -64,7 +65,9 @@ func TestPluginsAndTheKeystoreAreSafeToRepeat(t *testing.T) {
 	const odd = "$(touch${IFS}spoilt);*"
 	spec := specOf(t, `plugins: [bundled, "https://example.com/`+odd+`"], secureSettings: [{secretName: s3}]`)
 	result := prepare(t, spec, map[string]string{
-		"image/bin/opensearch-plugin": pluginTool, "image/bin/opensearch-keystore": keystoreTool, "image/plugins/bundled/jar": "",
+		"image/bin/opensearch-plugin":    pluginTool,
+		"image/bin/opensearch-keystore":  keystoreTool,
+		"image/plugins/bundled/jar":      "",
 		"home/plugins/.installing-1/jar": "left by a run that was killed", "keystore/a.b": "$(id)", "keystore/c.d": "2",
 	})
 
@@ -74,6 +77,7 @@ func TestPluginsAndTheKeystoreAreSafeToRepeat(t *testing.T) {
 	assert.Equal(t, []string{odd, "bundled"}, []string{plugins[0].Name(), plugins[1].Name()})
 	assert.Equal(t, "a.b=$(id)\nc.d=2\n", read(t, result.config+"opensearch.keystore"))
 
-	_, failure := tryPrepare(t, specOf(t, "plugins: [missing]"), map[string]string{"image/bin/opensearch-plugin": pluginTool})
+	_, failure := tryPrepare(t, specOf(t, "plugins: [missing]"),
+		map[string]string{"image/bin/opensearch-plugin": pluginTool})
 	assert.Regexp(t, "cannot install plugin missing: ERROR: Unknown plugin\n$", failure)
 }

@@ -37,11 +37,14 @@ func TestTheHookSignalsItsOwnEngineAlone(t *testing.T) {
 	lifecycle := engineOf(t, v1.OpenSearch, "2.11.0", true, "roles: [master]").Lifecycle
 	require.NotNil(t, lifecycle)
 	uid := rand.Text()
-	own, entryPoint, neighbour := startProcess(t, uid, class), startProcess(t, uid, "opensearch"), startProcess(t, uid+"2", class)
+	own := startProcess(t, uid, class)
+	entryPoint := startProcess(t, uid, "opensearch")
+	neighbour := startProcess(t, uid+"2", class)
 
 	hook := exec.CommandContext(t.Context(), lifecycle.PreStop.Exec.Command[0], lifecycle.PreStop.Exec.Command[1:]...)
 	hook.Env = append(hook.Environ(), podUIDVariable+"="+uid)
 	require.NoError(t, hook.Run())
 
-	assert.Equal(t, []string{"signal: terminated", "exit status 0", "exit status 0"}, []string{own(), entryPoint(), neighbour()})
+	assert.Equal(t, []string{"signal: terminated", "exit status 0", "exit status 0"},
+		[]string{own(), entryPoint(), neighbour()})
 }

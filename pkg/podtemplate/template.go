@@ -47,7 +47,9 @@ func (t Template) DryRun(ctx context.Context, api Creator, namespace, statefulSe
 	// A real pod's name would be refused as taken.
 	pod.Namespace, pod.Name, pod.GenerateName = namespace, "", statefulSet+"-"
 	// Policies tell a controller's pods from bare ones. The StatefulSet may not exist yet, and nothing checks the UID.
-	pod.OwnerReferences = []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: "StatefulSet", Name: statefulSet, UID: "dry-run", Controller: new(true)}}
+	pod.OwnerReferences = []metav1.OwnerReference{
+		{APIVersion: "apps/v1", Kind: "StatefulSet", Name: statefulSet, UID: "dry-run", Controller: new(true)},
+	}
 	if volumeNamed(&pod.Spec, names.DataVolume) == nil {
 		pvc := &corev1.PersistentVolumeClaimVolumeSource{ClaimName: names.PVC(statefulSet + "-0")}
 		pod.Spec.Volumes = append(pod.Spec.Volumes,

@@ -19,7 +19,8 @@ type injectingClient struct{ options client.CreateOptions }
 func (c *injectingClient) Create(_ context.Context, object client.Object, options ...client.CreateOption) error {
 	c.options.ApplyOptions(options)
 	reply := object.(*corev1.Pod).DeepCopy()
-	reply.Spec.InitContainers = slices.Insert(reply.Spec.InitContainers, 0, corev1.Container{Name: "istio-validation", Image: "proxy"})
+	reply.Spec.InitContainers = slices.Insert(reply.Spec.InitContainers, 0,
+		corev1.Container{Name: "istio-validation", Image: "proxy"})
 	reply.Spec.Containers = slices.Insert(reply.Spec.Containers, 0, corev1.Container{Name: "istio-proxy", Image: "proxy"})
 	reply.Labels["security.istio.io/tlsMode"] = "istio"
 	data, err := json.Marshal(reply)

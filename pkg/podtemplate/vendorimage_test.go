@@ -26,7 +26,8 @@ func TestNoSecondJVMStartsUnlessTheUserAsks(t *testing.T) {
 func TestVersionsThatMakeAnExtensionsDirectoryGetOne(t *testing.T) {
 	mounted := func(version, fields string) (volumes []string) {
 		for _, mount := range engineOf(t, v1.OpenSearch, version, false, fields).VolumeMounts {
-			if slices.Contains([]string{"/usr/share/opensearch/extensions", "/usr/share/opensearch/extensions/"}, mount.MountPath) {
+			spellings := []string{"/usr/share/opensearch/extensions", "/usr/share/opensearch/extensions/"}
+			if slices.Contains(spellings, mount.MountPath) {
 				volumes = append(volumes, mount.Name)
 			}
 		}
@@ -42,7 +43,8 @@ func TestVersionsThatMakeAnExtensionsDirectoryGetOne(t *testing.T) {
 
 func TestOnlyVersionsThatDropSIGTERMGetAHookThatSendsIt(t *testing.T) {
 	for version, hooked := range map[string]bool{
-		"1.3.6": false, "1.3.7": true, "1.3.16": true, "1.3.17": false, "2.4.0": false, "2.5.0": true, "2.14.0": true, "2.15.0": false,
+		"1.3.6": false, "1.3.7": true, "1.3.16": true, "1.3.17": false, "2.4.0": false, "2.5.0": true, "2.14.0": true,
+		"2.15.0": false,
 	} {
 		assert.Equal(t, hooked, engineOf(t, v1.OpenSearch, version, true, "").Lifecycle.PreStop.Exec != nil, version)
 	}
@@ -51,7 +53,9 @@ func TestOnlyVersionsThatDropSIGTERMGetAHookThatSendsIt(t *testing.T) {
 func TestTheFirstMajorKeepsItsBundledRoles(t *testing.T) {
 	const bundled = "image/plugins/opensearch-security/securityconfig/"
 	seeds := prepare(t, securedSpec(t, v1.OpenSearch, "1.3.20", ""), map[string]string{
-		bundled + "roles.yml": "bundled roles", bundled + "action_groups.yml": "bundled groups", bundled + "internal_users.yml": "admin: {hash: demo}",
+		bundled + "roles.yml":          "bundled roles",
+		bundled + "action_groups.yml":  "bundled groups",
+		bundled + "internal_users.yml": "admin: {hash: demo}",
 	}).config + "opensearch-security/"
 
 	assert.Equal(t, "bundled roles", read(t, seeds+"roles.yml"))

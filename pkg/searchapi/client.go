@@ -137,10 +137,13 @@ func refusal(response *http.Response) error {
 	// A proxy's reply is not JSON, and then the status code is all there is to say.
 	data, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes))
 	_ = json.Unmarshal(data, &reply)
-	if reply.Error.Type == "master_not_discovered_exception" || reply.Error.Type == "cluster_manager_not_discovered_exception" {
+	switch reply.Error.Type {
+	case "master_not_discovered_exception", "cluster_manager_not_discovered_exception":
 		return ErrNoMaster
 	}
-	refused := &Refusal{Status: response.StatusCode, Type: reply.Error.Type, Reason: cmp.Or(reply.Error.Reason, pluginReason(data))}
+	refused := &Refusal{
+		Status: response.StatusCode, Type: reply.Error.Type, Reason: cmp.Or(reply.Error.Reason, pluginReason(data)),
+	}
 	for cause := reply.Error.CausedBy; cause != nil; cause = cause.CausedBy {
 		refused.Reason = fmt.Sprintf("%.150s: %s", reply.Error.Reason, cause.Reason)
 	}

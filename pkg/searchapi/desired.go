@@ -18,8 +18,11 @@ func (c *Client) readDesired(ctx context.Context, state *engine.State) error {
 		return nil
 	}
 	var latest engine.DesiredID
-	err := c.call(ctx, http.MethodGet, desiredPath+"/_latest", c.viaMaster("filter_path", "history_id,version"), nil, &latest)
-	if refused, ok := errors.AsType[*Refusal](err); ok && refused.Status == http.StatusNotFound || err == nil && latest.History != "" {
+	query := c.viaMaster("filter_path", "history_id,version")
+	err := c.call(ctx, http.MethodGet, desiredPath+"/_latest", query, nil, &latest)
+	refused, ok := errors.AsType[*Refusal](err)
+	noneYet := ok && refused.Status == http.StatusNotFound
+	if noneYet || err == nil && latest.History != "" {
 		state.Desired = &latest
 	}
 	return nil

@@ -37,7 +37,11 @@ func (c *Client) Inventory(ctx context.Context) (*engine.Inventory, error) {
 
 func (c *Client) readIndices(ctx context.Context, inventory *engine.Inventory) error {
 	var reply map[string]struct{ Settings map[string]string }
-	path := "/_all/_settings/" + strings.Join([]string{createdSetting, compatibilitySetting, replicasSetting, autoExpandSetting, readOnlySetting, storeSetting, creationDateSetting}, ",")
+	keys := []string{
+		createdSetting, compatibilitySetting, replicasSetting, autoExpandSetting,
+		readOnlySetting, storeSetting, creationDateSetting,
+	}
+	path := "/_all/_settings/" + strings.Join(keys, ",")
 	if err := c.call(ctx, http.MethodGet, path, c.forSettings("expand_wildcards", "all"), nil, &reply); err != nil {
 		return err
 	}

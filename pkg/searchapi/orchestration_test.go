@@ -40,7 +40,8 @@ func TestShutdownsAreNeverTakenForNoneUnlessTheEngineSaysSo(t *testing.T) {
 }
 
 func TestDesiredNodesThatCannotBeReadAreNotKnown(t *testing.T) {
-	for status, expected := range map[int]*engine.DesiredID{http.StatusNotFound: {}, http.StatusForbidden: nil, http.StatusOK: nil} {
+	byStatus := map[int]*engine.DesiredID{http.StatusNotFound: {}, http.StatusForbidden: nil, http.StatusOK: nil}
+	for status, expected := range byStatus {
 		var state engine.State
 		require.NoError(t, serve(t, v1.Elasticsearch, "8.19.4", func(response http.ResponseWriter, _ *http.Request) {
 			http.Error(response, "{}", status)

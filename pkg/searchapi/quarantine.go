@@ -48,7 +48,9 @@ func subjectToQuarantine(method, path string) bool {
 }
 
 // read calls get, which discards the reply if it is given no result.
-func (q *Quarantine) read(ctx context.Context, target string, result any, get func(ctx context.Context, result any) error) error {
+func (q *Quarantine) read(
+	ctx context.Context, target string, result any, get func(ctx context.Context, result any) error,
+) error {
 	known, isHeld := q.held.Get(target)
 	if !isHeld {
 		return q.note(target, get(ctx, result))

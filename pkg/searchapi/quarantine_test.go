@@ -111,7 +111,9 @@ func TestExplanationsAndReadsOfSnapshotsAreNotQuarantined(t *testing.T) {
 }
 
 func TestAQuickFailureIsNotHeldAgainstANode(t *testing.T) {
-	starting, ask := guardedNode(NewQuarantine(), "a", func(context.Context) io.Reader { return strings.NewReader("starting") })
+	starting, ask := guardedNode(NewQuarantine(), "a", func(context.Context) io.Reader {
+		return strings.NewReader("starting")
+	})
 	require.EqualError(t, ask(), "GET /: unreadable reply: it is not the JSON that an engine sends")
 	starting.reply.Store(new(healthy))
 	assert.NoError(t, ask())

@@ -114,7 +114,9 @@ func (c *Client) readRouting(ctx context.Context, state *engine.State) error {
 			return err
 		}
 	}
-	if _, known := reply.Nodes[reply.Master]; !known || reply.RoutingTable == nil || reply.ClusterUUID == "" || reply.ClusterUUID == "_na_" {
+	_, hasMaster := reply.Nodes[reply.Master]
+	hasUUID := reply.ClusterUUID != "" && reply.ClusterUUID != "_na_"
+	if !hasMaster || !hasUUID || reply.RoutingTable == nil {
 		return errors.New("GET /_cluster/state: the reply lacks the master, the UUID or the routing table")
 	}
 	if len(reply.ClusterUUID) > maxUUIDBytes {
@@ -125,7 +127,9 @@ func (c *Client) readRouting(ctx context.Context, state *engine.State) error {
 	for id, node := range reply.Nodes {
 		state.Nodes = append(state.Nodes, engine.Node{ID: id, Name: node.Name, PodUID: node.Attributes[engine.PodAttribute]})
 	}
-	slices.SortFunc(state.Nodes, func(a, b engine.Node) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(state.Nodes, func(a, b engine.Node) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
+	})
 	state.Shards, state.Health = reply.shards(), reply.health()
 	return nil
 }

@@ -73,7 +73,8 @@ type snapshotReply struct {
 // Snapshot reads a snapshot, running or ended. It returns nil if the repository has none of that name.
 func (c *Client) Snapshot(ctx context.Context, ref engine.SnapshotRef) (*engine.Snapshot, error) {
 	var reply struct{ Snapshots []snapshotReply }
-	if err := c.call(ctx, http.MethodGet, snapshotPath(ref), c.viaMaster("ignore_unavailable", "true"), nil, &reply); err != nil {
+	query := c.viaMaster("ignore_unavailable", "true")
+	if err := c.call(ctx, http.MethodGet, snapshotPath(ref), query, nil, &reply); err != nil {
 		return nil, err
 	}
 	if reply.Snapshots == nil {
@@ -89,7 +90,12 @@ func (c *Client) Snapshot(ctx context.Context, ref engine.SnapshotRef) (*engine.
 
 func (r snapshotReply) snapshot() *engine.Snapshot {
 	snapshot := &engine.Snapshot{
-		State: r.State, Failure: r.Reason, Version: r.Version, Ended: time.UnixMilli(r.Ended), Indices: r.Indices, DataStreams: r.DataStreams,
+		State:       r.State,
+		Failure:     r.Reason,
+		Version:     r.Version,
+		Ended:       time.UnixMilli(r.Ended),
+		Indices:     r.Indices,
+		DataStreams: r.DataStreams,
 	}
 	if len(r.Failures) > 0 {
 		first := r.Failures[0]

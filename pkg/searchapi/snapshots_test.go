@@ -14,8 +14,10 @@ import (
 
 func TestARestoreTakesTheGlobalStateOnlyIfAsked(t *testing.T) {
 	for expected, restore := range map[string]engine.Restore{
-		`{"indices": ["logs"], "include_global_state": false}`:                              {Indices: []string{"logs"}},
-		`{"indices": ["logs"], "include_global_state": true, "feature_states": ["kibana"]}`: {Indices: []string{"logs"}, GlobalState: true, Features: []string{"kibana"}},
+		`{"indices": ["logs"], "include_global_state": false}`: {Indices: []string{"logs"}},
+		`{"indices": ["logs"], "include_global_state": true, "feature_states": ["kibana"]}`: {
+			Indices: []string{"logs"}, GlobalState: true, Features: []string{"kibana"},
+		},
 	} {
 		sent := make(chan string, 1)
 		client := serve(t, v1.Elasticsearch, "8.19.4", func(response http.ResponseWriter, request *http.Request) {

@@ -94,7 +94,8 @@ func (c *Client) readVoting(ctx context.Context, state *engine.State) error {
 	}
 	// A pattern that matches no index spares the master from sending every mapping.
 	path := "/_cluster/state/metadata/shardwarden-no-index-*"
-	if err := c.call(ctx, http.MethodGet, path, c.viaMaster("filter_path", "metadata.cluster_coordination"), nil, &reply); err != nil {
+	query := c.viaMaster("filter_path", "metadata.cluster_coordination")
+	if err := c.call(ctx, http.MethodGet, path, query, nil, &reply); err != nil {
 		return err
 	}
 	coordination := reply.Metadata.Coordination
@@ -126,7 +127,9 @@ func (c *Client) readVersions(ctx context.Context, state *engine.State) error {
 	if c.release.Has(engine.ServiceAccounts) {
 		path = "/_nodes/_all/plugins"
 	}
-	query := url.Values{"timeout": {masterTimeout}, "filter_path": {"nodes.*.version,nodes.*.attributes,nodes.*.modules.name"}}
+	query := url.Values{
+		"timeout": {masterTimeout}, "filter_path": {"nodes.*.version,nodes.*.attributes,nodes.*.modules.name"},
+	}
 	if err := c.call(ctx, http.MethodGet, path, query, nil, &reply); err != nil {
 		return err
 	}

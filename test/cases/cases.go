@@ -90,7 +90,13 @@ func read[T any](t testing.TB, text []byte) []T {
 }
 
 func (s shorthand) expand(engine v1.Engine) Case {
-	full := Case{Name: fmt.Sprintf("%s (%s)", s.Name, engine), Verdict: "accept", Field: s.Field, Rule: cmp.Or(s.Reject, s.Warn), Says: s.Says}
+	full := Case{
+		Name:    fmt.Sprintf("%s (%s)", s.Name, engine),
+		Verdict: "accept",
+		Field:   s.Field,
+		Rule:    cmp.Or(s.Reject, s.Warn),
+		Says:    s.Says,
+	}
 	if s.Reject != "" {
 		full.Verdict = "reject"
 	} else if s.Warn != "" {
@@ -105,7 +111,8 @@ func (s shorthand) expand(engine v1.Engine) Case {
 
 func cluster(engine v1.Engine, changes ...map[string]any) map[string]any {
 	metadata := map[string]any{"name": "logs"}
-	spec := map[string]any{"engine": engine, "version": map[v1.Engine]string{v1.OpenSearch: "2.19.1", v1.Elasticsearch: "8.19.4"}[engine]}
+	versions := map[v1.Engine]string{v1.OpenSearch: "2.19.1", v1.Elasticsearch: "8.19.4"}
+	spec := map[string]any{"engine": engine, "version": versions[engine]}
 	sets := []map[string]any{
 		{"name": "masters", "count": 3, "roles": []any{"master"}},
 		{"name": "data", "count": 3, "roles": []any{"data"}},

@@ -121,7 +121,9 @@ const index = "contract"
 // createIndex takes further settings as pairs, and returns a function that deletes the index.
 func (s suite) createIndex(shards, replicas int, pairs ...string) (remove func()) {
 	s.Helper()
-	settings := map[string]string{"index.number_of_shards": fmt.Sprint(shards), "index.number_of_replicas": fmt.Sprint(replicas)}
+	settings := map[string]string{
+		"index.number_of_shards": fmt.Sprint(shards), "index.number_of_replicas": fmt.Sprint(replicas),
+	}
 	for i := 0; i < len(pairs); i += 2 {
 		settings[pairs[i]] = pairs[i+1]
 	}
@@ -156,7 +158,8 @@ func member(state *engine.State, name string) engine.Node {
 	return engine.Node{}
 }
 
-// copiesOn lists the copies of the suite's index that are on a node, or moving to it. The empty ID gives the unassigned ones.
+// copiesOn lists the copies of the suite's index that are on a node, or moving to it.
+// The empty ID gives the unassigned ones.
 func copiesOn(state *engine.State, id string) (refs []engine.CopyRef) {
 	for _, shard := range state.Shards {
 		for _, held := range shard.Copies {

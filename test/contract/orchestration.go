@@ -23,7 +23,8 @@ func shutdownRecords(s suite) {
 	node := member(state, s.nodes[2])
 	if !s.driver.Release().Offers(node, engine.NodeShutdown) {
 		s.Log("this build has no shutdown API")
-		assert.Error(s, s.client(s.nodes[0]).PutShutdown(s.Context(), engine.Shutdown{NodeID: node.ID, Type: engine.Restart, Reason: shutdownReason}, restartDelay))
+		shutdown := engine.Shutdown{NodeID: node.ID, Type: engine.Restart, Reason: shutdownReason}
+		assert.Error(s, s.client(s.nodes[0]).PutShutdown(s.Context(), shutdown, restartDelay))
 		return
 	}
 	removalEmptiesNode(s, node.ID)
@@ -33,7 +34,8 @@ func shutdownRecords(s suite) {
 
 func (s suite) putShutdown(id string, kind engine.ShutdownType) {
 	s.Helper()
-	require.NoError(s, s.client(s.nodes[0]).PutShutdown(s.Context(), engine.Shutdown{NodeID: id, Type: kind, Reason: shutdownReason}, restartDelay))
+	shutdown := engine.Shutdown{NodeID: id, Type: kind, Reason: shutdownReason}
+	require.NoError(s, s.client(s.nodes[0]).PutShutdown(s.Context(), shutdown, restartDelay))
 }
 
 func (s suite) awaitShutdown(expected engine.Shutdown) {
@@ -101,13 +103,17 @@ func desiredNodes(s suite) {
 		return
 	}
 	list := func(cpu string) (nodes []engine.DesiredNode) {
-		limits := corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("2Gi"), corev1.ResourceCPU: resource.MustParse(cpu)}
+		limits := corev1.ResourceList{
+			corev1.ResourceMemory: resource.MustParse("2Gi"), corev1.ResourceCPU: resource.MustParse(cpu),
+		}
 		for i, roles := range []engine.Roles{{"data", "master"}, {"data", "master"}, {}} {
-			nodes = append(nodes, release.DesiredNode(s.nodes[i], roles, corev1.ResourceRequirements{Limits: limits}, int64(i)<<30, release.Version()))
+			resources := corev1.ResourceRequirements{Limits: limits}
+			nodes = append(nodes, release.DesiredNode(s.nodes[i], roles, resources, int64(i)<<30, release.Version()))
 		}
 		return nodes
 	}
-	first, second := engine.DesiredID{History: "contract", Version: 1<<32 | 9}, engine.DesiredID{History: "contract", Version: 2 << 32}
+	first := engine.DesiredID{History: "contract", Version: 1<<32 | 9}
+	second := engine.DesiredID{History: "contract", Version: 2 << 32}
 	require.NoError(s, api.PutDesiredNodes(s.Context(), first, list("0")))
 	assert.Equal(s, &first, s.awaitWhole().Desired)
 	require.Error(s, api.PutDesiredNodes(s.Context(), first, list("500m")), "a version stands for one list")

@@ -34,7 +34,9 @@ func RunSnapshots(t *testing.T, driver Driver) {
 
 const repositoryName = "contract"
 
-var repository = engine.Repository{Type: "fs", Settings: map[string]any{"location": "/snapshots/contract", "compress": "true", "some.nested.key": "1"}}
+var repository = engine.Repository{
+	Type: "fs", Settings: map[string]any{"location": "/snapshots/contract", "compress": "true", "some.nested.key": "1"},
+}
 
 func (s suite) first() *searchapi.Client { return s.client(s.nodes[0]) }
 
@@ -54,7 +56,9 @@ func (s suite) repositories() map[string]engine.Repository {
 
 func (s suite) awaitGreen() {
 	s.Helper()
-	s.await("the cluster is green", func(t assert.TestingT, state *engine.State) { assert.Equal(t, v1.HealthGreen, state.Health) })
+	s.await("the cluster is green", func(t assert.TestingT, state *engine.State) {
+		assert.Equal(t, v1.HealthGreen, state.Health)
+	})
 }
 
 func (s suite) takeSnapshot(name string) (ref engine.SnapshotRef, taken *engine.Snapshot) {
@@ -85,7 +89,8 @@ func repositoryReadsBack(s suite) {
 func repositoryRefused(s suite) {
 	outside := engine.Repository{Type: "fs", Settings: map[string]any{"location": "/elsewhere"}}
 	require.ErrorContains(s, s.first().PutRepository(s.Context(), repositoryName, outside), "path.repo")
-	require.ErrorContains(s, s.first().PutRepository(s.Context(), repositoryName, engine.Repository{Type: "tape", Settings: map[string]any{}}), "[tape] does not exist")
+	tape := engine.Repository{Type: "tape", Settings: map[string]any{}}
+	require.ErrorContains(s, s.first().PutRepository(s.Context(), repositoryName, tape), "[tape] does not exist")
 	assert.NotContains(s, s.repositories(), repositoryName)
 }
 
@@ -144,7 +149,8 @@ func restoreNeverReplaces(s suite) {
 	require.NoError(s, s.first().Restore(s.Context(), ref, only))
 	inventory, err := s.first().Inventory(s.Context())
 	require.NoError(s, err)
-	assert.True(s, slices.ContainsFunc(inventory.Indices, func(found engine.Index) bool { return found.Name == index && taken.Holds(found) }),
+	isRestored := func(found engine.Index) bool { return found.Name == index && taken.Holds(found) }
+	assert.True(s, slices.ContainsFunc(inventory.Indices, isRestored),
 		"the index is there at once, and is known as the snapshot's")
 	s.awaitGreen()
 }

@@ -46,7 +46,9 @@ func Unknown(cluster *v1.SearchCluster) (problems []Problem) {
 }
 
 // SkippedGates splits v1.SkipGateAnnotation into the entries that override a gate and those that do not.
-func SkippedGates(cluster *v1.SearchCluster, checks []gatecheck.Check, isPod func(string) bool) (skipped []string, problems []Problem) {
+func SkippedGates(
+	cluster *v1.SearchCluster, checks []gatecheck.Check, isPod func(string) bool,
+) (skipped []string, problems []Problem) {
 	var all, overridable []string
 	for _, check := range checks {
 		if all = append(all, check.Gate); check.Overridable {
@@ -90,7 +92,8 @@ func nearest(word string, candidates []string) string {
 		if max(len(word)-len(candidate), len(candidate)-len(word)) >= bestDistance {
 			continue
 		}
-		if distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate)); distance < bestDistance {
+		distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate))
+		if distance < bestDistance {
 			best, bestDistance = candidate, distance
 		}
 	}

@@ -12,21 +12,26 @@ func record(level, text string) string {
 
 func TestHeapDump(t *testing.T) {
 	const outOfMemory = "java.lang.OutOfMemoryError: Java heap space\n"
-	for log, expected := range map[string]string{
-		outOfMemory + "Dumping heap to data/java_pid7.hprof ...\nHeap dump file created [9 bytes in 1 secs]": "data/java_pid7.hprof",
-		outOfMemory + "Unable to create data/java_pid7.hprof: File exists":                                   "data/java_pid7.hprof",
-		outOfMemory: "",
-		record("INFO ", "JVM arguments [-XX:+HeapDumpOnOutOfMemoryError, -XX:HeapDumpPath=data]"): "",
+	for _, test := range []struct{ log, expected string }{
+		{
+			outOfMemory + "Dumping heap to data/java_pid7.hprof ...\nHeap dump file created [9 bytes in 1 secs]",
+			"data/java_pid7.hprof",
+		},
+		{outOfMemory + "Unable to create data/java_pid7.hprof: File exists", "data/java_pid7.hprof"},
+		{outOfMemory, ""},
+		{record("INFO ", "JVM arguments [-XX:+HeapDumpOnOutOfMemoryError, -XX:HeapDumpPath=data]"), ""},
 	} {
-		assert.Equal(t, expected, HeapDump(log))
+		assert.Equal(t, test.expected, HeapDump(test.log))
 	}
 }
 
 func TestLookupFails(t *testing.T) {
-	unknown := record("WARN ", "failed to resolve host [logs-discovery]") + "java.net.UnknownHostException: logs-discovery\n"
+	unknown := record("WARN ", "failed to resolve host [logs-discovery]") +
+		"java.net.UnknownHostException: logs-discovery\n"
 	slow := `{"log.level": "WARN", "message": "timed out after [5s] resolving host [logs-discovery]"}` + "\n"
 	none := record("WARN ", "master not discovered yet; discovery will continue using [] from hosts providers")
-	some := record("WARN ", "master not discovered yet; discovery will continue using [10.0.0.1:9300] from hosts providers")
+	some := record("WARN ",
+		"master not discovered yet; discovery will continue using [10.0.0.1:9300] from hosts providers")
 	joined := record("INFO ", "cluster-manager node changed {previous [], current [{logs-1}]}")
 	for name, test := range map[string]struct {
 		log   string

@@ -75,7 +75,9 @@ func (c *Checker) checkAccess(ctx context.Context) ([]Problem, error) {
 	for _, namespace := range c.subject.namespaces {
 		roles += " " + c.versionOf(ctx, "Role", namespace) + " " + c.versionOf(ctx, "RoleBinding", namespace)
 	}
-	if last := c.access; roles != last.roles || !last.settled || len(last.missing) > 0 || time.Since(last.at) > reviewInterval {
+	last := c.access
+	stale := roles != last.roles || !last.settled || time.Since(last.at) > reviewInterval
+	if stale || len(last.missing) > 0 {
 		missing, err := c.missingRights(ctx)
 		if err != nil {
 			return nil, err
@@ -87,15 +89,19 @@ func (c *Checker) checkAccess(ctx context.Context) ([]Problem, error) {
 	}
 	fix := "apply the release's ClusterRole and ClusterRoleBinding " + names.Controller
 	if len(c.subject.namespaces) > 0 {
-		fix = "apply the release's roles and bindings " + names.Controller + " again, or take the namespace off the chart's list `namespaces`"
+		fix = "apply the release's roles and bindings " + names.Controller +
+			" again, or take the namespace off the chart's list `namespaces`"
 	}
-	return []Problem{{PermissionMissing, fmt.Sprintf("the controller lacks the permission to %.400s, so nothing is restarted or removed; %s",
-		strings.Join(c.access.missing, "; "), fix)}}, nil
+	message := fmt.Sprintf("the controller lacks the permission to %.400s, so nothing is restarted or removed; %s",
+		strings.Join(c.access.missing, "; "), fix)
+	return []Problem{{PermissionMissing, message}}, nil
 }
 
 // versionOf is empty for an object that cannot be read, which is a state like any other.
 func (c *Checker) versionOf(ctx context.Context, kind, namespace string) string {
-	object := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "rbac.authorization.k8s.io/v1", Kind: kind}}
+	object := &metav1.PartialObjectMetadata{
+		TypeMeta: metav1.TypeMeta{APIVersion: "rbac.authorization.k8s.io/v1", Kind: kind},
+	}
 	_ = c.api.Get(ctx, client.ObjectKey{Namespace: namespace, Name: names.Controller}, object)
 	return object.ResourceVersion
 }
@@ -124,7 +130,9 @@ func (c *Checker) missingIn(ctx context.Context, namespace string, needs [][2]st
 		resource, group, _ := strings.Cut(qualified, ".")
 		var denied []string
 		for verb := range strings.FieldsSeq(need[1]) {
-			allowed, err := c.allowed(ctx, &authorizationv1.ResourceAttributes{Namespace: namespace, Group: group, Resource: resource, Subresource: subresource, Verb: verb})
+			allowed, err := c.allowed(ctx, &authorizationv1.ResourceAttributes{
+				Namespace: namespace, Group: group, Resource: resource, Subresource: subresource, Verb: verb,
+			})
 			if err != nil {
 				return nil, err
 			}
@@ -142,7 +150,9 @@ func (c *Checker) missingIn(ctx context.Context, namespace string, needs [][2]st
 func (c *Checker) allowed(ctx context.Context, action *authorizationv1.ResourceAttributes) (bool, error) {
 	if c.subject.user == "" {
 		// Everybody may ask this about themselves, so it works even with no role at all.
-		review := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: action}}
+		review := &authorizationv1.SelfSubjectAccessReview{
+			Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: action},
+		}
 		err := c.api.Create(ctx, review)
 		return review.Status.Allowed, err
 	}

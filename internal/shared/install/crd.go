@@ -28,7 +28,8 @@ type crdReview struct {
 func (c *Checker) checkCRD(ctx context.Context) ([]Problem, error) {
 	head := &metav1.PartialObjectMetadata{}
 	head.SetGroupVersionKind(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"))
-	if err := c.api.Get(ctx, client.ObjectKey{Name: names.CRD}, head); err != nil || head.ResourceVersion == c.crd.resourceVersion {
+	err := c.api.Get(ctx, client.ObjectKey{Name: names.CRD}, head)
+	if err != nil || head.ResourceVersion == c.crd.resourceVersion {
 		return c.crd.problems, err
 	}
 	var crd apiextensionsv1.CustomResourceDefinition
@@ -41,21 +42,27 @@ func (c *Checker) checkCRD(ctx context.Context) ([]Problem, error) {
 
 func problemsOf(crd *apiextensionsv1.CustomResourceDefinition) []Problem {
 	var version apiextensionsv1.CustomResourceDefinitionVersion
-	if i := slices.IndexFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Name == v1.GroupVersion.Version }); i >= 0 {
+	isOurs := func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Name == v1.GroupVersion.Version }
+	if i := slices.IndexFunc(crd.Spec.Versions, isOurs); i >= 0 {
 		version = crd.Spec.Versions[i]
 	}
 	var problems []Problem
 	if version.Subresources == nil || version.Subresources.Status == nil {
-		problems = append(problems, Problem{StatusSubresourceMissing, "the CRD " + names.CRD + " has lost its status subresource, so no status can be " +
-			"written and nothing is restarted or removed; a templating tool may have stripped the empty `subresources: {status: {}}`: apply the release's CRD unchanged"})
+		message := "the CRD " + names.CRD + " has lost its status subresource, " +
+			"so no status can be written and nothing is restarted or removed; " +
+			"a templating tool may have stripped the empty `subresources: {status: {}}`: " +
+			"apply the release's CRD unchanged"
+		problems = append(problems, Problem{StatusSubresourceMissing, message})
 	}
 	var schema apiextensionsv1.JSONSchemaProps
 	if version.Schema != nil && version.Schema.OpenAPIV3Schema != nil {
 		schema = *version.Schema.OpenAPIV3Schema
 	}
 	if missing := missingFields("", reflect.TypeFor[v1.SearchCluster](), &schema); len(missing) > 0 {
-		problems = append(problems, Problem{CRDOutdated, fmt.Sprintf("the CRD %s is older than the operator and drops %s, so nothing is restarted "+
-			"or removed; apply the CRD of the operator's release", names.CRD, strings.Join(missing[:min(len(missing), maxListedFields)], ", "))})
+		listed := strings.Join(missing[:min(len(missing), maxListedFields)], ", ")
+		message := fmt.Sprintf("the CRD %s is older than the operator and drops %s, "+
+			"so nothing is restarted or removed; apply the CRD of the operator's release", names.CRD, listed)
+		problems = append(problems, Problem{CRDOutdated, message})
 	}
 	return problems
 }

@@ -79,7 +79,8 @@ func (c *Checker) Known() []Problem {
 }
 
 func (c *Checker) check(ctx context.Context) {
-	for result, find := range map[*[]Problem]func(context.Context) ([]Problem, error){&c.ofCRD: c.checkCRD, &c.ofAccess: c.checkAccess} {
+	checks := map[*[]Problem]func(context.Context) ([]Problem, error){&c.ofCRD: c.checkCRD, &c.ofAccess: c.checkAccess}
+	for result, find := range checks {
 		problems, err := find(ctx)
 		if err != nil {
 			log.FromContext(ctx).V(1).Info("The install cannot be checked", "error", err.Error())

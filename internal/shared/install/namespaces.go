@@ -21,7 +21,8 @@ func ParseNamespaces(list string) ([]string, error) {
 	namespaces := strings.Split(list, ",")
 	for _, namespace := range namespaces {
 		if len(validation.IsDNS1123Label(namespace)) > 0 {
-			return nil, fmt.Errorf("%.100q is not a namespace's name; write names with only commas between them, such as logs,search", namespace)
+			return nil, fmt.Errorf("%.100q is not a namespace's name; "+
+				"write names with only commas between them, such as logs,search", namespace)
 		}
 	}
 	slices.Sort(namespaces)

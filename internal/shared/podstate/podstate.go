@@ -40,9 +40,8 @@ func ran(ended *corev1.ContainerStateTerminated) bool {
 
 // Ready reports whether the pod is in its Services.
 func Ready(pod *corev1.Pod) bool {
-	return pod != nil && pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-	})
+	isReady := func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue }
+	return pod != nil && pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.Conditions, isReady)
 }
 
 // UnreadySince is when the pod last stopped being ready, or else when it was created.
@@ -70,7 +69,9 @@ func HostLost(pod *corev1.Pod) bool {
 		return false
 	}
 	unready := unreadiness(pod)
-	containerUnready := slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return !c.Ready })
+	containerUnready := slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool {
+		return !c.Ready
+	})
 	// The kubelet gives a reason, such as a readiness gate or a sidecar. The node controller gives none.
 	return unready != nil && (unready.Reason == "" || unready.Reason == "NodeNotReady") && !containerUnready
 }

@@ -28,7 +28,10 @@ func TestWhatAStatusSays(t *testing.T) {
 		{engine("state: {terminated: {reason: StartError, exitCode: 128}}"), false, Crashing},
 		{engine("state: {terminated: {reason: ContainerStatusUnknown, exitCode: 137}}"), false, Crashing},
 		{engine("state: {running: {}}"), true, ""},
-		{engine("state: {waiting: {reason: CrashLoopBackOff}}, lastState: {terminated: {reason: Error, exitCode: 1}}"), true, Crashing},
+		{
+			engine("state: {waiting: {reason: CrashLoopBackOff}}, lastState: {terminated: {reason: Error, exitCode: 1}}"),
+			true, Crashing,
+		},
 		{engine("ready: true, state: {running: {}}, lastState: {terminated: {reason: OOMKilled, exitCode: 137}}"), true, ""},
 	} {
 		var pod corev1.Pod
@@ -44,5 +47,6 @@ func TestWhatAStatusSays(t *testing.T) {
 
 func TestAPodThatItsHostTurnedAwayIsInTrouble(t *testing.T) {
 	pod := &corev1.Pod{Status: corev1.PodStatus{Phase: corev1.PodFailed, Reason: "OutOfmemory", Message: "no room"}}
-	assert.Equal(t, &Trouble{Reason: CannotStart, Message: "has failed on its host (OutOfmemory): no room"}, TroubleOf(pod))
+	assert.Equal(t, &Trouble{Reason: CannotStart, Message: "has failed on its host (OutOfmemory): no room"},
+		TroubleOf(pod))
 }

@@ -29,6 +29,9 @@ type Trouble struct {
 	Killer string
 }
 
+// pullFailures lists the reasons that the kubelet gives for a container without its image.
+var pullFailures = []string{"ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName"}
+
 // TroubleOf finds what keeps a pod from running. It returns nil for a pod that runs or is just starting.
 func TroubleOf(pod *corev1.Pod) *Trouble {
 	if pod == nil {
@@ -49,7 +52,9 @@ func TroubleOf(pod *corev1.Pod) *Trouble {
 	}
 	// A kubelet that turns a pod away, say for want of memory, reports on none of its containers.
 	if pod.Status.Phase == corev1.PodFailed && pod.DeletionTimestamp == nil {
-		return &Trouble{Reason: CannotStart, Message: fmt.Sprintf("has failed on its host (%s): %s", pod.Status.Reason, pod.Status.Message)}
+		return &Trouble{
+			Reason: CannotStart, Message: fmt.Sprintf("has failed on its host (%s): %s", pod.Status.Reason, pod.Status.Message),
+		}
 	}
 	return nil
 }
@@ -57,12 +62,14 @@ func TroubleOf(pod *corev1.Pod) *Trouble {
 func containerTrouble(status *corev1.ContainerStatus) *Trouble {
 	if waiting := status.State.Waiting; waiting != nil {
 		switch {
-		case slices.Contains([]string{"ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName"}, waiting.Reason):
+		case slices.Contains(pullFailures, waiting.Reason):
 			// The kubelet alternates between two of these reasons; one message spares the status from following it.
 			return &Trouble{Reason: ImagePull, Message: fmt.Sprintf(
 				"cannot pull image %s; check the version, the image and the pull secret", status.Image)}
 		case strings.HasSuffix(waiting.Reason, "Error"):
-			return &Trouble{Reason: CannotStart, Message: fmt.Sprintf("cannot start container %s: %s", status.Name, waiting.Message)}
+			return &Trouble{
+				Reason: CannotStart, Message: fmt.Sprintf("cannot start container %s: %s", status.Name, waiting.Message),
+			}
 		}
 	}
 	ended := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated)

@@ -58,7 +58,8 @@ func visit(path *field.Path, value any, found func(path *field.Path, holder map[
 		for _, key := range slices.Sorted(maps.Keys(typed)) {
 			switch key {
 			case "config", "podTemplate": // they stay undecoded, and have rules of their own
-			case "labels", "annotations", "matchLabels", "nodeSelector", "volumeAttributes", "options": // the user names the keys
+			case "labels", "annotations", "matchLabels", "nodeSelector", "volumeAttributes", "options":
+				// The user names the keys.
 			case "heap", "size", "sizeLimit", "divisor", "maxSize", "dataSize":
 				found(path.Child(key), typed, key)
 			case "limits", "requests", "overhead", "diskSizes":
@@ -75,5 +76,6 @@ func visit(path *field.Path, value any, found func(path *field.Path, holder map[
 
 func isQuantity(value any) bool {
 	text, err := json.Marshal(value)
-	return err == nil && len(text) <= maxLength && !hugeExponent.Match(text) && new(resource.Quantity).UnmarshalJSON(text) == nil
+	return err == nil && len(text) <= maxLength && !hugeExponent.Match(text) &&
+		new(resource.Quantity).UnmarshalJSON(text) == nil
 }

@@ -30,7 +30,8 @@ func FuzzHandlers(f *testing.F) {
 	}
 	for _, object := range []string{
 		`null`, `[]`, `{}`,
-		`{"spec":{"engine":"OpenSearch","version":"2.19.1","nodeSets":[null,{"config":[],"podTemplate":{"spec":{"containers":[null],"volumes":[null]}}}]}}`,
+		`{"spec":{"engine":"OpenSearch","version":"2.19.1",` +
+`"nodeSets":[null,{"config":[],"podTemplate":{"spec":{"containers":[null],"volumes":[null]}}}]}}`,
 	} {
 		f.Add([]byte(object), []byte(object), true)
 		f.Add([]byte(object), []byte(`null`), true)

@@ -29,7 +29,8 @@ func (l *lease) held(ctx context.Context) bool {
 		return true
 	}
 	var stored coordinationv1.Lease
-	if err := l.api.Get(ctx, client.ObjectKey{Namespace: l.namespace, Name: names.Controller}, &stored); err != nil || stored.Spec.RenewTime == nil {
+	err := l.api.Get(ctx, client.ObjectKey{Namespace: l.namespace, Name: names.Controller}, &stored)
+	if err != nil || stored.Spec.RenewTime == nil {
 		return apierrors.IsNotFound(err) // the controller runs without leader election
 	}
 	l.renewed.Store(&stored.Spec.RenewTime.Time)

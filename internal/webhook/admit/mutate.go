@@ -46,7 +46,9 @@ func fractions(object []byte) (findings []validate.Finding) {
 		return nil
 	}
 	for _, err := range quantity.QuoteFractions(fields) {
-		findings = append(findings, validate.Finding{Rule: schemaStage, Field: validate.ShownPath(err.Field), Message: err.Detail})
+		findings = append(findings, validate.Finding{
+			Rule: schemaStage, Field: validate.ShownPath(err.Field), Message: err.Detail,
+		})
 	}
 	return findings
 }

@@ -10,5 +10,6 @@ import (
 func TestThePreviewLeavesRoomForTheRulesAdvice(t *testing.T) {
 	advice, line := strings.Repeat("a", 2000), strings.Repeat("p", 1500)
 	assert.Equal(t, []string{advice, line}, withPreview([]string{advice}, []string{line}))
-	assert.Equal(t, []string{advice, line, "preview: and more"}, withPreview([]string{advice}, []string{line, line, "short"}))
+	assert.Equal(t, []string{advice, line, "preview: and more"},
+		withPreview([]string{advice}, []string{line, line, "short"}))
 }

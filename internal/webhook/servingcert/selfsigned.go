@@ -36,7 +36,9 @@ func (k *Keeper) Issue(ctx context.Context, mgr manager.Manager, options Options
 		"mutatingwebhookconfigurations":   options.Configuration,
 	})}
 	secrets, err := cache.New(narrow.config, cache.Options{
-		Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(), DefaultNamespaces: map[string]cache.Config{options.Namespace: {}},
+		Scheme:            mgr.GetScheme(),
+		Mapper:            mgr.GetRESTMapper(),
+		DefaultNamespaces: map[string]cache.Config{options.Namespace: {}},
 	})
 	if err != nil {
 		return err
@@ -45,7 +47,9 @@ func (k *Keeper) Issue(ctx context.Context, mgr manager.Manager, options Options
 	if err != nil {
 		return err
 	}
-	_, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{AddFunc: k.load, UpdateFunc: func(_, secret any) { k.load(secret) }})
+	_, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
+		AddFunc: k.load, UpdateFunc: func(_, secret any) { k.load(secret) },
+	})
 	return errors.Join(err, mgr.Add(secrets), rotator.AddRotator(narrow, &rotator.CertRotator{
 		SecretKey:      client.ObjectKey{Namespace: options.Namespace, Name: options.Secret},
 		CertDir:        options.MountedAt,
@@ -64,7 +68,8 @@ func (k *Keeper) Issue(ctx context.Context, mgr manager.Manager, options Options
 // load keeps the last certificate if the Secret has none: the rotator is about to fill it.
 func (k *Keeper) load(object any) {
 	if secret, ok := object.(*corev1.Secret); ok {
-		if certificate, err := tls.X509KeyPair(secret.Data[corev1.TLSCertKey], secret.Data[corev1.TLSPrivateKeyKey]); err == nil {
+		certificate, err := tls.X509KeyPair(secret.Data[corev1.TLSCertKey], secret.Data[corev1.TLSPrivateKeyKey])
+		if err == nil {
 			k.current.Store(&certificate)
 		}
 	}

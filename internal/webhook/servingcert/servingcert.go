@@ -39,7 +39,8 @@ func (k *Keeper) Ready(*http.Request) error {
 
 // Watch serves the files in a directory, and makes the manager reload them when they change.
 func (k *Keeper) Watch(mgr manager.Manager, directory string) error {
-	watcher, err := certwatcher.New(filepath.Join(directory, corev1.TLSCertKey), filepath.Join(directory, corev1.TLSPrivateKeyKey))
+	certFile, keyFile := filepath.Join(directory, corev1.TLSCertKey), filepath.Join(directory, corev1.TLSPrivateKeyKey)
+	watcher, err := certwatcher.New(certFile, keyFile)
 	if err != nil {
 		return fmt.Errorf("cannot read the certificate; mount its Secret at --cert-dir, or pass --self-signed: %w", err)
 	}
