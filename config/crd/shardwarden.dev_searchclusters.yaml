@@ -150,8 +150,9 @@ spec:
                           x-kubernetes-int-or-string: true
                         scaleDownAfter:
                           default: 24h
-                          description: How long the data has to fit well on one node
-                            fewer before that node is removed, such as 24h.
+                          description: |-
+                            The stabilization window: how long the data has to fit well on one node fewer before that node is removed,
+                            such as 24h.
                           maxLength: 18
                           type: string
                           x-kubernetes-validations:
@@ -379,7 +380,7 @@ spec:
                           || has(self.annotations)))'
                     zone:
                       description: |-
-                        The zone to run in, as in the hosts' label topology.kubernetes.io/zone. Once a set of data nodes
+                        The zone to run in, as in the Kubernetes nodes' label topology.kubernetes.io/zone. Once a set of data nodes
                         has one, the copies of each shard are spread over the zones.
                       maxLength: 63
                       pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
@@ -594,7 +595,7 @@ spec:
                   externalTrafficPolicy:
                     description: |-
                       For NodePort and LoadBalancer: Cluster, which is the default, or Local, which keeps clients'
-                      addresses and serves only from hosts that run a node.
+                      addresses and serves only from Kubernetes nodes that run one of its pods.
                     enum:
                     - Cluster
                     - Local
@@ -622,7 +623,7 @@ spec:
                     x-kubernetes-list-type: atomic
                   nodePort:
                     description: |-
-                      The port on each host, for NodePort and LoadBalancer. Without it, the port that the Service has
+                      The port on each Kubernetes node, for NodePort and LoadBalancer. Without it, the port that the Service has
                       stays, or Kubernetes chooses one.
                     format: int32
                     maximum: 65535
@@ -726,7 +727,7 @@ spec:
                   rule: self.matches('^(0|[1-9][0-9]{0,3})([.](0|[1-9][0-9]{0,3})){2}$')
               volumeClaimPolicy:
                 default: {}
-                description: What happens to the data volumes' PVCs.
+                description: What happens to the PVCs of the data volumes.
                 properties:
                   whenDeleted:
                     default: Retain
@@ -767,7 +768,7 @@ spec:
                       type: integer
                     failedRemovals:
                       description: How many removals in a row could not be drained.
-                        Each makes the next calm longer.
+                        Each makes the next stabilization window longer.
                       format: int32
                       type: integer
                     message:
@@ -777,8 +778,8 @@ spec:
                       description: The set's name.
                       type: string
                     noFiguresSince:
-                      description: When a calm or a removal last lost sight of the
-                        disks, while that lasts.
+                      description: Since when the disk metrics have been missing,
+                        during a stabilization window or a removal.
                       format: date-time
                       type: string
                     noGrowthUntil:
@@ -803,8 +804,9 @@ spec:
                       pattern: ^[+-]?([0-9]{1,24}([.][0-9]{0,24})?|[.][0-9]{1,24})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                       x-kubernetes-int-or-string: true
                     state:
-                      description: One of Steady, Held, Filling, Growing, AtLimit,
-                        Calm and Removing.
+                      description: |-
+                        One of Steady, Held, Filling, Growing, AtLimit, Calm and Removing. Calm is the stabilization window: the data
+                        fits on one node fewer, and has to for scaleDownAfter before that node is removed.
                       type: string
                   required:
                   - count
@@ -833,7 +835,7 @@ spec:
               certificates:
                 description: The certificates of a secured cluster.
                 items:
-                  description: CertificateStatus says when a certificate ends.
+                  description: CertificateStatus says when a certificate expires.
                   properties:
                     name:
                       description: One of ca, transport, controller and http.
@@ -937,7 +939,7 @@ spec:
                       pattern: ^[+-]?([0-9]{1,24}([.][0-9]{0,24})?|[.][0-9]{1,24})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                       x-kubernetes-int-or-string: true
                     description: By node set, the size of its smallest disk, which
-                      can exceed what was claimed.
+                      can exceed what the PVC requests.
                     type: object
                   electedMaster:
                     description: The name of the elected master.
@@ -1028,8 +1030,9 @@ spec:
                 format: int32
                 type: integer
               pendingNodes:
-                description: Nodes with a pending step; at most 100. Those that hold
-                  the cluster up come first, and those that only wait their turn last.
+                description: |-
+                  Nodes with a pending step; at most 100. Those that hold the cluster up come first,
+                  and those that only wait their turn last.
                 items:
                   description: PendingNode is a node that something has yet to happen
                     to.
