@@ -52,7 +52,7 @@ var deciderOutlooks = map[string]Outlook{
 	"node_version":              OnNewerNode,
 }
 
-// Outlook judges a copy by its most promising node, and names the decider that rules there.
+// Outlook rates a copy by its most promising node, and names the decider that rules there.
 func (e Explanation) Outlook() (Outlook, string) {
 	if !e.Refused {
 		return Soon, ""
@@ -74,7 +74,8 @@ func (e Explanation) Outlook() (Outlook, string) {
 			}
 		}
 		// The draining node itself, and nodes like it, refuse by filter or shutdown; any other reason says more.
-		if worst < best || worst == best && (bestDecider == SameShardDecider || bestDecider == "filter" || bestDecider == "node_shutdown") {
+		saysLittle := bestDecider == SameShardDecider || bestDecider == "filter" || bestDecider == "node_shutdown"
+		if worst < best || worst == best && saysLittle {
 			best, bestDecider = worst, worstDecider
 		}
 	}

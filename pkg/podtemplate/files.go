@@ -23,7 +23,7 @@ const (
 	noMmapFile      = "no-mmap.yml"
 )
 
-// BootstrapKey is the key of the bootstrap ConfigMap that holds the first masters, as a JSON list.
+// BootstrapKey is the key of the bootstrap ConfigMap that holds the initial master nodes, as a JSON list.
 const BootstrapKey = "masters"
 
 //go:embed prepare.sh
@@ -90,5 +90,7 @@ func (in Inputs) prepareArguments(root string) []string {
 	if in.hashed.Roles.Master() && in.release.Has(engine.Voting) {
 		bootstrapSetting = in.release.BootstrapSetting()
 	}
-	return []string{root, layout.Home, layout.ConfigFile, layout.SecurityModule, bootstrapSetting, strconv.Itoa(engine.MinMapCount)}
+	return []string{
+		root, layout.Home, layout.ConfigFile, layout.SecurityModule, bootstrapSetting, strconv.Itoa(engine.MinMapCount),
+	}
 }

@@ -9,7 +9,7 @@ import (
 	resourcehelper "k8s.io/component-helpers/resource"
 )
 
-// QuotaExcess is the figures of a quota that has no room for one more pod. They come from the
+// QuotaExcess is the amounts of a quota that has no room for one more pod. They come from the
 // refusal, since only that knows which scopes apply and what injectors have added to the pod.
 type QuotaExcess struct {
 	requested, used, limited corev1.ResourceList
@@ -62,5 +62,6 @@ func usage(pod *corev1.Pod, name corev1.ResourceName) resource.Quantity {
 	if limit, ok := strings.CutPrefix(string(name), "limits."); ok {
 		return resourcehelper.PodLimits(pod, resourcehelper.PodResourcesOptions{})[corev1.ResourceName(limit)]
 	}
-	return resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})[corev1.ResourceName(strings.TrimPrefix(string(name), "requests."))]
+	requests := resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})
+	return requests[corev1.ResourceName(strings.TrimPrefix(string(name), "requests."))]
 }

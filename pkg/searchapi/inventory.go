@@ -37,7 +37,11 @@ func (c *Client) Inventory(ctx context.Context) (*engine.Inventory, error) {
 
 func (c *Client) readIndices(ctx context.Context, inventory *engine.Inventory) error {
 	var reply map[string]struct{ Settings map[string]string }
-	path := "/_all/_settings/" + strings.Join([]string{createdSetting, compatibilitySetting, replicasSetting, autoExpandSetting, readOnlySetting, storeSetting, creationDateSetting}, ",")
+	keys := []string{
+		createdSetting, compatibilitySetting, replicasSetting, autoExpandSetting,
+		readOnlySetting, storeSetting, creationDateSetting,
+	}
+	path := "/_all/_settings/" + strings.Join(keys, ",")
 	if err := c.call(ctx, http.MethodGet, path, c.forSettings("expand_wildcards", "all"), nil, &reply); err != nil {
 		return err
 	}
@@ -115,7 +119,7 @@ func (c *Client) readDisks(ctx context.Context, inventory *engine.Inventory) err
 	for _, row := range reply {
 		shards, shardsErr := strconv.ParseInt(row.Shards, 10, 64)
 		total, totalErr := strconv.ParseInt(row.Total, 10, 64)
-		// The row of unassigned shards has no figures.
+		// The row of unassigned shards has no metrics.
 		if shardsErr != nil || totalErr != nil || shards < 0 || total < 0 {
 			continue
 		}

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/shared/inforce"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
@@ -38,8 +39,18 @@ type edit struct {
 	faults   []*fault
 }
 
+// proposedEdit is the edit from the spec in force to proposed. stored is nil if only the record counts.
+func proposedEdit(stored, proposed *v1.SearchCluster, facts Facts) *edit {
+	return newEdit(proposed, inforce.Spec(facts.LastGoodSpec, stored), facts)
+}
+
 func newEdit(cluster *v1.SearchCluster, before *v1.SearchClusterSpec, facts Facts) *edit {
-	e := &edit{cluster: cluster, spec: asItRuns(&cluster.Spec, &cluster.Status, facts), before: asItRuns(before, &cluster.Status, facts), facts: facts}
+	e := &edit{
+		cluster: cluster,
+		spec:    asItRuns(&cluster.Spec, &cluster.Status, facts),
+		before:  asItRuns(before, &cluster.Status, facts),
+		facts:   facts,
+	}
 	e.release, e.releaseErr = engine.Lookup(e.spec.Engine, e.spec.Version)
 	for i := range e.spec.NodeSets {
 		e.sets = append(e.sets, newNodeSet(e, i))
@@ -58,7 +69,8 @@ func (e *edit) run(rule rule) []*fault {
 // refuse reports a fault. It counts as already there if an earlier spec has the same value at path
 // and is refused there by the same rule; the fault's methods can say otherwise.
 func (e *edit) refuse(path *field.Path, format string, arguments ...any) *fault {
-	found := &fault{Finding: Finding{Rule: e.rule, Field: ShownPath(path.String()), Message: fmt.Sprintf(format, arguments...)}, spec: e.spec}
+	finding := Finding{Rule: e.rule, Field: ShownPath(path.String()), Message: fmt.Sprintf(format, arguments...)}
+	found := &fault{Finding: finding, spec: e.spec}
 	e.faults = append(e.faults, found)
 	return found
 }

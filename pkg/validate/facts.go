@@ -8,7 +8,7 @@ import (
 	"github.com/shardwarden/shardwarden/pkg/plan"
 )
 
-// Facts is what is known of the running cluster. With the zero value, an edit is judged by the specs alone.
+// Facts is what is known of the running cluster. With the zero value, an edit is validated against the specs alone.
 type Facts struct {
 	// Objects holds the cluster's pods and PVCs.
 	Objects plan.Objects
@@ -19,14 +19,6 @@ type Facts struct {
 	// Live is false offline, where nobody expects the running cluster to be checked.
 	Live bool
 	Found
-}
-
-// specInForce is nil for a new cluster. A stored spec that the controller has not taken up has changed nothing yet.
-func (f Facts) specInForce(stored *v1.SearchCluster) *v1.SearchClusterSpec {
-	if f.LastGoodSpec == nil && stored != nil {
-		return &stored.Spec
-	}
-	return f.LastGoodSpec
 }
 
 // asksFor reports whether a spec, which may be nil, has a node that uses the PVC.

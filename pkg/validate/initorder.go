@@ -7,7 +7,7 @@ import (
 	"github.com/shardwarden/shardwarden/pkg/podtemplate"
 )
 
-// initOrder judges the rendered pod, and then the one that the dry run returned.
+// initOrder checks the rendered pod, and then the one that the dry run returned.
 func initOrder(e *edit) {
 	for _, set := range e.sets {
 		admitted := e.facts.Admissions[set.Name].Pod
@@ -22,11 +22,12 @@ func initOrder(e *edit) {
 		if len(set.InitOrder) == 0 {
 			path = set.path.Child("podTemplate")
 		}
-		// Even a pod that stays as it is gets judged, or an earlier spec would never show the fault.
+		// Even a pod that stays as it is is checked, or an earlier spec would never show the fault.
 		violation, absent := order.Check(set.pod().Spec.InitContainers)
 		if violation != "" {
 			// Only the first violation is named, so other constraints make it another fault.
-			e.refuse(path, "%s; init containers run as podTemplate lists them, and `prepare` first unless it is listed there", violation).
+			e.refuse(path, "%s; init containers run as podTemplate lists them, and `prepare` first unless it is listed there",
+				violation).
 				about(set.Name, violation, fmt.Sprint(order))
 			continue
 		}
@@ -37,9 +38,11 @@ func initOrder(e *edit) {
 			violation, absent = order.Check(admitted.Spec.InitContainers)
 		}
 		if violation != "" {
-			e.refuse(path, "%s; an injector has changed the pod, so change where it injects, or change initOrder", violation).alwaysNew()
+			e.refuse(path, "%s; an injector has changed the pod, so change where it injects, or change initOrder", violation).
+				alwaysNew()
 		} else if len(absent) > 0 {
-			e.warn(path, "the order is unverified: the pod as far as it could be tried has no init container %s; "+checkedLater, strings.Join(absent, " or "))
+			e.warn(path, "the order is unverified: the pod as far as it could be tried has no init container %s; "+checkedLater,
+				strings.Join(absent, " or "))
 		}
 	}
 }

@@ -26,20 +26,19 @@ type Found struct {
 	TakenNames map[string]string
 	// StorageClasses is nil unless they were read.
 	StorageClasses []storagev1.StorageClass
-	// UnlabelledClaims is the namespace's PVCs without the cluster's label, and ExistingSecrets those that the
+	// UnlabelledClaims lists the namespace's PVCs without the cluster's label, and ExistingSecrets those that the
 	// cluster is about to need and that exist. Only the webhook looks for them.
 	UnlabelledClaims, ExistingSecrets []string
 }
 
 // LookupsFor lists what to look up before Check. Most edits need nothing.
 func LookupsFor(stored, proposed *v1.SearchCluster, facts Facts) Lookups {
-	before := facts.specInForce(stored)
-	e := newEdit(proposed, before, facts)
+	e := proposedEdit(stored, proposed, facts)
 	var lookups Lookups
 	if slices.ContainsFunc(rules, func(r rule) bool { return r.force == gate && len(e.run(r)) > 0 }) {
 		return lookups
 	}
-	if before == nil {
+	if e.before == nil {
 		lookups.NewSets = []string{""}
 	}
 	for _, set := range e.sets {
@@ -58,7 +57,8 @@ func LookupsFor(stored, proposed *v1.SearchCluster, facts Facts) Lookups {
 
 // podChanges reports whether the edit asks for a pod, or an order in it, that has not been checked before.
 func (e *edit) podChanges(set *nodeSet) bool {
-	return set.Count > 0 && (set.before == nil || set.before.Count == 0 || e.restarts(set) || !slices.Equal(set.before.InitOrder, set.InitOrder))
+	hadNoNodes := set.before == nil || set.before.Count == 0
+	return set.Count > 0 && (hadNoNodes || e.restarts(set) || !slices.Equal(set.before.InitOrder, set.InitOrder))
 }
 
 // templateOf reports false for a node set that another rule refuses.

@@ -46,7 +46,7 @@ func (e *edit) neverBound(set *nodeSet) bool {
 
 func noVolumeShrink(e *edit) {
 	for _, set := range e.sets {
-		e.keepInheritedSize(set)
+		e.checkInheritedSize(set)
 		if !set.staysPersistent() || e.neverBound(set) {
 			continue
 		}
@@ -56,14 +56,15 @@ func noVolumeShrink(e *edit) {
 			floor = capacity
 		}
 		if size.Cmp(floor) < 0 {
-			e.refuse(set.path.Child("storage", "size"), "volumes cannot shrink from %s to %s; keep the size, or %s", &floor, &size, viaNewSet).
+			e.refuse(set.path.Child("storage", "size"), "volumes cannot shrink from %s to %s; keep the size, or %s",
+				&floor, &size, viaNewSet).
 				about(set.Name).weighing(-size.AsApproximateFloat64())
 		}
 	}
 }
 
-// keepInheritedSize leaves out autoscaling, under which the volumes outgrow the spec by design.
-func (e *edit) keepInheritedSize(set *nodeSet) {
+// checkInheritedSize leaves out autoscaling, under which the volumes outgrow the spec by design.
+func (e *edit) checkInheritedSize(set *nodeSet) {
 	size := set.Storage.ClaimSize()
 	floor, known := smallestRequest(e.inheritedPVCs(set))
 	if known && size.Cmp(floor) < 0 && set.Autoscaling == nil {
@@ -88,24 +89,28 @@ func largestCapacity(pvcs []*corev1.PersistentVolumeClaim) (largest resource.Qua
 
 func sameStorageClass(e *edit) {
 	for _, set := range e.sets {
-		e.keepInheritedClass(set)
+		e.checkInheritedClass(set)
 		class := set.Storage.StorageClassName
-		if !set.staysPersistent() || ptr.Equal(class, set.before.Storage.StorageClassName) || class != nil && e.neverBound(set) {
+		changes := set.staysPersistent() && !ptr.Equal(class, set.before.Storage.StorageClassName)
+		if !changes || class != nil && e.neverBound(set) {
 			continue
 		}
 		current, pvcs := set.before.Storage.StorageClassName, e.pvcsInUse(set)
 		if len(pvcs) > 0 {
-			other := slices.IndexFunc(pvcs, func(pvc *corev1.PersistentVolumeClaim) bool { return !ptr.Equal(class, pvc.Spec.StorageClassName) })
+			other := slices.IndexFunc(pvcs, func(pvc *corev1.PersistentVolumeClaim) bool {
+				return !ptr.Equal(class, pvc.Spec.StorageClassName)
+			})
 			if other < 0 {
 				continue
 			}
 			current = pvcs[other].Spec.StorageClassName
 		}
-		e.refuse(set.path.Child("storage", "storageClassName"), "volumes cannot move from %s to %s; keep the class, or %s", describeClass(current), describeClass(class), viaNewSet)
+		e.refuse(set.path.Child("storage", "storageClassName"), "volumes cannot move from %s to %s; keep the class, or %s",
+			describeClass(current), describeClass(class), viaNewSet)
 	}
 }
 
-func (e *edit) keepInheritedClass(set *nodeSet) {
+func (e *edit) checkInheritedClass(set *nodeSet) {
 	class, pvcs := set.Storage.StorageClassName, e.inheritedPVCs(set)
 	hasClass := func(pvc *corev1.PersistentVolumeClaim) bool {
 		return ptr.Deref(pvc.Spec.StorageClassName, "") == *class
@@ -131,7 +136,8 @@ func sameStorageKind(e *edit) {
 		switch wasEphemeral, known := e.wasEphemeral(set); {
 		case !known || wasEphemeral == set.Storage.Ephemeral:
 		case set.Storage.Ephemeral:
-			e.refuse(path, "these nodes would restart without the volumes that hold their data; keep the volumes, or %s", viaNewSet)
+			e.refuse(path, "these nodes would restart without the volumes that hold their data; keep the volumes, or %s",
+				viaNewSet)
 		default:
 			e.refuse(path, "ephemeral nodes cannot be given volumes in place; keep them ephemeral, or %s", viaNewSet)
 		}

@@ -1,4 +1,4 @@
-// Package validate judges an edit by named rules. The webhook, the controller and
+// Package validate checks an edit against named rules. The webhook, the controller and
 // `kubectl shardwarden check` run the same ones.
 package validate
 
@@ -34,13 +34,13 @@ func (v Verdict) Refusal() string {
 	return strings.Join(lines, "; ")
 }
 
-// Check judges the edit from stored to proposed. stored is nil for a new cluster.
+// Check validates the edit from stored to proposed. stored is nil for a new cluster.
 func Check(stored, proposed *v1.SearchCluster, facts Facts) Verdict {
 	return checkBy(rules, stored, proposed, facts)
 }
 
 func checkBy(rules []rule, stored, proposed *v1.SearchCluster, facts Facts) Verdict {
-	current := newEdit(proposed, facts.specInForce(stored), facts)
+	current := proposedEdit(stored, proposed, facts)
 	current.registry = rules
 	earlier := earlierEdits(current, stored)
 	allowed := allowedRules(proposed)
@@ -58,7 +58,8 @@ func checkBy(rules []rule, stored, proposed *v1.SearchCluster, facts Facts) Verd
 			case allowed.Has(rule.name):
 				verdict.Warnings = append(verdict.Warnings, found.with(" (admitted by the annotation "+v1.AllowAnnotation+")"))
 			default:
-				verdict.Errors = append(verdict.Errors, found.with(" (if you know better, add "+rule.name+" to the annotation "+v1.AllowAnnotation+")"))
+				hint := " (if you know better, add " + rule.name + " to the annotation " + v1.AllowAnnotation + ")"
+				verdict.Errors = append(verdict.Errors, found.with(hint))
 			}
 		}
 		if rule.force == gate && len(verdict.Errors) > 0 {
