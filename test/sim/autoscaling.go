@@ -39,7 +39,9 @@ func init() {
 		}
 	}
 	setChanges["threshold"] = func(s *v1.NodeSet, a words) { s.Autoscaling.DiskThreshold = *a.count(0) }
-	setChanges["scale-down-after"] = func(s *v1.NodeSet, a words) { s.Autoscaling.ScaleDownAfter = &metav1.Duration{Duration: spanOf(a[0])} }
+	setChanges["scale-down-after"] = func(s *v1.NodeSet, a words) {
+		s.Autoscaling.ScaleDownAfter = &metav1.Duration{Duration: spanOf(a[0])}
+	}
 	maps.Copy(commands, map[string]func(*world, words){
 		"shard-size": func(w *world, a words) {
 			if cluster := w.cluster(); cluster != nil && cluster.Index(a[0]) != nil {
@@ -61,7 +63,8 @@ func init() {
 			return int(*w.statefulSet(names.StatefulSet(clusterName, a[0])).Spec.Replicas) == a.number(1)
 		},
 		"template-size": func(w *world, a words) bool {
-			return w.statefulSet(names.StatefulSet(clusterName, a[0])).Spec.VolumeClaimTemplates[0].Spec.Resources.Requests.Storage().String() == a[1]
+			template := w.statefulSet(names.StatefulSet(clusterName, a[0])).Spec.VolumeClaimTemplates[0]
+			return template.Spec.Resources.Requests.Storage().String() == a[1]
 		},
 	})
 }
@@ -86,8 +89,11 @@ func (w *world) addDiskFaults(words) {
 	w.controller.Client.(*kube.Client).Intercept = func(write kube.Write, apply func() error) error {
 		before, _ := write.Before.(*corev1.PersistentVolumeClaim)
 		after, _ := write.After.(*corev1.PersistentVolumeClaim)
-		if w.on[growthRefused] && before != nil && after != nil && !after.Spec.Resources.Requests.Storage().Equal(*before.Spec.Resources.Requests.Storage()) {
-			return apierrors.NewForbidden(corev1.Resource("persistentvolumeclaims"), after.Name, errors.New("exceeded quota: requests.storage"))
+		resized := before != nil && after != nil &&
+			!after.Spec.Resources.Requests.Storage().Equal(*before.Spec.Resources.Requests.Storage())
+		if w.on[growthRefused] && resized {
+			cause := errors.New("exceeded quota: requests.storage")
+			return apierrors.NewForbidden(corev1.Resource("persistentvolumeclaims"), after.Name, cause)
 		}
 		return w.intercept(write, apply)
 	}
@@ -128,7 +134,8 @@ func (w *world) endAutoscaling(spec *v1.SearchClusterSpec) {
 		set := &spec.NodeSets[i]
 		live := w.statefulSet(names.StatefulSet(clusterName, set.Name))
 		if set.Autoscaling != nil && live != nil && len(live.Spec.VolumeClaimTemplates) > 0 {
-			if size := live.Spec.VolumeClaimTemplates[0].Spec.Resources.Requests.Storage(); size.Cmp(set.Storage.ClaimSize()) > 0 {
+			size := live.Spec.VolumeClaimTemplates[0].Spec.Resources.Requests.Storage()
+			if size.Cmp(set.Storage.ClaimSize()) > 0 {
 				set.Storage.Size = size
 			}
 		}
@@ -146,7 +153,8 @@ func (w *world) autoscaled(spec *v1.SearchClusterSpec) *v1.SearchClusterSpec {
 	for i := range spec.NodeSets {
 		set := &spec.NodeSets[i]
 		decision := w.decision(set.Name)
-		if live := w.statefulSet(names.StatefulSet(clusterName, set.Name)); live != nil && decision.State != v1.AutoscalingRemoving {
+		live := w.statefulSet(names.StatefulSet(clusterName, set.Name))
+		if live != nil && decision.State != v1.AutoscalingRemoving {
 			decision.Count = max(decision.Count, *live.Spec.Replicas)
 		}
 		set.Count = set.BoundCount(decision.Count)

@@ -81,11 +81,13 @@ func init() {
 		// Whether the status names the latest snapshot that was taken, with the time at which it ended.
 		"names-latest-snapshot": func(w *world, _ words) bool {
 			latest, reported := w.engine.Stores.Snapshots[len(w.engine.Stores.Snapshots)-1], w.stored().Status.Snapshots
-			return reported != nil && reported.BeforeUpgrade != nil && reported.BeforeUpgrade.Snapshot == latest.Name && reported.BeforeUpgrade.Time.Time.Equal(latest.Ended)
+			return reported != nil && reported.BeforeUpgrade != nil &&
+				reported.BeforeUpgrade.Snapshot == latest.Name && reported.BeforeUpgrade.Time.Time.Equal(latest.Ended)
 		},
 		"serves": func(w *world, a words) bool {
 			index := w.cluster().Index(a[0])
-			return index != nil && !slices.ContainsFunc(index.Shards, func(shard *search.Shard) bool { return !shard.Copies[0].Active })
+			inactive := func(shard *search.Shard) bool { return !shard.Copies[0].Active }
+			return index != nil && !slices.ContainsFunc(index.Shards, inactive)
 		},
 	})
 }
@@ -107,14 +109,17 @@ func (w *world) userSnapshot(a words) {
 	}
 }
 
-// checkSnapshotFirst runs when a template's version changes. The first to rise needs the snapshot that the spec asks for.
+// checkSnapshotFirst runs when a template's version changes.
+// The first to rise needs the snapshot that the spec asks for.
 func (w *world) checkSnapshotFirst(from, to search.Version) {
 	wanted := w.specInForce().Snapshots
 	if wanted == nil || wanted.BeforeUpgrade == nil || !w.formationKnown || to <= from {
 		return
 	}
 	for _, s := range w.seats() {
-		if s.set != nil && search.ParseVersion(s.set.Spec.Template.Labels[names.VersionLabel]) >= to || s.disk != nil && s.disk.Version >= to {
+		templateRaised := s.set != nil && search.ParseVersion(s.set.Spec.Template.Labels[names.VersionLabel]) >= to
+		diskRaised := s.disk != nil && s.disk.Version >= to
+		if templateRaised || diskRaised {
 			return
 		}
 	}
@@ -125,7 +130,8 @@ func (w *world) checkSnapshotFirst(from, to search.Version) {
 	}
 }
 
-// checkWayBack takes the old version. Once a pod could start on another, a snapshot has to have succeeded on the old one.
+// checkWayBack takes the old version. Once a pod could start on another, a snapshot has to have succeeded
+// on the old one.
 func (w *world) checkWayBack(a words) {
 	taken := slices.ContainsFunc(w.engine.Stores.Snapshots[w.backups.earlier:], func(snapshot *search.Snapshot) bool {
 		return snapshot.State == "SUCCESS" && snapshot.Version.String() == a[0]

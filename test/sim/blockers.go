@@ -17,8 +17,9 @@ import (
 // A blocker is something that only a person can fix. Each returns, for every true case, the words
 // that a status would name it by.
 var blockers = []func(*world) []words{
-	(*world).refusedSpec, (*world).brokenPods, (*world).stuckShards, (*world).stuckMasters, (*world).stuckPVCs, (*world).unfitDisks,
-	(*world).neededForElection, (*world).lostQuorum, (*world).clusterBlocks, (*world).failedSnapshots, (*world).tightLimits, (*world).tightShares, (*world).smallHosts,
+	(*world).refusedSpec, (*world).brokenPods, (*world).stuckShards, (*world).stuckMasters, (*world).stuckPVCs,
+	(*world).unfitDisks, (*world).neededForElection, (*world).lostQuorum, (*world).clusterBlocks,
+	(*world).failedSnapshots, (*world).tightLimits, (*world).tightShares, (*world).smallHosts,
 }
 
 // checkBlocker checks a settled cluster that is not Ready.
@@ -32,7 +33,8 @@ func (w *world) checkBlocker() {
 		genuine = append(genuine, find(w)...)
 	}
 	if !slices.ContainsFunc(genuine, func(blocker words) bool { return containsAll(w.waitingFor(), blocker) }) {
-		w.violate(convergence, "the cluster rests at %q; the true blockers are %v; pending: %v", w.waitingFor(), genuine, stored.Status.PendingNodes)
+		w.violate(convergence, "the cluster rests at %q; the true blockers are %v; pending: %v",
+			w.waitingFor(), genuine, stored.Status.PendingNodes)
 	}
 }
 
@@ -71,7 +73,8 @@ func (w *world) failedSnapshots() (found []words) {
 	return found
 }
 
-// tightShares lists the nodes that are yet to be made, and whose emptyDir would be nearly full with its share of the data.
+// tightShares lists the nodes that are yet to be made, and whose emptyDir would be nearly full with its
+// share of the data.
 func (w *world) tightShares() (found []words) {
 	stored := 0
 	for _, s := range w.seats().where(seat.serving) {
@@ -80,7 +83,8 @@ func (w *world) tightShares() (found []words) {
 	wanted := w.seats().where(func(s seat) bool { return s.spec != nil && slices.Contains(s.spec.Roles, "data") })
 	for _, s := range wanted {
 		size := s.spec.Storage.Size
-		if s.pod == nil && s.spec.Storage.Ephemeral && size != nil && w.stalled() && 10*stored > 9*int(size.Value()>>30)*len(wanted) {
+		nearlyFull := size != nil && 10*stored > 9*int(size.Value()>>30)*len(wanted)
+		if s.pod == nil && s.spec.Storage.Ephemeral && w.stalled() && nearlyFull {
 			found = append(found, words{"DataFits", s.name})
 		}
 	}
@@ -145,7 +149,9 @@ func (w *world) brokenPods() (found []words) {
 		switch {
 		case p == nil || !p.trouble || !w.stalled():
 		case pod.Name == names.ImageCheckPod(clusterName) && p.status.State.Waiting != nil,
-			spec.Paused || w.manifest.Spec.Paused, set == nil && pod.Labels[names.NodeSetLabel] != "", set != nil && w.cannotRun(spec, set, pod, p):
+			spec.Paused || w.manifest.Spec.Paused,
+			set == nil && pod.Labels[names.NodeSetLabel] != "",
+			set != nil && w.cannotRun(spec, set, pod, p):
 			found = append(found, words{pod.Name})
 		}
 	}
@@ -154,7 +160,8 @@ func (w *world) brokenPods() (found []words) {
 
 func (w *world) cannotRun(spec *v1.SearchClusterSpec, set *v1.NodeSet, pod *corev1.Pod, p *process) bool {
 	says := func(text string) bool {
-		return spec.Config != nil && strings.Contains(string(spec.Config.Raw), text) || set.Config != nil && strings.Contains(string(set.Config.Raw), text)
+		return spec.Config != nil && strings.Contains(string(spec.Config.Raw), text) ||
+			set.Config != nil && strings.Contains(string(set.Config.Raw), text)
 	}
 	switch {
 	case !w.fitsSomeHost(memoryOf(&pod.Spec)):
@@ -201,7 +208,8 @@ func (w *world) stuckShards() (found []words) {
 				found = append(found, w.usersRefusals(shard, i, name, "disk_threshold", "enable", "max_retry")...)
 			case draining(held.Node):
 				found = append(found, words{name, held.Node.Name, "same_shard"})
-				found = append(found, w.usersRefusals(shard, i, name, "disk_threshold", "enable", "filter", "node_shutdown", "shards_limit", "node_version", "max_retry")...)
+				found = append(found, w.usersRefusals(shard, i, name,
+					"disk_threshold", "enable", "filter", "node_shutdown", "shards_limit", "node_version", "max_retry")...)
 			}
 		}
 	}
@@ -212,7 +220,8 @@ func (w *world) usersRefusals(shard *search.Shard, i int, name string, deciders 
 	cluster := w.cluster()
 	for _, node := range cluster.Members {
 		for _, decider := range cluster.Refusals(shard, i, node) {
-			ours := decider == "enable" && cluster.Transient[enableSetting] != w.userSettings[[2]string{"transient", enableSetting}]
+			theirs := w.userSettings[[2]string{"transient", enableSetting}]
+			ours := decider == "enable" && cluster.Transient[enableSetting] != theirs
 			// Once a block has gone, trying again is the controller's job.
 			ours = ours || decider == "max_retry" && !shard.Index.Failing && cluster.ReadOnly() == ""
 			if node.Data && !ours && slices.Contains(deciders, decider) {
@@ -258,15 +267,17 @@ func (w *world) stuckPVCs() (found []words) {
 	return found
 }
 
-// unfitDisks lists the nodes whose data is from another cluster or ahead of the spec's version, and those too old to join.
+// unfitDisks lists the nodes whose data is from another cluster or ahead of the spec's version, and those
+// too old to join.
 func (w *world) unfitDisks() (found []words) {
 	for _, s := range w.seats() {
+		noNewer := func(member *search.Node) bool { return member.Version <= s.node.Version }
 		switch {
 		case s.node == nil || !w.stalled():
 		case w.foreign(s.disk) && !s.node.Joined():
 			found = append(found, words{s.name, "another cluster"})
 		case !s.node.Joined() && w.cluster() != nil && w.cluster().Elected != nil &&
-			!slices.ContainsFunc(w.cluster().Members, func(member *search.Node) bool { return member.Version <= s.node.Version }):
+			!slices.ContainsFunc(w.cluster().Members, noNewer):
 			found = append(found, words{s.name, s.node.Version.String(), "raise spec.version"})
 		case s.disk.Version > search.ParseVersion(w.specInForce().Version):
 			found = append(found, words{s.name, s.disk.Version.String(), "spec.version"})

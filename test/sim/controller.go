@@ -82,7 +82,8 @@ func (w *world) reconcile() (undisturbed bool) {
 	}()
 	clear(w.wasSafe)
 	w.membersChanged, w.disturbed, w.answered, w.afterOutage = false, false, false, w.staleServices > 0
-	result, err := w.controller.Reconcile(gatecheck.Omit(quietContext, w.omitted), ctrl.Request{NamespacedName: client.ObjectKey{Namespace: namespace, Name: clusterName}})
+	request := ctrl.Request{NamespacedName: client.ObjectKey{Namespace: namespace, Name: clusterName}}
+	result, err := w.controller.Reconcile(gatecheck.Omit(quietContext, w.omitted), request)
 	// A pass that met a stale view asks for the next one at once.
 	if err != nil || result.RequeueAfter > 0 && result.RequeueAfter < 200*time.Millisecond {
 		w.busy = true
@@ -140,7 +141,8 @@ func describeWrite(write kube.Write) string {
 	case *v1.SearchCluster:
 		return fmt.Sprintf("status %s %s: %s", after.Status.Phase, after.Status.Conditions[0].Reason, after.Status.WaitingFor)
 	case *appsv1.StatefulSet:
-		return fmt.Sprintf("write StatefulSet %s: %d pods of %s", after.Name, *after.Spec.Replicas, revisionOf(&after.Spec.Template))
+		return fmt.Sprintf("write StatefulSet %s: %d pods of %s",
+			after.Name, *after.Spec.Replicas, revisionOf(&after.Spec.Template))
 	case *corev1.PersistentVolumeClaim:
 		return fmt.Sprintf("write PVC %s: %v", after.Name, after.Annotations)
 	}
@@ -210,7 +212,8 @@ func (c *connection) RoundTrip(request *http.Request) (response *http.Response, 
 		cluster := cmp.Or(node.Disk.Cluster, &search.Cluster{})
 		before, drained := *cluster, w.drained(cluster)
 		response, err = w.serve(node, request) //nolint:bodyclose // the caller closes it
-		w.logf("controller: %s %s, leaving %v %v %v", request.Method, request.URL.Path, cluster.Transient, cluster.Exclusions, cluster.Shutdowns)
+		w.logf("controller: %s %s, leaving %v %v %v",
+			request.Method, request.URL.Path, cluster.Transient, cluster.Exclusions, cluster.Shutdowns)
 		w.checkOrchestration(request, &before, cluster)
 		w.checkDrains(cluster, drained)
 		if err == nil && response.StatusCode < http.StatusBadRequest {

@@ -37,7 +37,8 @@ func (all seats) downBeside(s seat) seats {
 // dueForRestart reports whether a new pod would differ from the seat's.
 func (w *world) dueForRestart(s seat) bool {
 	seen := w.sets[s.set.Name]
-	return seen == nil || revisionOf(&seen.Spec.Template) != revisionOf(s.pod) || awaitsRemount(w.pvc(s.name)) || w.staleCertificates(s)
+	return seen == nil || revisionOf(&seen.Spec.Template) != revisionOf(s.pod) ||
+		awaitsRemount(w.pvc(s.name)) || w.staleCertificates(s)
 }
 
 func (w *world) checkRestart(s seat, all seats) {
@@ -70,7 +71,8 @@ func (w *world) checkRestart(s seat, all seats) {
 	w.checkLowerLimit(s, all)
 	w.checkIdle(s)
 	quorumPauses, shardsPause := w.checkMasters(s, others), w.checkShards(s, others)
-	if _, published := releaseOf(engineContainer(&s.set.Spec.Template.Spec).Image); (quorumPauses || shardsPause) && !published {
+	_, published := releaseOf(engineContainer(&s.set.Spec.Template.Spec).Image)
+	if (quorumPauses || shardsPause) && !published {
 		w.violate(availability, "restarting %s means downtime, and its new image cannot be pulled", name)
 	}
 }
@@ -121,7 +123,8 @@ func (w *world) checkOutsider(s seat, all seats) {
 	for _, other := range all {
 		failing := other.set == s.set && other.fatal != nil && revisionOf(other.pod) == revisionOf(&s.set.Spec.Template)
 		if failing && other.trouble && w.Since(other.status.LastTerminationState.Terminated.FinishedAt.Time) > briefAbsence {
-			w.violate(availability, "%s could recover as it is, and is given the template that %s fails with", s.name, other.name)
+			w.violate(availability, "%s could recover as it is, and is given the template that %s fails with",
+				s.name, other.name)
 		}
 	}
 }
@@ -146,39 +149,53 @@ func (w *world) checkMasters(s seat, others seats) (downtime bool) {
 	}
 	// Without voting, one of two masters that both stay cannot hand its part to the other.
 	if len(heirs) > 0 && (!w.cluster().Zen || len(masters) > 1 || !s.wantedAsMaster()) {
-		w.violate(quorumKept, "stopping %s costs the quorum of %v, though %s could have taken over", s.name, w.cluster().Voters, heirs[0].name)
+		w.violate(quorumKept, "stopping %s costs the quorum of %v, though %s could have taken over",
+			s.name, w.cluster().Voters, heirs[0].name)
 	}
 	return true
 }
 
 // checkShards reports whether restarting the node means planned downtime.
 func (w *world) checkShards(s seat, others seats) (downtime bool) {
-	cluster := w.cluster()
-	for shard := range cluster.Shards {
-		name, primary := shard.Index.Name, shard.Copies[0]
-		if !primary.Active && shard.Used {
-			w.violate(availability, "%s is restarted while %s has no primary", s.name, name)
-		}
-		spare := false
-		for i, held := range shard.Copies {
-			spare = spare || held.Active && others.serves(held.Node)
-			if held.Node != nil && !held.Active && i > 0 {
-				w.violate(availability, "%s is restarted while a copy of %s recovers", s.name, name)
-			}
-		}
-		if spare || !slices.ContainsFunc(shard.Copies, func(held search.Copy) bool { return held.Active && held.Node == s.node }) {
-			continue
-		}
-		downtime = true
-		for i, held := range shard.Copies[1:] {
-			if held.Node != nil || slices.ContainsFunc(others, func(other seat) bool {
-				return other.serving() && other.node.Data && len(cluster.Refusals(shard, i+1, other.node)) == 0
-			}) {
-				w.violate(availability, "%s is restarted with the last active copy of %s, whose replica has a place", s.name, name)
-			}
+	for shard := range w.cluster().Shards {
+		w.checkShardSettled(s, shard)
+		if holdsLastActiveCopy(s, others, shard) {
+			downtime = true
+			w.checkNoReplicaHasPlace(s, others, shard)
 		}
 	}
 	return downtime
+}
+
+// checkShardSettled finds a missing primary or a recovering replica, during which no node may restart.
+func (w *world) checkShardSettled(s seat, shard *search.Shard) {
+	if !shard.Copies[0].Active && shard.Used {
+		w.violate(availability, "%s is restarted while %s has no primary", s.name, shard.Index.Name)
+	}
+	for _, replica := range shard.Copies[1:] {
+		if replica.Node != nil && !replica.Active {
+			w.violate(availability, "%s is restarted while a copy of %s recovers", s.name, shard.Index.Name)
+		}
+	}
+}
+
+func holdsLastActiveCopy(s seat, others seats, shard *search.Shard) bool {
+	here := func(held search.Copy) bool { return held.Active && held.Node == s.node }
+	elsewhere := func(held search.Copy) bool { return held.Active && others.serves(held.Node) }
+	return slices.ContainsFunc(shard.Copies, here) && !slices.ContainsFunc(shard.Copies, elsewhere)
+}
+
+// checkNoReplicaHasPlace finds downtime that waiting for a replica would have avoided.
+func (w *world) checkNoReplicaHasPlace(s seat, others seats, shard *search.Shard) {
+	for i, replica := range shard.Copies[1:] {
+		couldTake := func(other seat) bool {
+			return other.serving() && other.node.Data && len(w.cluster().Refusals(shard, i+1, other.node)) == 0
+		}
+		if replica.Node != nil || slices.ContainsFunc(others, couldTake) {
+			w.violate(availability, "%s is restarted with the last active copy of %s, whose replica has a place",
+				s.name, shard.Index.Name)
+		}
+	}
 }
 
 // upgradeRank is the vendors' order: tiers from cold to hot, other nodes, masters.
@@ -187,9 +204,10 @@ func upgradeRank(node *search.Node) int {
 	if node.Master {
 		return masters
 	}
+	tiers := []string{"data_cold", "data_warm", "data_hot", "data"}
 	rank := -1
 	for _, role := range node.Roles {
-		rank = max(rank, slices.Index([]string{"data_cold", "data_warm", "data_hot", "data"}, strings.Replace(role, "data_content", "data", 1)))
+		rank = max(rank, slices.Index(tiers, strings.Replace(role, "data_content", "data", 1)))
 	}
 	if rank < 0 {
 		return others
@@ -206,7 +224,8 @@ func (w *world) checkOrder(s seat, others seats) {
 		return
 	}
 	for _, other := range others {
-		if other.spec != nil && !other.wantedAsMaster() && other.serving() && other.node.Version < next && upgradeRank(other.node) < upgradeRank(s.node) {
+		awaitsUpgrade := other.spec != nil && !other.wantedAsMaster() && other.serving() && other.node.Version < next
+		if awaitsUpgrade && upgradeRank(other.node) < upgradeRank(s.node) {
 			w.violate(orderKept, "%s is upgraded before %s", s.name, other.name)
 		}
 	}
@@ -221,7 +240,8 @@ func (w *world) checkEngineReady(s seat) {
 		}
 		for _, snapshot := range w.backups.users {
 			if snapshot.State == "IN_PROGRESS" && snapshot.InterruptedBy == "" && shard.Copies[0].Node == s.node {
-				w.violate(dataKept, "%s is restarted with a primary of %s while snapshot %s runs", s.name, shard.Index.Name, snapshot.Name)
+				w.violate(dataKept, "%s is restarted with a primary of %s while snapshot %s runs",
+					s.name, shard.Index.Name, snapshot.Name)
 			}
 		}
 	}
@@ -261,7 +281,8 @@ func (w *world) checkRemoval(s seat, all seats) {
 	if staying := others.where(func(other seat) bool {
 		return other.set != nil && (other.master() || isMaster(&other.set.Spec.Template))
 	}); s.node.Master && w.cluster().Zen && len(staying) < w.publishedMinimum() {
-		w.violate(quorumKept, "without %s, masters that start would wait for %d of %d", s.name, w.publishedMinimum(), len(staying))
+		w.violate(quorumKept, "without %s, masters that start would wait for %d of %d",
+			s.name, w.publishedMinimum(), len(staying))
 	}
 	if w.checkMasters(s, others) {
 		w.violate(quorumKept, "%s is removed, and no master can take over", s.name)
@@ -289,7 +310,8 @@ func (w *world) checkGrowth(after *appsv1.StatefulSet, added int, all seats) {
 		len(all.where(func(s seat) bool { return s.set != nil }))+added > len(wanted)+int(*surge) {
 		w.violate(budgetKept, "%s grows past maxSurge", after.Name)
 	}
-	if cluster := w.cluster(); cluster == nil || cluster.Elected == nil || !isMaster(&after.Spec.Template) || !w.formationKnown {
+	cluster := w.cluster()
+	if cluster == nil || cluster.Elected == nil || !isMaster(&after.Spec.Template) || !w.formationKnown {
 		return
 	}
 	joining := wanted.where(func(s seat) bool {
@@ -310,8 +332,8 @@ func (w *world) checkGrowth(after *appsv1.StatefulSet, added int, all seats) {
 func (w *world) checkFirstElection(from search.Version, all seats) {
 	masters := all.where(func(s seat) bool { return s.set != nil && s.master() })
 	hindered := slices.ContainsFunc(masters, func(s seat) bool {
-		return s.pod == nil || s.pod.DeletionTimestamp != nil || s.trouble || s.fatal != nil || s.node == nil && !s.started.IsZero() ||
-			w.Since(s.pod.CreationTimestamp.Time) > briefAbsence
+		return s.pod == nil || s.pod.DeletionTimestamp != nil || s.trouble || s.fatal != nil ||
+			s.node == nil && !s.started.IsZero() || w.Since(s.pod.CreationTimestamp.Time) > briefAbsence
 	})
 	// A master may start at any moment, so only one that the controller has seen running counts.
 	cached := slices.Collect(kube.Cached[*corev1.Pod](w.store))
@@ -325,16 +347,19 @@ func (w *world) checkFirstElection(from search.Version, all seats) {
 // checkTemplate checks a new template, from which any pod may come back at any time.
 func (w *world) checkTemplate(before, after *appsv1.StatefulSet, all seats) {
 	from, to := before.Spec.Template.Labels[names.VersionLabel], after.Spec.Template.Labels[names.VersionLabel]
-	w.checkSnapshotFirst(search.ParseVersion(from), search.ParseVersion(to))
-	if isMaster(&before.Spec.Template) && search.ParseVersion(to) > search.ParseVersion(from) {
-		w.checkFirstElection(search.ParseVersion(from), all)
+	older, newer := search.ParseVersion(from), search.ParseVersion(to)
+	w.checkSnapshotFirst(older, newer)
+	upgradesMasters := isMaster(&before.Spec.Template) && newer > older
+	if upgradesMasters {
+		w.checkFirstElection(older, all)
 	}
-	if !w.formationKnown || !isMaster(&before.Spec.Template) || !isMaster(&after.Spec.Template) || search.ParseVersion(to) <= search.ParseVersion(from) {
+	if !w.formationKnown || !upgradesMasters || !isMaster(&after.Spec.Template) {
 		return
 	}
+	reachedOlder := func(n *search.Node) bool { return n.Version >= older }
 	for _, s := range all {
-		if s.spec != nil && s.serving() && !s.wantedAsMaster() && s.node.Version < search.ParseVersion(to) && s.node.Version <= search.ParseVersion(from) &&
-			slices.ContainsFunc(w.cluster().Members, func(n *search.Node) bool { return n.Version >= search.ParseVersion(from) }) {
+		servingNonMaster := s.spec != nil && s.serving() && !s.wantedAsMaster()
+		if servingNonMaster && s.node.Version <= older && slices.ContainsFunc(w.cluster().Members, reachedOlder) {
 			w.violate(orderKept, "an evicted master of %s would run %s before %s does", after.Name, to, s.name)
 		}
 	}

@@ -95,7 +95,8 @@ func (w *world) checkDrains(cluster *search.Cluster, before []*search.Node) {
 		w.begun[node] = now
 		w.checkDrainBudget(cluster, node, after)
 		last := w.withdrawn[node]
-		if node.Data && last.manifest == w.manifest && last.byFilter == now.byFilter && slices.Equal(last.members, w.members) && w.Since(last.at) < briefHold {
+		unchanged := last.manifest == w.manifest && last.byFilter == now.byFilter && slices.Equal(last.members, w.members)
+		if node.Data && unchanged && w.Since(last.at) < briefHold {
 			w.violate(steadyDrain, "the drain of %s is taken back, and begun again %s later", node.Name, w.Since(last.at))
 		}
 		clear(w.withdrawn)
@@ -118,7 +119,8 @@ func onlyPlacesForPrimary(cluster *search.Cluster, nodes []*search.Node) bool {
 		elsewhere := func(other *search.Node) bool {
 			return !slices.Contains(nodes, other) && other.Data && len(cluster.Refusals(shard, 0, other)) == 0
 		}
-		if cluster.Elected != nil && shard.Copies[0].Node == nil && !shard.Used && !slices.ContainsFunc(cluster.Members, elsewhere) {
+		newAndUnassigned := shard.Copies[0].Node == nil && !shard.Used
+		if cluster.Elected != nil && newAndUnassigned && !slices.ContainsFunc(cluster.Members, elsewhere) {
 			return true
 		}
 	}
@@ -147,7 +149,8 @@ func holdsShards(cluster *search.Cluster, node *search.Node) bool {
 // sizeLimitOf is in GiB, and 0 for a data volume without one.
 func sizeLimitOf(pod *corev1.PodSpec) int {
 	for i := range pod.Volumes {
-		if volume := &pod.Volumes[i]; volume.Name == names.DataVolume && volume.EmptyDir != nil && volume.EmptyDir.SizeLimit != nil {
+		volume := &pod.Volumes[i]
+		if volume.Name == names.DataVolume && volume.EmptyDir != nil && volume.EmptyDir.SizeLimit != nil {
 			return int(volume.EmptyDir.SizeLimit.Value() >> 30)
 		}
 	}
@@ -170,7 +173,8 @@ func (w *world) checkLowerLimit(s seat, all seats) {
 		}
 	}
 	if stored > next*staying {
-		w.violate(dataKept, "%s is restarted with a limit of %d GiB, and %d nodes share %d GiB", s.name, next, staying, stored)
+		w.violate(dataKept, "%s is restarted with a limit of %d GiB, and %d nodes share %d GiB",
+			s.name, next, staying, stored)
 	}
 }
 

@@ -26,7 +26,9 @@ import (
 func newManifest() *v1.SearchCluster {
 	return &v1.SearchCluster{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: clusterName, Annotations: map[string]string{}},
-		Spec:       v1.SearchClusterSpec{Engine: v1.OpenSearch, Version: "2.19.1", Security: v1.Security{Enabled: new(false)}},
+		Spec: v1.SearchClusterSpec{
+			Engine: v1.OpenSearch, Version: "2.19.1", Security: v1.Security{Enabled: new(false)},
+		},
 	}
 }
 
@@ -122,7 +124,8 @@ func (w *world) admission(manifest *v1.SearchCluster) validate.Verdict {
 	if stored != nil && !w.on[controllerDown] {
 		facts.Engine = stored.Status.Facts
 	}
-	facts.Found, err = observe.LookUp(quietContext, w.controller.Live, w.controller.Client, proposed, validate.LookupsFor(stored, proposed, facts), 1)
+	lookups := validate.LookupsFor(stored, proposed, facts)
+	facts.Found, err = observe.LookUp(quietContext, w.controller.Live, w.controller.Client, proposed, lookups, 1)
 	utilruntime.Must(err)
 	return validate.Check(stored, proposed, facts)
 }
@@ -149,7 +152,8 @@ func (w *world) submit(manifest *v1.SearchCluster) string {
 
 // force stores a manifest without admission.
 func (w *world) force(manifest *v1.SearchCluster) {
-	if from, to := search.ParseVersion(w.manifest.Spec.Version), search.ParseVersion(manifest.Spec.Version); w.stored() != nil && to < from {
+	from, to := search.ParseVersion(w.manifest.Spec.Version), search.ParseVersion(manifest.Spec.Version)
+	if w.stored() != nil && to < from {
 		w.noteRevert(from, to)
 	}
 	w.restartRequest = cmp.Or(manifest.Annotations[v1.RestartAnnotation], w.restartRequest)

@@ -70,7 +70,8 @@ func (w *world) checkQuiet() {
 func (w *world) checkReady() {
 	cluster := w.cluster()
 	for _, s := range w.seats() {
-		if s.spec == nil || !s.serving() || s.node.Version.String() != w.manifest.Spec.Version || revisionOf(s.pod) != revisionOf(&s.set.Spec.Template) {
+		if s.spec == nil || !s.serving() || s.node.Version.String() != w.manifest.Spec.Version ||
+			revisionOf(s.pod) != revisionOf(&s.set.Spec.Template) {
 			w.violate(honestStatus, "the cluster is Ready, but %s is not as the spec says", s.name)
 		}
 		if doomed(w.pvc(s.name)) {
@@ -116,7 +117,9 @@ var passedComparisons sync.Map
 
 func (w *world) checkSameAsCreated() {
 	manifest := w.manifest.DeepCopy()
-	manifest.Annotations = map[string]string{v1.RestartAnnotation: w.restartRequest, v1.AllowAnnotation: manifest.Annotations[v1.AllowAnnotation]}
+	manifest.Annotations = map[string]string{
+		v1.RestartAnnotation: w.restartRequest, v1.AllowAnnotation: manifest.Annotations[v1.AllowAnnotation],
+	}
 	changed := w.shapes()
 	text, err := json.Marshal([]any{manifest, w.on[minimalBuild], changed})
 	utilruntime.Must(err)

@@ -85,7 +85,8 @@ func (w *world) budgetAllows(pod *corev1.Pod) bool {
 	if podReady(pod) {
 		return healthy > needed
 	}
-	return ptr.Deref(budget.Spec.UnhealthyPodEvictionPolicy, "") == policyv1.AlwaysAllow || healthy > 0 && healthy >= needed
+	alwaysAllow := ptr.Deref(budget.Spec.UnhealthyPodEvictionPolicy, "") == policyv1.AlwaysAllow
+	return alwaysAllow || healthy > 0 && healthy >= needed
 }
 
 // checkEviction checks an eviction that the budgets allow.
@@ -96,7 +97,9 @@ func (w *world) checkEviction(pod *corev1.Pod) {
 		return
 	}
 	others := all.where(func(other seat) bool { return other.name != s.name })
-	peers := others.where(func(other seat) bool { return other.serving() && (budget == nil || selects(budget, other.pod)) })
+	peers := others.where(func(other seat) bool {
+		return other.serving() && (budget == nil || selects(budget, other.pod))
+	})
 	// For the only node of its kind no moment is better than another, and holding it would block its host for ever.
 	otherData := slices.ContainsFunc(peers, func(other seat) bool { return other.node.Data })
 	before, after := w.losses(), w.lossesWithout(s.disk, s.losesData(w))

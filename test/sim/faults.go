@@ -46,7 +46,9 @@ type conditions struct {
 
 // podsNamed takes a name, the start of names with `*`, `all`, `elected`, or a number that stands for any one pod.
 func (w *world) podsNamed(name string) []*corev1.Pod {
-	pods := slices.DeleteFunc(slices.Collect(kube.All[*corev1.Pod](w.store)), func(pod *corev1.Pod) bool { return pod.Labels[names.NodeSetLabel] == "" })
+	pods := slices.DeleteFunc(slices.Collect(kube.All[*corev1.Pod](w.store)), func(pod *corev1.Pod) bool {
+		return pod.Labels[names.NodeSetLabel] == ""
+	})
 	if number, err := strconv.Atoi(name); err == nil && len(pods) > 0 {
 		return pods[number%len(pods):][:1]
 	}
@@ -180,7 +182,8 @@ func (w *world) setSetting(a words) {
 	if cluster == nil || cluster.Elected == nil {
 		return
 	}
-	cluster.Set(map[string]map[string]string{"persistent": cluster.Persistent, "transient": cluster.Transient}[a[0]], a[1], a.at(2))
+	scopes := map[string]map[string]string{"persistent": cluster.Persistent, "transient": cluster.Transient}
+	cluster.Set(scopes[a[0]], a[1], a.at(2))
 	if w.userSettings[[2]string{a[0], a[1]}] = a.at(2); a.at(2) == "" {
 		delete(w.userSettings, [2]string{a[0], a[1]})
 	}

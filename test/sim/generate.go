@@ -53,7 +53,8 @@ type generator struct {
 func generate(seed uint64) script {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 1)), manifest: newManifest()}
 	kinds := []string{"crashes", "lost-replies", "stale-caches", "engine-errors", "races", "slow", "late-passes"}
-	g.add("noise %s", strings.Join(slices.DeleteFunc(kinds, func(kind string) bool { return g.IntN(2) == 0 || kind == "slow" && g.IntN(2) == 0 }), " "))
+	omitted := func(kind string) bool { return g.IntN(2) == 0 || kind == "slow" && g.IntN(2) == 0 }
+	g.add("noise %s", strings.Join(slices.DeleteFunc(kinds, omitted), " "))
 	if g.IntN(10) == 0 {
 		g.add("on injector")
 	}
@@ -173,7 +174,9 @@ func (g *generator) change() {
 	case 13:
 		g.changeMasterRole(verb, set)
 	case 14, 15:
-		g.edit(verb, "%s", pick(g, "config thread_pool.write.queue_size "+fmt.Sprint(100+g.IntN(2)), "annotate restart "+g.name("r")))
+		g.edit(verb, "%s", pick(g,
+			"config thread_pool.write.queue_size "+fmt.Sprint(100+g.IntN(2)),
+			"annotate restart "+g.name("r")))
 	case 16, 17:
 		g.breakAndFix(verb, set)
 	case 18:
@@ -230,7 +233,8 @@ func (g *generator) fault() {
 		g.add("wait %d", pick(g, 0, 1, 3, 10))
 		g.add("try")
 	case 10, 11:
-		g.add("tamper %s %s", pick(g, "status", "service", "template", "revision", "orphan", "delete", "record"), g.set().Name)
+		how := pick(g, "status", "service", "template", "revision", "orphan", "delete", "record")
+		g.add("tamper %s %s", how, g.set().Name)
 	case 12, 13, 14:
 		pod := fmt.Sprintf("c-%s-%d", g.set().Name, g.IntN(2))
 		condition := pick(g, unreachable, controllerDown, setsLag, pvcsLinger, held+pod, held+pod, lingers+pod)
@@ -246,7 +250,9 @@ func (g *generator) fault() {
 		}
 		g.add("off %s", condition)
 	case 15:
-		g.add("%s", pick(g, fmt.Sprint("wipe ", g.IntN(12)), "setting persistent "+enableSetting+" "+pick(g, "all", "primaries")))
+		g.add("%s", pick(g,
+			fmt.Sprint("wipe ", g.IntN(12)),
+			"setting persistent "+enableSetting+" "+pick(g, "all", "primaries")))
 	default:
 		if g.manifest.Spec.Engine == v1.OpenSearch {
 			g.add("setting persistent cluster.routing.allocation.exclude._name c-%s-0", g.set().Name)

@@ -185,7 +185,8 @@ func (w *world) stopHost(a words) {
 					// Only the kubelet speaks for the containers.
 					pod.Status.Conditions = slices.Clone(pod.Status.Conditions)
 					if podReady(pod) {
-						pod.Status.Conditions[0].Status, pod.Status.Conditions[0].LastTransitionTime = corev1.ConditionFalse, metav1.NewTime(w.now)
+						pod.Status.Conditions[0].Status = corev1.ConditionFalse
+						pod.Status.Conditions[0].LastTransitionTime = metav1.NewTime(w.now)
 					}
 				})
 			}

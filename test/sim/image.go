@@ -46,13 +46,16 @@ func (w *world) prepare(pod *corev1.Pod) *config {
 	prepared := &config{settings: maps.Clone(parseSettings(files["settings.yml"] + files["security-off.yml"]))}
 	for key, values := range prepared.settings {
 		for _, variable := range engineContainer(&pod.Spec).Env {
-			if variable.ValueFrom != nil && variable.ValueFrom.FieldRef != nil && len(values) == 1 && strings.HasPrefix(values[0], "${") && values[0] == "${"+variable.Name+"}" {
+			fromField := variable.ValueFrom != nil && variable.ValueFrom.FieldRef != nil
+			referenced := len(values) == 1 && strings.HasPrefix(values[0], "${") && values[0] == "${"+variable.Name+"}"
+			if fromField && referenced {
 				fields := map[string]string{"metadata.name": pod.Name, "metadata.uid": string(pod.UID)}
 				prepared.settings[key] = []string{fields[variable.ValueFrom.FieldRef.FieldPath]}
 			}
 		}
 	}
-	script := pod.Spec.InitContainers[slices.IndexFunc(pod.Spec.InitContainers, func(c corev1.Container) bool { return c.Name == names.PrepareContainer })]
+	isPrepare := func(c corev1.Container) bool { return c.Name == names.PrepareContainer }
+	script := pod.Spec.InitContainers[slices.IndexFunc(pod.Spec.InitContainers, isPrepare)]
 	const bootstrapArgument = 6
 	if setting, list := script.Command[bootstrapArgument], files["masters"]; setting != "" && list != "" {
 		var masters []string

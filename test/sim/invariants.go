@@ -206,7 +206,8 @@ func (w *world) checkPermitted(what string) {
 	}
 	// A node that has only just started does not answer yet, so nothing could tell of the change.
 	knowable := w.now.After(w.reformedAt) || w.answered
-	if w.changedUUID != "" && knowable && w.cluster().Elected != nil && w.manifest.Annotations[v1.AcceptUUIDAnnotation] != w.changedUUID {
+	accepted := w.manifest.Annotations[v1.AcceptUUIDAnnotation]
+	if w.changedUUID != "" && knowable && w.cluster().Elected != nil && accepted != w.changedUUID {
 		w.violate(identityKept, "the controller goes to %s although the cluster's UUID has changed", what)
 	}
 }
@@ -255,8 +256,9 @@ func (w *world) checkUserSettings() {
 	cluster := w.cluster()
 	for id, value := range w.userSettings {
 		scope, key := id[0], id[1]
+		notOverridden := cluster.Transient[key] == w.userSettings[[2]string{"transient", key}]
 		switch {
-		case scope == "persistent" && cluster.Transient[key] == w.userSettings[[2]string{"transient", key}] && cluster.Persistent[key] == value,
+		case scope == "persistent" && notOverridden && cluster.Persistent[key] == value,
 			scope == "transient" && cluster.Transient[key] == value:
 			if key != enableSetting && !cluster.Filters(key) {
 				w.violate(noTrace, "the user's filter %s is no longer in force", key)

@@ -25,7 +25,8 @@ func (w *world) offersShutdown() bool {
 
 func (w *world) joinedNodes(name string) (nodes []*search.Node) {
 	for _, pod := range w.podsNamed(name) {
-		if p := w.processes[pod.UID]; p != nil && p.node.Joined() && p.node.Disk.Cluster == w.cluster() && w.offersShutdown() {
+		p := w.processes[pod.UID]
+		if p != nil && p.node.Joined() && p.node.Disk.Cluster == w.cluster() && w.offersShutdown() {
 			nodes = append(nodes, p.node)
 		}
 	}
@@ -52,7 +53,8 @@ func (w *world) userShutdown(a words) {
 }
 
 func (w *world) checkIdle(s seat) {
-	if s.node.Busy && w.offersShutdown() && w.specInForce().Orchestration.UsesNodeShutdown() && !slices.Contains(w.userShutdowns, w.cluster().ShutdownOf(s.disk.NodeID)) {
+	if s.node.Busy && w.offersShutdown() && w.specInForce().Orchestration.UsesNodeShutdown() &&
+		!slices.Contains(w.userShutdowns, w.cluster().ShutdownOf(s.disk.NodeID)) {
 		w.violate(availability, "%s is stopped before it has handed over its tasks", s.name)
 	}
 }
@@ -68,10 +70,13 @@ func (w *world) checkOrchestration(request *http.Request, before, after *search.
 		}
 	}
 	changedUnseen := w.membersChanged || w.disturbed && after.ReadOnly() != ""
-	if strings.HasPrefix(request.URL.Path, "/_internal/desired_nodes/") && before.Desired.Body == after.Desired.Body && after.Elected != nil && !changedUnseen {
+	sendsDesiredNodes := strings.HasPrefix(request.URL.Path, "/_internal/desired_nodes/")
+	if sendsDesiredNodes && before.Desired.Body == after.Desired.Body && after.Elected != nil && !changedUnseen {
 		w.violate(noTrace, "desired nodes are refused, or sent although nothing has changed")
 	}
-	if minimum, err := strconv.Atoi(after.Transient[minimumSetting]); err == nil && after.Zen && !w.membersChanged && request.URL.Path == "/_cluster/settings" && minimum < w.minimumInForce {
+	minimum, err := strconv.Atoi(after.Transient[minimumSetting])
+	lowersMinimum := err == nil && request.URL.Path == "/_cluster/settings" && minimum < w.minimumInForce
+	if lowersMinimum && after.Zen && !w.membersChanged {
 		// The one master that is about to go may be the other half.
 		if masters := w.seats().where(func(s seat) bool { return s.serving() && s.node.Master }); 2*minimum < len(masters) {
 			w.violate(quorumKept, "%d masters are told that %d are a majority", len(masters), minimum)
@@ -120,7 +125,8 @@ func (w *world) checkOrchestrationAtRest() {
 	}
 	majority := len(all.where(seat.master))/2 + 1
 	if cluster.Zen && (cluster.Transient[minimumSetting] != strconv.Itoa(majority) || w.publishedMinimum() != majority) {
-		w.violate(quorumKept, "a majority is %d, but running masters go by %q and starting ones by %d", majority, cluster.Transient[minimumSetting], w.publishedMinimum())
+		w.violate(quorumKept, "a majority is %d, but running masters go by %q and starting ones by %d",
+			majority, cluster.Transient[minimumSetting], w.publishedMinimum())
 	}
 	var capabilities []v1.Capability
 	var desired []string
@@ -133,14 +139,16 @@ func (w *world) checkOrchestrationAtRest() {
 	if cluster.Elected.HasShutdownAPI() {
 		capabilities = append(capabilities, v1.CapabilityNodeShutdown)
 	}
-	if spec.Engine == v1.Elasticsearch && spec.Security.IsEnabled() && !w.on[minimalBuild] && search.ParseVersion(spec.Version) >= search.ParseVersion("7.13.0") {
+	securedElasticsearch := spec.Engine == v1.Elasticsearch && spec.Security.IsEnabled()
+	if securedElasticsearch && !w.on[minimalBuild] && search.ParseVersion(spec.Version) >= search.ParseVersion("7.13.0") {
 		capabilities = append(capabilities, v1.CapabilityServiceAccounts)
 	}
 	if listed := w.stored().Status.Capabilities; !slices.Equal(listed, capabilities) {
 		w.violate(honestStatus, "the status lists the capabilities %v, and the nodes have %v", listed, capabilities)
 	}
 	theirs := cluster.Desired.History != "" && cluster.Desired.Body == ""
-	if sent := slices.Sorted(slices.Values(cluster.Desired.Names)); !spec.Paused && !theirs && !slices.Equal(sent, desired) {
+	sent := slices.Sorted(slices.Values(cluster.Desired.Names))
+	if !spec.Paused && !theirs && !slices.Equal(sent, desired) {
 		w.violate(convergence, "the desired nodes are %v, and should be %v", sent, desired)
 	}
 }

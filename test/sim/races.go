@@ -30,7 +30,9 @@ type race struct {
 }
 
 // unseenCommands change only the engine. All else the controller can confirm with the API server before it acts.
-var unseenCommands = []string{"cut", "split", "stop-host", "notice", "user-snapshot", "block", "index", "task", "shutdown"}
+var unseenCommands = []string{
+	"cut", "split", "stop-host", "notice", "user-snapshot", "block", "index", "task", "shutdown",
+}
 
 // during plays a command at a hook of the next pass, or after that pass if it never gets there.
 func (w *world) during(hook *func(), a words) {

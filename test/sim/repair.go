@@ -37,9 +37,21 @@ func (w *world) repair() {
 	}
 	// With no data node, an index has no primary and the snapshot cannot be taken. The status says how to go on without.
 	holdsData := func(node *search.Node) bool { return node.Data }
-	if strings.Contains(w.waitingFor(), "remove spec.snapshots.beforeUpgrade") && !slices.ContainsFunc(w.engine.Nodes, holdsData) {
+	toldToSkip := strings.Contains(w.waitingFor(), "remove spec.snapshots.beforeUpgrade")
+	if toldToSkip && !slices.ContainsFunc(w.engine.Nodes, holdsData) {
 		spec.Snapshots.BeforeUpgrade = nil
 	}
+	makeRoom(spec)
+	w.freeShards()
+	w.deleteBlockingNodes()
+	w.logf("> repair")
+	if refusal := w.submit(manifest); refusal != "" {
+		w.violate(convergence, "the way back from %q is refused: %s", w.waitingFor(), refusal)
+	}
+}
+
+// makeRoom takes back the node sets' settings and limits, and adds the nodes that a restart needs.
+func makeRoom(spec *v1.SearchClusterSpec) {
 	var dataNodes int32
 	for i := range spec.NodeSets {
 		set := &spec.NodeSets[i]
@@ -55,7 +67,10 @@ func (w *world) repair() {
 	if dataNodes < 2 && spec.NodeSet("spare") == nil {
 		spec.NodeSets = append(spec.NodeSets, v1.NodeSet{Name: "spare", Count: 2, Roles: []string{"data"}})
 	}
-	w.freeShards()
+}
+
+// deleteBlockingNodes wipes the volumes that are foreign or doomed, and deletes the pods that the status asks for.
+func (w *world) deleteBlockingNodes() {
 	for _, s := range w.seats().where(func(s seat) bool { return w.foreign(s.disk) || doomed(w.pvc(s.name)) }) {
 		w.wipe(words{s.name})
 	}
@@ -70,10 +85,6 @@ func (w *world) repair() {
 			w.store.Delete(s.pod, false)
 		}
 	}
-	w.logf("> repair")
-	if refusal := w.submit(manifest); refusal != "" {
-		w.violate(convergence, "the way back from %q is refused: %s", w.waitingFor(), refusal)
-	}
 }
 
 // restoreBrokenSets puts back the node sets that left the spec with a broken pod, which no fix could reach.
@@ -82,9 +93,15 @@ func (w *world) restoreBrokenSets(spec *v1.SearchClusterSpec) {
 		if !s.trouble || s.set == nil || spec.NodeSet(s.pod.Labels[names.NodeSetLabel]) != nil {
 			continue
 		}
-		set := v1.NodeSet{Name: s.pod.Labels[names.NodeSetLabel], Count: *s.set.Spec.Replicas, Roles: rolesOf(cmp.Or(s.pod.Annotations[names.RolesAnnotation], "none"))}
+		set := v1.NodeSet{
+			Name:  s.pod.Labels[names.NodeSetLabel],
+			Count: *s.set.Spec.Replicas,
+			Roles: rolesOf(cmp.Or(s.pod.Annotations[names.RolesAnnotation], "none")),
+		}
 		if pvcs := s.set.Spec.VolumeClaimTemplates; len(pvcs) > 0 {
-			set.Storage = v1.Storage{Size: pvcs[0].Spec.Resources.Requests.Storage(), StorageClassName: pvcs[0].Spec.StorageClassName}
+			set.Storage = v1.Storage{
+				Size: pvcs[0].Spec.Resources.Requests.Storage(), StorageClassName: pvcs[0].Spec.StorageClassName,
+			}
 		} else {
 			set.Storage.Ephemeral = true
 		}
@@ -96,7 +113,8 @@ func isMasterSet(set *v1.NodeSet) bool {
 	return slices.Contains(set.Roles, "master") || slices.Contains(set.Roles, "cluster_manager")
 }
 
-// workingVersion is the wanted version if it has an image and no disk is ahead of it, and otherwise the newest that has run.
+// workingVersion is the wanted version if it has an image and no disk is ahead of it, and otherwise the
+// newest that has run.
 func (w *world) workingVersion(wanted string) string {
 	var newest search.Version
 	for disk := range w.lasting {

@@ -158,10 +158,12 @@ var facts = map[string]func(*world, words) bool{
 		return node.Joined() && (len(a) == 1 || node.Version.String() == a[1])
 	},
 	"upgraded": func(w *world, a words) bool {
-		return len(w.seats().where(func(s seat) bool { return s.serving() && s.node.Version.String() == w.manifest.Spec.Version })) >= a.number(0)
+		upgraded := func(s seat) bool { return s.serving() && s.node.Version.String() == w.manifest.Spec.Version }
+		return len(w.seats().where(upgraded)) >= a.number(0)
 	},
 	"stopping": func(w *world, a words) bool {
-		return slices.ContainsFunc(w.podsNamed(strings.Replace(a[0], "any", "all", 1)), func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil })
+		pods := w.podsNamed(strings.Replace(a[0], "any", "all", 1))
+		return slices.ContainsFunc(pods, func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil })
 	},
 	"pod":      func(w *world, a words) bool { return w.pod(a[0]) != nil },
 	"claim":    func(w *world, a words) bool { return w.pvc(a[0]) != nil },

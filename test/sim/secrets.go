@@ -23,7 +23,9 @@ func (s cachedSecrets) Own(context.Context, types.NamespacedName) (own []corev1.
 	return own, nil
 }
 
-func (s cachedSecrets) Get(_ context.Context, _ types.NamespacedName, names []string) (map[string]*corev1.Secret, error) {
+func (s cachedSecrets) Get(
+	_ context.Context, _ types.NamespacedName, names []string,
+) (map[string]*corev1.Secret, error) {
 	found := make(map[string]*corev1.Secret, len(names))
 	for secret := range kube.Cached[*corev1.Secret](s.store) {
 		if slices.Contains(names, secret.Name) {

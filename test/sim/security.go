@@ -59,7 +59,9 @@ func (w *world) mountedCertificates() *credentials.Seen {
 		}
 		return parsed
 	}
-	seen := &credentials.Seen{Transport: read(engine.TransportCertificateFile)[0], HTTP: read(engine.HTTPCertificateFile)[0]}
+	seen := &credentials.Seen{
+		Transport: read(engine.TransportCertificateFile)[0], HTTP: read(engine.HTTPCertificateFile)[0],
+	}
 	for _, ca := range read(engine.CAFile) {
 		seen.Trusted = append(seen.Trusted, ca.RawSubject)
 	}
@@ -74,7 +76,8 @@ func (w *world) loadCertificates(pod *corev1.Pod, p *process) {
 		return slices.ContainsFunc(a.Trusted, func(name []byte) bool { return bytes.Equal(name, b.Transport.RawIssuer) })
 	}
 	for _, s := range w.seats() {
-		if s.serving() && s.certificates != nil && (!trusts(s.certificates, p.certificates) || !trusts(p.certificates, s.certificates)) {
+		if s.serving() && s.certificates != nil &&
+			(!trusts(s.certificates, p.certificates) || !trusts(p.certificates, s.certificates)) {
 			w.violate(trustKept, "%s and %s do not trust each other", pod.Name, s.name)
 		}
 	}
@@ -92,7 +95,8 @@ func (w *world) runSecurity(pod *corev1.Pod, p *process) bool {
 	}
 	if node.Joined() {
 		cluster := node.Disk.Cluster
-		if cluster.Index(securityIndex) == nil && slices.ContainsFunc(cluster.Members, func(n *search.Node) bool { return n.Data }) {
+		holdsData := func(n *search.Node) bool { return n.Data }
+		if cluster.Index(securityIndex) == nil && slices.ContainsFunc(cluster.Members, holdsData) {
 			w.addIndex(cluster, words{securityIndex, "1", "0", "expand=0-all"})
 		}
 		p.readSecurityIndex = p.readSecurityIndex || w.accountsOf(node) != nil
@@ -110,7 +114,9 @@ func (w *world) accountsOf(node *search.Node) map[string]map[string]json.RawMess
 		return nil
 	}
 	if w.accounts[index] == nil {
-		w.accounts[index] = map[string]map[string]json.RawMessage{string(engine.UserAccount): {}, string(engine.RoleAccount): {}}
+		w.accounts[index] = map[string]map[string]json.RawMessage{
+			string(engine.UserAccount): {}, string(engine.RoleAccount): {},
+		}
 	}
 	return w.accounts[index]
 }
@@ -141,7 +147,8 @@ func (w *world) serveAccounts(node *search.Node, request *http.Request) (*http.R
 	return reply.Result(), err
 }
 
-// Certificates takes the place of a handshake on each port. The controller makes several at once, so it changes nothing.
+// Certificates takes the place of a handshake on each port.
+// The controller makes several at once, so it changes nothing.
 func (c *connection) Certificates(context.Context) credentials.Seen {
 	w := c.world
 	p := w.processes[c.pod.UID]

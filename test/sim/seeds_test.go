@@ -87,8 +87,11 @@ func TestSameSeedGivesSameRun(t *testing.T) {
 }
 
 func TestFailureShrinksToWhatCausesIt(t *testing.T) {
-	const create, unguardedEdit = "try add m 1 master; add i 3 ingest", "try annotate skip-gate ChangeBudget; annotate restart now"
-	failing := script{allNoise, create, "settle", "evict 1", "wait 5", "try count i 4", "settle", "tamper service", unguardedEdit, "wait 3"}
+	const create = "try add m 1 master; add i 3 ingest"
+	const unguardedEdit = "try annotate skip-gate ChangeBudget; annotate restart now"
+	failing := script{
+		allNoise, create, "settle", "evict 1", "wait 5", "try count i 4", "settle", "tamper service", unguardedEdit, "wait 3",
+	}
 	failure := failing.run(1, nil)
 	require.NotNil(t, failure)
 

@@ -26,7 +26,9 @@ func (w *world) runStatefulSets() {
 			continue
 		}
 		if set.Status.ObservedGeneration != set.Generation && !w.on[setsLag] && w.happens() {
-			w.sets[set.Name] = kube.Change(w.store, set, func(s *appsv1.StatefulSet) { s.Status.ObservedGeneration = s.Generation })
+			w.sets[set.Name] = kube.Change(w.store, set, func(s *appsv1.StatefulSet) {
+				s.Status.ObservedGeneration = s.Generation
+			})
 		}
 		if seen := w.sets[set.Name]; seen != nil && seen.UID == set.UID {
 			w.syncPods(seen)
@@ -79,14 +81,17 @@ func ownedBy(set *appsv1.StatefulSet) []metav1.OwnerReference {
 func (w *world) createPod(set *appsv1.StatefulSet, name string) {
 	template := &set.Spec.Template
 	pod := &corev1.Pod{Spec: template.Spec, ObjectMeta: metav1.ObjectMeta{
-		Namespace: namespace, Name: name, Labels: template.Labels, Annotations: template.Annotations, OwnerReferences: ownedBy(set),
+		Namespace: namespace, Name: name, Labels: template.Labels, Annotations: template.Annotations,
+		OwnerReferences: ownedBy(set),
 	}}
 	pvc := w.pvc(name)
 	if pvc != nil && pvc.DeletionTimestamp != nil || w.admit(pod) != nil || !w.happens() {
 		return
 	}
 	for _, model := range set.Spec.VolumeClaimTemplates {
-		source := corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: model.Name + "-" + name}}
+		source := corev1.VolumeSource{
+			PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: model.Name + "-" + name},
+		}
 		pod.Spec.Volumes = append(slices.Clip(pod.Spec.Volumes), corev1.Volume{Name: model.Name, VolumeSource: source})
 	}
 	if pvc == nil {
@@ -113,7 +118,8 @@ func (w *world) createPVCs(set *appsv1.StatefulSet, pod string) {
 // admit is the admission chain: a policy on new StatefulSets, a quota, and an injector that puts its containers first.
 func (w *world) admit(object client.Object) error {
 	if set, ok := object.(*appsv1.StatefulSet); ok && w.on[claimPolicy] && len(set.Spec.VolumeClaimTemplates) > 0 {
-		return apierrors.NewForbidden(appsv1.Resource("statefulsets"), set.Name, errors.New("a policy refuses this PVC template"))
+		cause := errors.New("a policy refuses this PVC template")
+		return apierrors.NewForbidden(appsv1.Resource("statefulsets"), set.Name, cause)
 	}
 	pod, ok := object.(*corev1.Pod)
 	if !ok {
@@ -123,7 +129,8 @@ func (w *world) admit(object client.Object) error {
 		return apierrors.NewForbidden(corev1.Resource("pods"), pod.Name, errors.New("exceeded quota: limits.memory"))
 	}
 	if w.on[injector] {
-		pod.Spec.InitContainers = slices.Concat([]corev1.Container{{Name: "mesh-init", Image: "mesh"}}, pod.Spec.InitContainers)
+		injected := []corev1.Container{{Name: "mesh-init", Image: "mesh"}}
+		pod.Spec.InitContainers = slices.Concat(injected, pod.Spec.InitContainers)
 		pod.Spec.Containers = slices.Concat([]corev1.Container{{Name: "mesh", Image: "mesh"}}, pod.Spec.Containers)
 		pod.Labels = labels.Merge(pod.Labels, labels.Set{"mesh": "on"})
 	}
@@ -131,7 +138,8 @@ func (w *world) admit(object client.Object) error {
 }
 
 func engineContainer(pod *corev1.PodSpec) *corev1.Container {
-	return &pod.Containers[slices.IndexFunc(pod.Containers, func(c corev1.Container) bool { return c.Name == names.EngineContainer })]
+	isEngine := func(c corev1.Container) bool { return c.Name == names.EngineContainer }
+	return &pod.Containers[slices.IndexFunc(pod.Containers, isEngine)]
 }
 
 func revisionOf(object metav1.Object) string {

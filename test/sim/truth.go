@@ -127,7 +127,8 @@ func readRecord(stored *corev1.ConfigMap) record.Record {
 
 func (w *world) condition(kind string) *metav1.Condition {
 	if stored := w.stored(); stored != nil {
-		if condition := meta.FindStatusCondition(stored.Status.Conditions, kind); condition != nil && condition.ObservedGeneration == stored.Generation {
+		condition := meta.FindStatusCondition(stored.Status.Conditions, kind)
+		if condition != nil && condition.ObservedGeneration == stored.Generation {
 			return condition
 		}
 	}

@@ -22,7 +22,9 @@ const (
 
 func (w *world) addStorageClasses() {
 	for _, name := range []string{defaultClass, offlineClass, failingClass, fixedClass} {
-		class := &storagev1.StorageClass{ObjectMeta: metav1.ObjectMeta{Name: name}, AllowVolumeExpansion: new(name != fixedClass)}
+		class := &storagev1.StorageClass{
+			ObjectMeta: metav1.ObjectMeta{Name: name}, AllowVolumeExpansion: new(name != fixedClass),
+		}
 		if name == defaultClass {
 			class.Annotations = map[string]string{"storageclass.kubernetes.io/is-default-class": "true"}
 		}
@@ -35,7 +37,9 @@ func (w *world) pvc(pod string) *corev1.PersistentVolumeClaim {
 }
 
 func mountsPVC(pod *corev1.Pod) bool {
-	return slices.ContainsFunc(pod.Spec.Volumes, func(volume corev1.Volume) bool { return volume.PersistentVolumeClaim != nil })
+	return slices.ContainsFunc(pod.Spec.Volumes, func(volume corev1.Volume) bool {
+		return volume.PersistentVolumeClaim != nil
+	})
 }
 
 // doomed reports whether no pod will mount the PVC's volume again. One that has it mounted keeps it.
@@ -81,7 +85,8 @@ func (w *world) runVolumes() {
 				w.volumes[pvc.Name] = &search.Disk{}
 				w.provide(pvc)
 			}
-		case pvc.Status.Capacity.Storage().Cmp(*pvc.Spec.Resources.Requests.Storage()) < 0 && len(pvc.Status.Conditions) == 0 && w.happens():
+		case pvc.Status.Capacity.Storage().Cmp(*pvc.Spec.Resources.Requests.Storage()) < 0 &&
+			len(pvc.Status.Conditions) == 0 && w.happens():
 			w.expand(pvc)
 		}
 	}
@@ -97,7 +102,9 @@ func (w *world) provide(pvc *corev1.PersistentVolumeClaim) {
 }
 
 func (w *world) expand(pvc *corev1.PersistentVolumeClaim) {
-	condition := corev1.PersistentVolumeClaimCondition{Status: corev1.ConditionTrue, LastTransitionTime: metav1.NewTime(w.now)}
+	condition := corev1.PersistentVolumeClaimCondition{
+		Status: corev1.ConditionTrue, LastTransitionTime: metav1.NewTime(w.now),
+	}
 	switch *pvc.Spec.StorageClassName {
 	case offlineClass:
 		condition.Type = corev1.PersistentVolumeClaimFileSystemResizePending
@@ -113,5 +120,6 @@ func (w *world) expand(pvc *corev1.PersistentVolumeClaim) {
 }
 
 func awaitsRemount(pvc *corev1.PersistentVolumeClaim) bool {
-	return pvc != nil && len(pvc.Status.Conditions) > 0 && pvc.Status.Conditions[0].Type == corev1.PersistentVolumeClaimFileSystemResizePending
+	return pvc != nil && len(pvc.Status.Conditions) > 0 &&
+		pvc.Status.Conditions[0].Type == corev1.PersistentVolumeClaimFileSystemResizePending
 }

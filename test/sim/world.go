@@ -169,7 +169,9 @@ func (w *world) settle() {
 	w.checkLosses(true)
 	// A disk that is still there has outlasted what the user did.
 	for disk := range w.lasting {
-		w.condemned = slices.DeleteFunc(w.condemned, func(other keptDisk) bool { return other.Disk == disk.Disk && !doomed(w.pvc(disk.pod)) })
+		w.condemned = slices.DeleteFunc(w.condemned, func(other keptDisk) bool {
+			return other.Disk == disk.Disk && !doomed(w.pvc(disk.pod))
+		})
 	}
 }
 
@@ -185,7 +187,8 @@ func (w *world) forgetSets(settled bool) {
 			return false
 		}
 		owner := metav1.GetControllerOfNoCopy(set)
-		if owner != nil && owner.UID != stored.UID && (settled || w.record != nil && metav1.IsControlledBy(w.record, stored)) {
+		leftOver := owner != nil && owner.UID != stored.UID
+		if leftOver && (settled || w.record != nil && metav1.IsControlledBy(w.record, stored)) {
 			w.condemn(name + "-")
 			return true
 		}

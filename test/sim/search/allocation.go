@@ -119,7 +119,9 @@ func (c *Cluster) Refusals(shard *Shard, i int, node *Node) []string {
 	refuse("node_shutdown", c.removing(node))
 	refuse("same_shard", shard.On(node))
 	used := c.Used(node) + node.Disk.Other
-	refuse("disk_threshold", 100*used > lowWatermark*node.Disk.Capacity || 100*(used+index.ShardSize) > highWatermark*node.Disk.Capacity)
+	aboveLow := 100*used > lowWatermark*node.Disk.Capacity
+	wouldPassHigh := 100*(used+index.ShardSize) > highWatermark*node.Disk.Capacity
+	refuse("disk_threshold", aboveLow || wouldPassHigh)
 	refuse("shards_limit", index.ShardsPerNode > 0 && c.load(node, index) >= index.ShardsPerNode)
 	return deciders
 }

@@ -97,7 +97,8 @@ func (c call) putSettings() (any, error) {
 	if archived := archivedIn(persistent, transient); len(archived) > 0 {
 		return nil, fmt.Errorf("unknown setting [%s] please check that any required plugins are installed", archived[0])
 	}
-	for _, change := range [][2]map[string]string{{c.cluster.Persistent, body.Persistent}, {c.cluster.Transient, body.Transient}} {
+	changes := [][2]map[string]string{{c.cluster.Persistent, body.Persistent}, {c.cluster.Transient, body.Transient}}
+	for _, change := range changes {
 		for key, value := range change[1] {
 			c.cluster.Set(change[0], key, value)
 		}

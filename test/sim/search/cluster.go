@@ -69,7 +69,8 @@ func (c *Cluster) elect() {
 	var candidates []*Node
 	for _, node := range c.network.Nodes {
 		id := node.Disk.NodeID
-		if node.Disk.Cluster == c && node.Master && !node.zenMaster() && !node.VotingOnly && (slices.Contains(c.Voters, id) || !c.excluded(id)) &&
+		candidate := node.Disk.Cluster == c && node.Master && !node.zenMaster() && !node.VotingOnly
+		if candidate && (slices.Contains(c.Voters, id) || !c.excluded(id)) &&
 			c.Quorum(func(voter *Node) bool {
 				return voter.reaches(node) && voter.Disk.term <= node.Disk.term && node.talksTo(voter.Version)
 			}) {
@@ -88,7 +89,8 @@ func (c *Cluster) elect() {
 		c.recoverFromDisk()
 	}
 	for _, node := range c.network.Nodes {
-		if node.Disk.Cluster == c && (node.member || node == c.Elected || slices.Contains(c.Voters, node.Disk.NodeID) && c.accepts(node)) {
+		if node.Disk.Cluster == c &&
+			(node.member || node == c.Elected || slices.Contains(c.Voters, node.Disk.NodeID) && c.accepts(node)) {
 			c.join(node)
 		}
 	}
@@ -98,7 +100,8 @@ func (c *Cluster) elect() {
 	c.hadMaster = c.hadMaster || c.Elected != nil
 }
 
-// NeverViable reports whether the founders could not elect a master at all, so that the cluster has never held anything.
+// NeverViable reports whether the founders could not elect a master at all, so that the cluster has never
+// held anything.
 func (c *Cluster) NeverViable() bool { return c.loser != nil && !c.hadMaster }
 
 // recoverFromDisk is a full restart: transient settings and the routing table are not stored.

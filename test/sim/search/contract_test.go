@@ -19,7 +19,10 @@ import (
 )
 
 func TestModelKeepsTheContract(t *testing.T) {
-	for product, versions := range map[v1.Engine][]string{v1.OpenSearch: {"1.3.1", "2.19.1", "3.5.0"}, v1.Elasticsearch: {"6.2.4", "6.8.23", "7.7.1", "7.17.9", "8.3.3", "8.19.2", "9.1.0"}} {
+	for product, versions := range map[v1.Engine][]string{
+		v1.OpenSearch:    {"1.3.1", "2.19.1", "3.5.0"},
+		v1.Elasticsearch: {"6.2.4", "6.8.23", "7.7.1", "7.17.9", "8.3.3", "8.19.2", "9.1.0"},
+	} {
 		for _, version := range versions {
 			t.Run(string(product)+" "+version, func(t *testing.T) { contract.Run(t, newDriver(t, product, version, false)) })
 		}
@@ -41,11 +44,18 @@ func newDriver(t *testing.T, product v1.Engine, version string, minimal bool) *d
 	release, err := engine.Lookup(product, version)
 	require.NoError(t, err)
 	d := &driver{
-		release: release, model: search.Release{OpenSearch: product == v1.OpenSearch, Version: search.ParseVersion(version), Minimal: minimal},
+		release: release,
+		model: search.Release{
+			OpenSearch: product == v1.OpenSearch, Version: search.ParseVersion(version), Minimal: minimal,
+		},
 		now: time.Unix(0, 0), disks: map[string]*search.Disk{}, running: map[string]*search.Node{},
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	d.network = search.Network{Now: func() time.Time { return d.now }, Happens: func() bool { return random.IntN(2) == 0 }, Pick: random.IntN}
+	d.network = search.Network{
+		Now:     func() time.Time { return d.now },
+		Happens: func() bool { return random.IntN(2) == 0 },
+		Pick:    random.IntN,
+	}
 	for _, name := range d.Nodes() {
 		d.disks[name] = &search.Disk{Capacity: 1}
 	}
@@ -63,7 +73,11 @@ func (d *driver) Endpoint(node string) (http.RoundTripper, string) {
 func (d *driver) Start(t *testing.T, nodes ...string) {
 	for _, name := range nodes {
 		d.pods++
-		settings := search.Settings{"node.name": {name}, "node.attr." + engine.NameAttribute: {name}, "node.attr." + engine.PodAttribute: {strconv.Itoa(d.pods)}}
+		settings := search.Settings{
+			"node.name":                         {name},
+			"node.attr." + engine.NameAttribute: {name},
+			"node.attr." + engine.PodAttribute:  {strconv.Itoa(d.pods)},
+		}
 		if d.release.Has(engine.Voting) {
 			settings["cluster.initial_master_nodes"] = d.Nodes()
 		} else {

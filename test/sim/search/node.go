@@ -102,7 +102,9 @@ var ErrDowngrade = errors.New("cannot downgrade a node")
 
 // Start runs a node on a disk, or returns the fatal line of its log.
 func (w *Network) Start(release Release, settings Settings, disk *Disk) (*Node, error) {
-	node := &Node{Release: release, Disk: disk, attributes: map[string]string{}, reported: engine.VersionOf(release.Version.String())}
+	node := &Node{
+		Release: release, Disk: disk, attributes: map[string]string{}, reported: engine.VersionOf(release.Version.String()),
+	}
 	if err := node.configure(settings); err != nil {
 		return nil, err
 	}
@@ -213,7 +215,8 @@ func (w *Network) bootstrap() {
 		return
 	}
 	// A master that has the data of a cluster without voters gives that cluster its first ones.
-	if slices.ContainsFunc(w.Nodes, func(n *Node) bool { return n.Master && n.Disk.Cluster != nil && n.Disk.Cluster.Zen }) {
+	zenMaster := func(n *Node) bool { return n.Master && n.Disk.Cluster != nil && n.Disk.Cluster.Zen }
+	if slices.ContainsFunc(w.Nodes, zenMaster) {
 		return
 	}
 	blank := func(n *Node) bool { return n.Master && n.Disk.Cluster == nil }

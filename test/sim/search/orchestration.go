@@ -59,7 +59,9 @@ func (c *Cluster) ShutdownOf(id string) Shutdown {
 
 // SetShutdown replaces a node's record. One without a type deletes it.
 func (c *Cluster) SetShutdown(record Shutdown) {
-	c.Shutdowns = slices.DeleteFunc(slices.Clone(c.Shutdowns), func(other Shutdown) bool { return other.NodeID == record.NodeID })
+	c.Shutdowns = slices.DeleteFunc(slices.Clone(c.Shutdowns), func(other Shutdown) bool {
+		return other.NodeID == record.NodeID
+	})
 	if record.Type != "" {
 		c.Shutdowns = append(c.Shutdowns, record)
 		slices.SortFunc(c.Shutdowns, func(a, b Shutdown) int { return cmp.Compare(a.NodeID, b.NodeID) })
@@ -115,7 +117,9 @@ func (c call) shutdowns() (any, error) {
 	}
 	records := []object{}
 	for _, record := range c.cluster.Shutdowns {
-		records = append(records, object{"node_id": record.NodeID, "type": record.Type, "reason": record.Reason, "status": c.cluster.shutdownStatus(record)})
+		records = append(records, object{
+			"node_id": record.NodeID, "type": record.Type, "reason": record.Reason, "status": c.cluster.shutdownStatus(record),
+		})
 	}
 	return object{"nodes": records}, nil
 }
@@ -176,17 +180,19 @@ func (c call) putDesired() (any, error) {
 	latest, next := c.cluster.Desired, Desired{History: c.PathValue("history"), Version: version, Body: string(text)}
 	for _, node := range body.Nodes {
 		switch {
-		case node.Version == "" && !c.node.knows(desiredVersionOptional), node.Version != "" && !c.node.knows(desiredVersionKnown):
+		case node.Version == "" && !c.node.knows(desiredVersionOptional),
+			node.Version != "" && !c.node.knows(desiredVersionKnown):
 			return nil, errors.New("[node_version] does not suit this version")
 		case node.Settings.Name == "" || node.Processors.Min <= 0 || node.Memory == "" || node.Storage == "":
 			return nil, errors.New("a desired node lacks a field")
 		}
 		next.Names = append(next.Names, node.Settings.Name)
 	}
+	superseded := version < latest.Version || version == latest.Version && next.Body != latest.Body
 	switch {
 	case !c.node.knows(desiredNodesAPI):
 		return nil, errors.New("no handler found")
-	case next.History == latest.History && (version < latest.Version || version == latest.Version && next.Body != latest.Body):
+	case next.History == latest.History && superseded:
 		return nil, fmt.Errorf("version [%d] has been superseded", version)
 	}
 	c.cluster.Desired = next

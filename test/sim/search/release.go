@@ -127,7 +127,8 @@ var lastMinors = map[bool]map[int]Version{
 
 func (r Release) talksTo(other Version) bool {
 	older, newer := min(r.Version, other), max(r.Version, other)
-	return older.major() == newer.major() || older.major()+1 == newer.major() && older >= lastMinors[r.OpenSearch][older.major()]
+	nextMajor := older.major()+1 == newer.major()
+	return older.major() == newer.major() || nextMajor && older >= lastMinors[r.OpenSearch][older.major()]
 }
 
 // Settings is a node's configuration file, by dotted name. A scalar is a list of one.

@@ -82,10 +82,12 @@ func (n *Node) RoundTrip(request *http.Request) (*http.Response, error) {
 
 func (n *Node) answer(request *http.Request, route func(call) (any, error)) (int, any) {
 	refusal := func(kind, reason string) any { return object{"error": object{"type": kind, "reason": reason}} }
+	readsSettings := request.Method == http.MethodGet && strings.Contains(request.URL.Path, "settings")
 	switch renamed := n.knows(clusterManagerNames); {
 	case request.URL.Query().Has("cluster_manager_timeout") && !renamed:
-		return http.StatusBadRequest, refusal("illegal_argument_exception", "unrecognized parameter: [cluster_manager_timeout]")
-	case request.URL.Query().Has("master_timeout") && request.Method == http.MethodGet && strings.Contains(request.URL.Path, "settings") && !n.knows(settingsTimeout):
+		return http.StatusBadRequest,
+			refusal("illegal_argument_exception", "unrecognized parameter: [cluster_manager_timeout]")
+	case request.URL.Query().Has("master_timeout") && readsSettings && !n.knows(settingsTimeout):
 		return http.StatusBadRequest, refusal("illegal_argument_exception", "unrecognized parameter: [master_timeout]")
 	case !n.Joined() && renamed:
 		return http.StatusServiceUnavailable, refusal("cluster_manager_not_discovered_exception", "")
@@ -122,7 +124,8 @@ func (c call) coordination() (any, error) {
 		exclusions = append(exclusions, object{"node_id": cmp.Or(exclusion.NodeID, "_absent_"), "node_name": exclusion.Name})
 	}
 	return object{"metadata": object{"cluster_coordination": object{
-		"last_committed_config": c.cluster.Voters, "last_accepted_config": c.cluster.Voters, "voting_config_exclusions": exclusions,
+		"last_committed_config": c.cluster.Voters, "last_accepted_config": c.cluster.Voters,
+		"voting_config_exclusions": exclusions,
 	}}}, nil
 }
 
@@ -150,31 +153,40 @@ func (c call) nodes() (any, error) {
 	return object{"nodes": nodes}, nil
 }
 
+// routedCopy is the routing table's entry for one copy of a shard.
+func (c call) routedCopy(shard *Shard, i int) object {
+	held := shard.Copies[i]
+	routed := object{"state": held.state(), "primary": i == 0, "node": held.Node.id(), "relocating_node": held.Target.id()}
+	if i == 0 && !shard.Used {
+		routed["recovery_source"] = object{"type": "EMPTY_STORE"}
+	}
+	if held.Active {
+		routed["relocation_failure_info"] = object{"failed_attempts": held.failures}
+		return routed
+	}
+	status := "no_attempt"
+	if i == 0 && c.cluster.refused(shard, i) {
+		status = "deciders_no"
+	}
+	routed["unassigned_info"] = object{"failed_attempts": held.failures, "allocation_status": status}
+	return routed
+}
+
 func (c call) routing() (any, error) {
 	indices := object{}
 	for _, index := range c.cluster.Indices {
 		shards := map[int][]object{}
 		for _, shard := range index.Shards {
-			for i, held := range shard.Copies {
-				routed := object{"state": held.state(), "primary": i == 0, "node": held.Node.id(), "relocating_node": held.Target.id()}
-				if i == 0 && !shard.Used {
-					routed["recovery_source"] = object{"type": "EMPTY_STORE"}
-				}
-				if held.Active {
-					routed["relocation_failure_info"] = object{"failed_attempts": held.failures}
-				} else {
-					status := "no_attempt"
-					if i == 0 && c.cluster.refused(shard, i) {
-						status = "deciders_no"
-					}
-					routed["unassigned_info"] = object{"failed_attempts": held.failures, "allocation_status": status}
-				}
-				shards[shard.Number] = append(shards[shard.Number], routed)
+			for i := range shard.Copies {
+				shards[shard.Number] = append(shards[shard.Number], c.routedCopy(shard, i))
 			}
 		}
 		indices[index.Name] = object{"shards": shards}
 	}
-	reply := object{"master_node": c.cluster.Elected.id(), "blocks": c.cluster.blocks(), "nodes": c.members(), "routing_table": object{"indices": indices}}
+	reply := object{
+		"master_node": c.cluster.Elected.id(), "blocks": c.cluster.blocks(), "nodes": c.members(),
+		"routing_table": object{"indices": indices},
+	}
 	if strings.Contains(c.PathValue("metrics"), "customs") {
 		running := []object{}
 		for _, ref := range c.cluster.RunningSnapshots() {
@@ -302,7 +314,8 @@ func (c call) exclude() (any, error) {
 }
 
 func (c call) clearExclusions() (any, error) {
-	if c.URL.Query().Get("wait_for_removal") != "false" && slices.ContainsFunc(c.cluster.Members, func(n *Node) bool { return c.cluster.excluded(n.id()) }) {
+	excluded := func(n *Node) bool { return c.cluster.excluded(n.id()) }
+	if c.URL.Query().Get("wait_for_removal") != "false" && slices.ContainsFunc(c.cluster.Members, excluded) {
 		return nil, errors.New("timed out waiting for removal of nodes")
 	}
 	c.cluster.Exclusions = nil

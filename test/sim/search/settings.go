@@ -36,7 +36,8 @@ func (c *Cluster) applyFilters(changed *string) {
 	c.filters = map[string]string{}
 	for _, stored := range []map[string]string{c.Persistent, c.Transient} {
 		for key, value := range stored {
-			if attribute, ok := strings.CutPrefix(key, excludePrefix); ok && (changed == nil || key == *changed || c.Elected.OpenSearch) {
+			attribute, ok := strings.CutPrefix(key, excludePrefix)
+			if ok && (changed == nil || key == *changed || c.Elected.OpenSearch) {
 				c.filters[attribute] = value
 			}
 		}

@@ -136,7 +136,8 @@ func (c call) putRepository() (any, error) {
 }
 
 func (c call) deleteRepository(store string) (any, error) {
-	if slices.ContainsFunc(c.stores().Snapshots, func(s *Snapshot) bool { return s.Store == store && s.taker == c.cluster && s.State == inProgress }) {
+	running := func(s *Snapshot) bool { return s.Store == store && s.taker == c.cluster && s.State == inProgress }
+	if slices.ContainsFunc(c.stores().Snapshots, running) {
 		return nil, errors.New("trying to modify or unregister a repository that is currently used")
 	}
 	delete(c.cluster.Repositories(), c.PathValue("repository"))
@@ -235,9 +236,12 @@ func (c call) restore(store string) (any, error) {
 	case found == nil:
 		return nil, errors.New("snapshot does not exist")
 	case found.Version > c.cluster.Elected.Version:
-		return nil, fmt.Errorf("the snapshot was created with version [%s] which is higher than the version of this node", found.Version)
+		return nil, fmt.Errorf("the snapshot was created with version [%s] which is higher than the version of this node",
+			found.Version)
 	}
-	chosen := slices.DeleteFunc(slices.Clone(found.indices), func(index Index) bool { return !slices.Contains(body.Indices, index.Name) })
+	chosen := slices.DeleteFunc(slices.Clone(found.indices), func(index Index) bool {
+		return !slices.Contains(body.Indices, index.Name)
+	})
 	for _, index := range chosen {
 		if c.cluster.Index(index.Name) != nil {
 			return nil, fmt.Errorf("cannot restore index [%s] because an open index with same name already exists", index.Name)

@@ -47,11 +47,14 @@ func (n *Node) State() (*engine.State, error) {
 	for shard := range c.Shards {
 		copies := make([]engine.Copy, len(shard.Copies))
 		for i, held := range shard.Copies {
-			copies[i] = engine.Copy{Primary: i == 0, State: engine.CopyState(held.state()), NodeID: held.Node.id(), RelocatingTo: held.Target.id()}
+			copies[i] = engine.Copy{
+				Primary: i == 0, State: engine.CopyState(held.state()), NodeID: held.Node.id(), RelocatingTo: held.Target.id(),
+			}
 			copies[i].Failed = held.failures > 0
 			copies[i].New = i == 0 && held.Node == nil && !shard.Used
 		}
-		state.Shards = append(state.Shards, engine.Shard{ShardID: engine.ShardID{Index: shard.Index.Name, Number: shard.Number}, Copies: copies})
+		id := engine.ShardID{Index: shard.Index.Name, Number: shard.Number}
+		state.Shards = append(state.Shards, engine.Shard{ShardID: id, Copies: copies})
 	}
 	return state, nil
 }
@@ -87,7 +90,8 @@ func (n *Node) addOrchestration(state *engine.State) {
 		for _, record := range c.Shutdowns {
 			status := c.shutdownStatus(record)
 			state.Shutdowns = append(state.Shutdowns, engine.Shutdown{
-				NodeID: record.NodeID, Type: engine.ShutdownType(record.Type), Reason: record.Reason, Complete: status == "COMPLETE", Stalled: status == "STALLED",
+				NodeID: record.NodeID, Type: engine.ShutdownType(record.Type), Reason: record.Reason,
+				Complete: status == "COMPLETE", Stalled: status == "STALLED",
 			})
 		}
 	}

@@ -37,7 +37,9 @@ func TestModelKeepsTheContractOverTLS(t *testing.T) {
 	d := securedDriver{driver: newDriver(t, v1.Elasticsearch, "9.1.0", false), urls: map[string]string{}}
 	cluster := &v1.SearchCluster{ObjectMeta: metav1.ObjectMeta{Namespace: "sim", Name: "c"}}
 	var objects input.Objects
-	prepared := credentials.Prepare(credentials.Input{Now: time.Now(), Cluster: cluster, Spec: &cluster.Spec, Release: d.release, Objects: &objects})
+	prepared := credentials.Prepare(credentials.Input{
+		Now: time.Now(), Cluster: cluster, Spec: &cluster.Spec, Release: d.release, Objects: &objects,
+	})
 	for _, action := range prepared.Steps[0].Actions {
 		if create, ok := action.(step.Create); ok {
 			objects.Secrets = append(objects.Secrets, *create.Object.(*corev1.Secret))

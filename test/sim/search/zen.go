@@ -20,7 +20,9 @@ func (c *Cluster) tellMinimum(node *Node) {
 }
 
 func (c *Cluster) masters(match func(*Node) bool) []*Node {
-	return slices.DeleteFunc(slices.Clone(c.network.Nodes), func(n *Node) bool { return !n.Master || cmp.Or(n.Disk.Cluster, c) != c || !match(n) })
+	return slices.DeleteFunc(slices.Clone(c.network.Nodes), func(n *Node) bool {
+		return !n.Master || cmp.Or(n.Disk.Cluster, c) != c || !match(n)
+	})
 }
 
 func (c *Cluster) enoughMasters(match func(*Node) bool) bool {
@@ -94,7 +96,8 @@ func (c *Cluster) electByCount() {
 
 func (c *Cluster) electAmong(found []*Node) {
 	switch {
-	case c != c.network.Clusters[len(c.network.Clusters)-1], !slices.ContainsFunc(found, func(n *Node) bool { return n.Disk.Cluster == c }):
+	case c != c.network.Clusters[len(c.network.Clusters)-1],
+		!slices.ContainsFunc(found, func(n *Node) bool { return n.Disk.Cluster == c }):
 	case slices.ContainsFunc(found, (*Node).zenMaster):
 		if leader, followers := ballot(found); leader != nil && c.network.Happens() {
 			c.install(leader, followers)
@@ -109,7 +112,9 @@ func (c *Cluster) beginVoting(found []*Node) {
 	for _, node := range found {
 		founders := found
 		if !node.warm || len(found) < node.minimum() {
-			founders = c.masters(func(n *Node) bool { return n.reaches(node) && slices.Contains(node.initialMasterNodes, n.Name) })
+			founders = c.masters(func(n *Node) bool {
+				return n.reaches(node) && slices.Contains(node.initialMasterNodes, n.Name)
+			})
 			if 2*len(founders) <= len(node.initialMasterNodes) {
 				continue
 			}
