@@ -43,17 +43,22 @@ func TestTheOrderingRecordIsKeptTrue(t *testing.T) {
 	}
 	assert.EqualValues(t, 1, cluster.Generation, "the spec is never touched")
 
-	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) { c.Spec.NodeSets[1].InitOrder = []string{"prepare", "istio-init"} }))
+	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) {
+		c.Spec.NodeSets[1].InitOrder = []string{"prepare", "istio-init"}
+	}))
 	assert.Contains(t, cluster.Annotations[v1.PodOrderAnnotation], `["prepare","istio-init"]`)
 }
 
 func TestOnlySpecEditsNeedTheWebhook(t *testing.T) {
 	cluster := newCluster(newNamespace(t))
 	require.NoError(t, api.Create(t.Context(), cluster))
-	reroute(t, `{"op": "replace", "path": "/webhooks/0/clientConfig/url", "value": "https://127.0.0.1:1/"}`, `failed calling webhook "order`)
+	reroute(t, `{"op": "replace", "path": "/webhooks/0/clientConfig/url", "value": "https://127.0.0.1:1/"}`,
+		`failed calling webhook "order`)
 
-	require.ErrorContains(t, update(t, cluster, func(c *v1.SearchCluster) { c.Spec.Paused = true }), "failed calling webhook")
-	require.ErrorContains(t, update(t, cluster, func(c *v1.SearchCluster) { c.Annotations[v1.PodOrderAnnotation] = "{}" }), "failed calling webhook")
+	require.ErrorContains(t, update(t, cluster, func(c *v1.SearchCluster) { c.Spec.Paused = true }),
+		"failed calling webhook")
+	editOrder := func(c *v1.SearchCluster) { c.Annotations[v1.PodOrderAnnotation] = "{}" }
+	require.ErrorContains(t, update(t, cluster, editOrder), "failed calling webhook")
 
 	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) {
 		c.Labels, c.Finalizers = map[string]string{"team": "search"}, []string{"example.com/hold"}
@@ -78,7 +83,10 @@ func reroute(t *testing.T, operation, expected string) {
 		})
 	}
 	t.Cleanup(func() { await("no node can be elected master") })
-	for _, original := range []client.Object{&admissionregistrationv1.ValidatingWebhookConfiguration{}, &admissionregistrationv1.MutatingWebhookConfiguration{}} {
+	for _, original := range []client.Object{
+		&admissionregistrationv1.ValidatingWebhookConfiguration{},
+		&admissionregistrationv1.MutatingWebhookConfiguration{},
+	} {
 		require.NoError(t, api.Get(ctx, client.ObjectKey{Name: "shardwarden"}, original))
 		patched := original.DeepCopyObject().(client.Object)
 		require.NoError(t, api.Patch(ctx, patched, client.RawPatch(types.JSONPatchType, []byte("["+operation+"]"))))

@@ -18,8 +18,12 @@ import (
 
 func TestCasesThroughKubectlApply(t *testing.T) {
 	for name, grows := range map[string]bool{"standard": true, "fixed-size": false} {
-		class := &storagev1.StorageClass{ObjectMeta: metav1.ObjectMeta{Name: name}, Provisioner: "shardwarden.test/none", AllowVolumeExpansion: &grows}
-		class.Annotations = map[string]string{"storageclass.kubernetes.io/is-default-class": strconv.FormatBool(name == "standard")}
+		class := &storagev1.StorageClass{
+			ObjectMeta: metav1.ObjectMeta{Name: name}, Provisioner: "shardwarden.test/none", AllowVolumeExpansion: &grows,
+		}
+		class.Annotations = map[string]string{
+			"storageclass.kubernetes.io/is-default-class": strconv.FormatBool(name == "standard"),
+		}
 		require.NoError(t, api.Create(t.Context(), class))
 		t.Cleanup(func() { require.NoError(t, api.Delete(context.Background(), class)) })
 	}

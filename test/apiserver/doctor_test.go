@@ -29,17 +29,22 @@ func addOperator(t *testing.T) {
 		output, err := runKubectl(t.Context(), "", "apply", "-f", repo.Path("config", component, "deployment.yaml"))
 		require.NoError(t, err, output)
 		t.Cleanup(func() {
-			output, err := runKubectl(context.WithoutCancel(t.Context()), "", "delete", "--ignore-not-found", "-f", repo.Path("config", component, "deployment.yaml"))
+			output, err := runKubectl(context.WithoutCancel(t.Context()), "", "delete", "--ignore-not-found",
+				"-f", repo.Path("config", component, "deployment.yaml"))
 			assert.NoError(t, err, output)
 		})
 		var deployment appsv1.Deployment
-		require.NoError(t, api.Get(t.Context(), client.ObjectKey{Namespace: namespace, Name: "shardwarden-" + component}, &deployment))
+		key := client.ObjectKey{Namespace: namespace, Name: "shardwarden-" + component}
+		require.NoError(t, api.Get(t.Context(), key, &deployment))
 		deployment.Status = appsv1.DeploymentStatus{Replicas: 1, ReadyReplicas: 1}
 		require.NoError(t, api.Status().Update(t.Context(), &deployment))
 	}
 	served, err := os.ReadFile(filepath.Join(environment.WebhookInstallOptions.LocalServingCertDir, corev1.TLSCertKey))
 	require.NoError(t, err)
-	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "shardwarden-webhook-tls"}, Data: map[string][]byte{corev1.TLSCertKey: served}}
+	secret := &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "shardwarden-webhook-tls"},
+		Data:       map[string][]byte{corev1.TLSCertKey: served},
+	}
 	require.NoError(t, api.Create(t.Context(), secret))
 	t.Cleanup(func() { assert.NoError(t, api.Delete(context.WithoutCancel(t.Context()), secret)) })
 }
@@ -68,7 +73,8 @@ func awaitDiagnosis(t *testing.T, phrase string, reasons ...string) {
 func breakField(t *testing.T, object, path, value string) {
 	t.Helper()
 	kubectl := func(arguments ...string) string {
-		output, err := runKubectl(context.WithoutCancel(t.Context()), "", append(strings.Fields("-n shardwarden-system"), arguments...)...)
+		output, err := runKubectl(context.WithoutCancel(t.Context()), "",
+			append(strings.Fields("-n shardwarden-system"), arguments...)...)
 		require.NoError(t, err, output)
 		return output
 	}
@@ -104,23 +110,57 @@ func TestDoctor(t *testing.T) {
 	foreignBundle, err := json.Marshal(foreign)
 	require.NoError(t, err)
 	// The test's own server has nothing at this path.
-	lost, err := json.Marshal("https://" + environment.WebhookInstallOptions.LocalServingHost + ":" + strconv.Itoa(environment.WebhookInstallOptions.LocalServingPort) + "/absent")
+	serving := environment.WebhookInstallOptions
+	origin := "https://" + serving.LocalServingHost + ":" + strconv.Itoa(serving.LocalServingPort)
+	lost, err := json.Marshal(origin + "/absent")
 	require.NoError(t, err)
 
 	for name, test := range map[string]struct{ object, path, value, phrase, reasons string }{
-		"no status subresource":   {crd, "/spec/versions/0/subresources", "", "apply the release's CRD unchanged", "StatusSubresourceMissing"},
-		"an old CRD":              {crd, "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/image", "", "drops spec.image", "CRDOutdated"},
-		"no role":                 {"clusterrolebinding/shardwarden-controller", "/subjects", "", "the controller lacks the permission to get, list, watch searchclusters", "PermissionMissing"},
-		"no lease":                {"rolebinding/shardwarden-leader-election", "/subjects", "", "create leases in namespace shardwarden-system", "PermissionMissing"},
-		"no role for the webhook": {"clusterrolebinding/shardwarden-webhook", "/subjects", "", "the webhook lacks the permission to list pods", "PermissionMissing"},
-		"another account":         {"deployment/shardwarden-controller", "/spec/template/spec/serviceAccountName", `"other"`, "never starts to work", "PermissionMissing"},
-		"no answer":               {hooks, "/webhooks/0/clientConfig/url", string(lost), "the webhook is unreachable", "WebhookUnreachable"},
-		"another CA":              {hooks, "/webhooks/0/clientConfig/caBundle", string(foreignBundle), "unknown authority", "WebhookUnreachable CertificateUntrusted"},
-		"no CA":                   {hooks, "/webhooks/0/clientConfig/caBundle", "", "has no CA in its caBundle", "WebhookUnreachable CABundleMissing"},
-		"no certificate":          {"secret/shardwarden-webhook-tls", "/data", "", "you provide the certificate", "CertificateMissing"},
-		"never asked":             {hooks, "/webhooks/0/namespaceSelector", `{"matchLabels": {"no": "such"}}`, "passed a dry run", "WebhookBypassed"},
-		"no deletion policy":      {"validatingadmissionpolicybinding/shardwarden-deletion-protection", "/spec/validationActions", `["Warn"]`, "spec.deletionProtection does not hold", "DeletionPolicyMissing"},
-		"no webhook":              {hooks, "/webhooks", "", "there is no ValidatingWebhookConfiguration", "WebhookMissing"},
+		"no status subresource": {
+			crd, "/spec/versions/0/subresources", "", "apply the release's CRD unchanged", "StatusSubresourceMissing",
+		},
+		"an old CRD": {
+			crd, "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/image", "",
+			"drops spec.image", "CRDOutdated",
+		},
+		"no role": {
+			"clusterrolebinding/shardwarden-controller", "/subjects", "",
+			"the controller lacks the permission to get, list, watch searchclusters", "PermissionMissing",
+		},
+		"no lease": {
+			"rolebinding/shardwarden-leader-election", "/subjects", "",
+			"create leases in namespace shardwarden-system", "PermissionMissing",
+		},
+		"no role for the webhook": {
+			"clusterrolebinding/shardwarden-webhook", "/subjects", "",
+			"the webhook lacks the permission to list pods", "PermissionMissing",
+		},
+		"another account": {
+			"deployment/shardwarden-controller", "/spec/template/spec/serviceAccountName", `"other"`,
+			"never starts to work", "PermissionMissing",
+		},
+		"no answer": {
+			hooks, "/webhooks/0/clientConfig/url", string(lost), "the webhook is unreachable", "WebhookUnreachable",
+		},
+		"another CA": {
+			hooks, "/webhooks/0/clientConfig/caBundle", string(foreignBundle),
+			"unknown authority", "WebhookUnreachable CertificateUntrusted",
+		},
+		"no CA": {
+			hooks, "/webhooks/0/clientConfig/caBundle", "",
+			"has no CA in its caBundle", "WebhookUnreachable CABundleMissing",
+		},
+		"no certificate": {
+			"secret/shardwarden-webhook-tls", "/data", "", "you provide the certificate", "CertificateMissing",
+		},
+		"never asked": {
+			hooks, "/webhooks/0/namespaceSelector", `{"matchLabels": {"no": "such"}}`, "passed a dry run", "WebhookBypassed",
+		},
+		"no deletion policy": {
+			"validatingadmissionpolicybinding/shardwarden-deletion-protection", "/spec/validationActions", `["Warn"]`,
+			"spec.deletionProtection does not hold", "DeletionPolicyMissing",
+		},
+		"no webhook": {hooks, "/webhooks", "", "there is no ValidatingWebhookConfiguration", "WebhookMissing"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			breakField(t, test.object, test.path, test.value)
@@ -130,12 +170,15 @@ func TestDoctor(t *testing.T) {
 	t.Run("listed namespaces", func(t *testing.T) {
 		served, other := newNamespace(t), newNamespace(t)
 		storedCluster(t, other, unchanged)
-		breakField(t, "deployment/shardwarden-controller", "/spec/template/spec/containers/0", `{"name": "controller", "image": "any", "args": ["--watch-namespaces=`+served+`"]}`)
+		breakField(t, "deployment/shardwarden-controller", "/spec/template/spec/containers/0",
+			`{"name": "controller", "image": "any", "args": ["--watch-namespaces=`+served+`"]}`)
 
-		assertPlugin(t, 0, other, "", "doctor", "for the namespaces "+served, "dry run in namespace "+served, "nothing runs the SearchCluster "+other+"/logs")
+		assertPlugin(t, 0, other, "", "doctor", "for the namespaces "+served, "dry run in namespace "+served,
+			"nothing runs the SearchCluster "+other+"/logs")
 	})
 	awaitDiagnosis(t, "for all namespaces")
 
-	output := assertPlugin(t, 2, "default", "", "doctor --as=nobody", "no fault was found, but 5 of the checks could not be made")
+	output := assertPlugin(t, 2, "default", "", "doctor --as=nobody",
+		"no fault was found, but 5 of the checks could not be made")
 	assert.NotRegexp(t, `(?m)^ok`, output)
 }

@@ -41,7 +41,9 @@ func tryEdit(t *testing.T, cluster *v1.SearchCluster, change func(*v1.SearchClus
 }
 
 // assertVerdict retries, because the API server's admission plugins learn of new policies by a watch.
-func assertVerdict(t *testing.T, cluster *v1.SearchCluster, change func(*v1.SearchCluster), admitted bool, phrases ...string) (output string) {
+func assertVerdict(
+	t *testing.T, cluster *v1.SearchCluster, change func(*v1.SearchCluster), admitted bool, phrases ...string,
+) (output string) {
 	t.Helper()
 	eventually(t, func(collect *assert.CollectT) {
 		var err error
@@ -70,7 +72,9 @@ var (
 )
 
 // addPod stands in for the StatefulSet controller and the kubelet. An empty version is the spec's.
-func addPod(t testing.TB, cluster *v1.SearchCluster, set string, ordinal int, version string, state corev1.ContainerState) {
+func addPod(
+	t testing.TB, cluster *v1.SearchCluster, set string, ordinal int, version string, state corev1.ContainerState,
+) {
 	t.Helper()
 	spec := cluster.Spec
 	spec.Version = cmp.Or(version, spec.Version)
@@ -82,14 +86,21 @@ func addPod(t testing.TB, cluster *v1.SearchCluster, set string, ordinal int, ve
 	require.NoError(t, err)
 	pod, err := template.DryRun(t.Context(), api, cluster.Namespace, names.StatefulSet(cluster.Name, set))
 	require.NoError(t, err)
-	pod.ObjectMeta = metav1.ObjectMeta{Namespace: cluster.Namespace, Name: names.Pod(cluster.Name, set, ordinal), Labels: pod.Labels, Annotations: pod.Annotations}
+	pod.ObjectMeta = metav1.ObjectMeta{
+		Namespace: cluster.Namespace, Name: names.Pod(cluster.Name, set, ordinal),
+		Labels: pod.Labels, Annotations: pod.Annotations,
+	}
 	require.NoError(t, api.Create(t.Context(), pod))
-	pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: names.EngineContainer, State: state, Ready: state.Running != nil}}
+	pod.Status.ContainerStatuses = []corev1.ContainerStatus{
+		{Name: names.EngineContainer, State: state, Ready: state.Running != nil},
+	}
 	require.NoError(t, api.Status().Update(t.Context(), pod))
 }
 
 // addPVC makes a bound PVC of 10Gi.
-func addPVC(t testing.TB, cluster *v1.SearchCluster, set string, ordinal int, class string, recorded record.PVC) *corev1.PersistentVolumeClaim {
+func addPVC(
+	t testing.TB, cluster *v1.SearchCluster, set string, ordinal int, class string, recorded record.PVC,
+) *corev1.PersistentVolumeClaim {
 	t.Helper()
 	size := corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("10Gi")}
 	pvc := &corev1.PersistentVolumeClaim{
@@ -98,7 +109,8 @@ func addPVC(t testing.TB, cluster *v1.SearchCluster, set string, ordinal int, cl
 			Labels: map[string]string{v1.ClusterLabel: cluster.Name, names.NodeSetLabel: set},
 		},
 		Spec: corev1.PersistentVolumeClaimSpec{
-			AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce}, StorageClassName: &class, VolumeName: "volume",
+			AccessModes:      []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+			StorageClassName: &class, VolumeName: "volume",
 			Resources: corev1.VolumeResourceRequirements{Requests: size},
 		},
 	}
@@ -113,7 +125,10 @@ func addPVC(t testing.TB, cluster *v1.SearchCluster, set string, ordinal int, cl
 
 func addStorageClass(t *testing.T, expands bool) string {
 	t.Helper()
-	class := &storagev1.StorageClass{ObjectMeta: metav1.ObjectMeta{GenerateName: "class-"}, Provisioner: "example.com/none", AllowVolumeExpansion: &expands}
+	class := &storagev1.StorageClass{
+		ObjectMeta: metav1.ObjectMeta{GenerateName: "class-"}, Provisioner: "example.com/none",
+		AllowVolumeExpansion: &expands,
+	}
 	require.NoError(t, api.Create(t.Context(), class))
 	return class.Name
 }

@@ -100,15 +100,19 @@ func TestDeletionProtection(t *testing.T) {
 		})
 	}
 	t.Run("with the webhook down", func(t *testing.T) {
-		reroute(t, `{"op": "replace", "path": "/webhooks/0/clientConfig/url", "value": "https://127.0.0.1:1/"}`, "failed calling webhook")
-		for _, command := range []string{"delete search logs --force --grace-period=0", "delete search --all", "replace --force -f -"} {
+		reroute(t, `{"op": "replace", "path": "/webhooks/0/clientConfig/url", "value": "https://127.0.0.1:1/"}`,
+			"failed calling webhook")
+		commands := []string{"delete search logs --force --grace-period=0", "delete search --all", "replace --force -f -"}
+		for _, command := range commands {
 			output, err := runKubectl(t.Context(), kept, append(strings.Fields(command), "-n", cluster.Namespace)...)
 			require.Error(t, err, command)
 			assert.Contains(t, output, "spec.deletionProtection: is true", command)
 		}
-		require.ErrorContains(t, api.DeleteAllOf(t.Context(), &v1.SearchCluster{}, client.InNamespace(cluster.Namespace)), "spec.deletionProtection")
+		require.ErrorContains(t, api.DeleteAllOf(t.Context(), &v1.SearchCluster{}, client.InNamespace(cluster.Namespace)),
+			"spec.deletionProtection")
 		require.ErrorContains(t, api.Delete(t.Context(), namespace), "SearchCluster logs has spec.deletionProtection")
-		require.NoError(t, api.Delete(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: newNamespace(t)}}), "another namespace")
+		other := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: newNamespace(t)}}
+		require.NoError(t, api.Delete(t.Context(), other), "another namespace")
 	})
 	assertUntouched(t, before)
 
@@ -135,7 +139,8 @@ kind: ValidatingAdmissionPolicy
 metadata: {name: %[1]s}
 spec:
   matchConstraints:
-    resourceRules: [{apiGroups: [shardwarden.dev], apiVersions: [v1], resources: [searchclusters], operations: [UPDATE]}]
+    resourceRules:
+      - {apiGroups: [shardwarden.dev], apiVersions: [v1], resources: [searchclusters], operations: [UPDATE]}
   validations: [{expression: "request.namespace != '%[1]s'", message: frozen for the holidays, reason: Forbidden}]
 ---
 apiVersion: admissionregistration.k8s.io/v1

@@ -19,7 +19,8 @@ import (
 )
 
 func runKubectl(ctx context.Context, input string, arguments ...string) (string, error) {
-	arguments = append([]string{"--kubeconfig", kubeconfig, "--cache-dir", filepath.Join(filepath.Dir(kubeconfig), "cache")}, arguments...)
+	cache := filepath.Join(filepath.Dir(kubeconfig), "cache")
+	arguments = append([]string{"--kubeconfig", kubeconfig, "--cache-dir", cache}, arguments...)
 	command := exec.CommandContext(ctx, filepath.Join(environment.BinaryAssetsDirectory, "kubectl"), arguments...)
 	command.Stdin = strings.NewReader(input)
 	output, err := command.CombinedOutput()

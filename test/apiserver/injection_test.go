@@ -22,7 +22,8 @@ func containerNames(containers []corev1.Container) []string {
 }
 
 func TestInjectionInADryRunNeverReachesTheStatefulSet(t *testing.T) {
-	cluster := newCluster(newNamespace(t, injector.NamespaceLabel, "true", "pod-security.kubernetes.io/enforce", "restricted"))
+	namespace := newNamespace(t, injector.NamespaceLabel, "true", "pod-security.kubernetes.io/enforce", "restricted")
+	cluster := newCluster(namespace)
 	cluster.Spec.NodeSets[1].Storage.Ephemeral = true
 	inputs, err := podtemplate.InputsOf(cluster.Name, &cluster.Spec, &cluster.Spec.NodeSets[1], "")
 	require.NoError(t, err)

@@ -29,11 +29,19 @@ func problemMetric(t require.TestingT, reason string) float64 {
 func TestABrokenInstallExplainsItself(t *testing.T) {
 	const crd, role = "crd/searchclusters.shardwarden.dev", "clusterrole/shardwarden-controller"
 	for reason, test := range map[string]struct{ object, path, original, cause string }{
-		"StatusSubresourceMissing": {crd, "/spec/versions/0/subresources", "config/crd/shardwarden.dev_searchclusters.yaml", "has lost its status subresource"},
-		"CRDOutdated": {crd, "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/nodeSets/items/properties/zone",
-			"config/crd/shardwarden.dev_searchclusters.yaml", "drops spec.nodeSets.zone"},
+		"StatusSubresourceMissing": {
+			crd, "/spec/versions/0/subresources",
+			"config/crd/shardwarden.dev_searchclusters.yaml", "has lost its status subresource",
+		},
+		"CRDOutdated": {
+			crd, "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/nodeSets/items/properties/zone",
+			"config/crd/shardwarden.dev_searchclusters.yaml", "drops spec.nodeSets.zone",
+		},
 		// Without this one, the controller's caches never sync.
-		"PermissionMissing": {role, "/rules/2", "config/controller/rbac.yaml", "lacks the permission to get, list, watch, create, patch, delete statefulsets.apps"},
+		"PermissionMissing": {
+			role, "/rules/2", "config/controller/rbac.yaml",
+			"lacks the permission to get, list, watch, create, patch, delete statefulsets.apps",
+		},
 	} {
 		t.Run(reason, func(t *testing.T) {
 			cluster := storedCluster(t, newNamespace(t), unchanged)
@@ -42,7 +50,8 @@ func TestABrokenInstallExplainsItself(t *testing.T) {
 				require.NoError(t, err, output)
 			}
 			t.Cleanup(fix)
-			output, err := runKubectl(t.Context(), "", "patch", test.object, "--type=json", "-p", `[{"op": "remove", "path": "`+test.path+`"}]`)
+			output, err := runKubectl(t.Context(), "", "patch", test.object, "--type=json",
+				"-p", `[{"op": "remove", "path": "`+test.path+`"}]`)
 			require.NoError(t, err, output)
 
 			assertVerdict(t, cluster, editSettings, admitted, test.cause, "apply the")

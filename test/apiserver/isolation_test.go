@@ -60,7 +60,9 @@ func TestUnrelatedObjectsAreNotCached(t *testing.T) {
 	unrelated := metav1.ObjectMeta{Namespace: cluster.Namespace, Name: "unrelated"}
 	for _, object := range []client.Object{
 		&corev1.Secret{ObjectMeta: unrelated}, &corev1.ConfigMap{ObjectMeta: unrelated}, cluster,
-		&corev1.Pod{ObjectMeta: unrelated, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "a", Image: "busybox"}}}},
+		&corev1.Pod{
+			ObjectMeta: unrelated, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "a", Image: "busybox"}}},
+		},
 	} {
 		require.NoError(t, api.Create(t.Context(), object))
 	}

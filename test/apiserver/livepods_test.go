@@ -43,13 +43,16 @@ func addQuota(t *testing.T, namespace string, name corev1.ResourceName, used, ha
 		Spec:       corev1.ResourceQuotaSpec{Hard: corev1.ResourceList{name: resource.MustParse(hard)}},
 	}
 	require.NoError(t, api.Create(t.Context(), quota))
-	quota.Status = corev1.ResourceQuotaStatus{Hard: quota.Spec.Hard, Used: corev1.ResourceList{name: resource.MustParse(used)}}
+	quota.Status = corev1.ResourceQuotaStatus{
+		Hard: quota.Spec.Hard, Used: corev1.ResourceList{name: resource.MustParse(used)},
+	}
 	require.NoError(t, api.Status().Update(t.Context(), quota))
 }
 
 func TestPodSecurityDenialsAppearAtApply(t *testing.T) {
 	cluster := storedCluster(t, newNamespace(t, "pod-security.kubernetes.io/enforce", "baseline"), unchanged)
-	assertVerdict(t, cluster, dataTemplate(`{"spec": {"initContainers": [{"name": "sysctl", "image": "busybox", "securityContext": {"privileged": true}}]}}`),
+	assertVerdict(t, cluster, dataTemplate(`{"spec": {"initContainers": [
+		{"name": "sysctl", "image": "busybox", "securityContext": {"privileged": true}}]}}`),
 		refused, "spec.nodeSets[1].podTemplate", "violates PodSecurity", "privileged")
 }
 
@@ -95,12 +98,16 @@ func TestAReplacementIsNotCountedBesideItsPredecessor(t *testing.T) {
 	addPod(t, cluster, "data", 1, "", running)
 	addQuota(t, cluster.Namespace, corev1.ResourceLimitsMemory, "10Gi", "11Gi")
 
-	assertVerdict(t, cluster, editSettings, admitted, "Warning: spec.nodeSets[1]", "the order of init containers is unverified")
+	assertVerdict(t, cluster, editSettings,
+		admitted, "Warning: spec.nodeSets[1]", "the order of init containers is unverified")
 	assertVerdict(t, cluster, dataMemory("2560Mi"), admitted)
 	assertVerdict(t, cluster, dataMemory("3Gi"), refused, "spec.nodeSets[1].resources", "exceeded quota")
 	rename := func(c *v1.SearchCluster) { c.Spec.NodeSets[1].Name = "hot" }
 	assertVerdict(t, cluster, rename, refused, "exceeded quota")
-	assertVerdict(t, cluster, func(c *v1.SearchCluster) { rename(c); c.Spec.ChangeBudget.MaxSurge = new(int32(0)) }, admitted)
+	assertVerdict(t, cluster, func(c *v1.SearchCluster) {
+		rename(c)
+		c.Spec.ChangeBudget.MaxSurge = new(int32(0))
+	}, admitted)
 }
 
 func TestAQuotaThatDemandsLimits(t *testing.T) {
@@ -114,13 +121,15 @@ func TestAQuotaThatDemandsLimits(t *testing.T) {
 }
 
 func TestWhatTheSameApplyMayCreateOnlyWarns(t *testing.T) {
-	assertVerdict(t, newCluster(newNamespace(t)), dataTemplate(`{"spec": {"priorityClassName": "not-yet"}}`), admitted, "Warning: spec.nodeSets[1]", "not-yet")
+	assertVerdict(t, newCluster(newNamespace(t)), dataTemplate(`{"spec": {"priorityClassName": "not-yet"}}`),
+		admitted, "Warning: spec.nodeSets[1]", "not-yet")
 }
 
 func TestADryRunWithNoAnswerOnlyWarns(t *testing.T) {
 	cluster := storedCluster(t, newNamespace(t), unchanged)
 	broken := injector.Configuration(admissionregistrationv1.WebhookClientConfig{URL: new("https://127.0.0.1:1/")})
-	broken.Name, broken.Webhooks[0].NamespaceSelector.MatchLabels = cluster.Namespace, map[string]string{corev1.LabelMetadataName: cluster.Namespace}
+	broken.Name = cluster.Namespace
+	broken.Webhooks[0].NamespaceSelector.MatchLabels = map[string]string{corev1.LabelMetadataName: cluster.Namespace}
 	require.NoError(t, api.Create(t.Context(), broken))
 	t.Cleanup(func() { require.NoError(t, api.Delete(context.WithoutCancel(t.Context()), broken)) })
 
@@ -133,9 +142,11 @@ func TestOrderIsCheckedAfterInjection(t *testing.T) {
 	assertVerdict(t, cluster, initOrder("prepare", injector.InitContainer), refused,
 		"spec.nodeSets[1].initOrder", "prepare must run before istio-validation", "[istio-validation, prepare]")
 	assert.NotContains(t, assertVerdict(t, cluster, initOrder(injector.InitContainer, "prepare"), admitted), "unverified")
-	assertVerdict(t, cluster, initOrder("prepare", "linkerd-init"), admitted, "Warning: spec.nodeSets[1].initOrder: the order is unverified", "linkerd-init")
+	assertVerdict(t, cluster, initOrder("prepare", "linkerd-init"),
+		admitted, "Warning: spec.nodeSets[1].initOrder: the order is unverified", "linkerd-init")
 	assertVerdict(t, cluster, dataTemplate(`{"spec": {"initContainers": [
-		{"name": "edit", "image": "busybox", "volumeMounts": [{"name": "shardwarden-config", "mountPath": "/c"}]}, {"name": "prepare"}]}}`),
+		{"name": "edit", "image": "busybox", "volumeMounts": [{"name": "shardwarden-config", "mountPath": "/c"}]},
+		{"name": "prepare"}]}}`),
 		refused, "spec.nodeSets[1].podTemplate", "prepare must run before edit")
 }
 

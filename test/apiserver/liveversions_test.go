@@ -53,9 +53,12 @@ func TestAnUpgradeUnderWay(t *testing.T) {
 
 	assertVerdict(t, cluster, toVersion("3.5.0"), refused, "pod logs-masters-0 is on 2.11.1", "upgrade to 2.19 first")
 	assertVerdict(t, cluster, toVersion("2.19.2"), admitted)
-	assertVerdict(t, cluster, func(c *v1.SearchCluster) { c.Spec.NodeSets[0].Roles = []string{"cluster_manager"} }, refused, "spec.nodeSets[0].roles", "under way")
-	assertVerdict(t, cluster, func(c *v1.SearchCluster) { c.Spec.NodeSets[0].Name = "managers" }, refused, "spec.nodeSets: the master node sets cannot change")
-	assertVerdict(t, cluster, func(c *v1.SearchCluster) { c.Spec.NodeSets[1].Roles = []string{"data", "master"} }, refused, "under way")
+	assertVerdict(t, cluster, func(c *v1.SearchCluster) { c.Spec.NodeSets[0].Roles = []string{"cluster_manager"} },
+		refused, "spec.nodeSets[0].roles", "under way")
+	assertVerdict(t, cluster, func(c *v1.SearchCluster) { c.Spec.NodeSets[0].Name = "managers" },
+		refused, "spec.nodeSets: the master node sets cannot change")
+	assertVerdict(t, cluster, func(c *v1.SearchCluster) { c.Spec.NodeSets[1].Roles = []string{"data", "master"} },
+		refused, "under way")
 	assertVerdict(t, cluster, func(c *v1.SearchCluster) { c.Spec.NodeSets[1].Count = 3 }, admitted)
 }
 
@@ -65,7 +68,8 @@ func TestRetainedVolumesBindANewCluster(t *testing.T) {
 
 	assertVerdict(t, cluster, toVersion("2.10.0"), refused, "PVC data-logs-masters-0 has already run 2.11.1")
 	assertVerdict(t, cluster, toVersion("3.5.0"), refused, "upgrade to 2.19 first")
-	assertVerdict(t, cluster, func(c *v1.SearchCluster) { c.Spec.Engine, c.Spec.Version = v1.Elasticsearch, "8.19.4" }, refused, "spec.engine")
+	assertVerdict(t, cluster, func(c *v1.SearchCluster) { c.Spec.Engine, c.Spec.Version = v1.Elasticsearch, "8.19.4" },
+		refused, "spec.engine")
 	output, err := kubectlApply(t, cluster)
 	require.NoError(t, err, output)
 }
@@ -75,15 +79,20 @@ func TestMastersThatAreBeingReplaced(t *testing.T) {
 	old := newCluster(renamed.Namespace)
 	addPod(t, old, "masters", 0, "2.18.0", running)
 
-	assertVerdict(t, renamed, toVersion("2.19.2"), refused, "spec.version", "the masters of node set masters are being replaced")
-	assertVerdict(t, renamed, func(c *v1.SearchCluster) { c.Spec.NodeSets = append(c.Spec.NodeSets, old.Spec.NodeSets[0]) }, admitted)
+	assertVerdict(t, renamed, toVersion("2.19.2"),
+		refused, "spec.version", "the masters of node set masters are being replaced")
+	assertVerdict(t, renamed, func(c *v1.SearchCluster) {
+		c.Spec.NodeSets = append(c.Spec.NodeSets, old.Spec.NodeSets[0])
+	}, admitted)
 }
 
 func TestAVersionThatTheImageDidNotHoldCanBeTakenBack(t *testing.T) {
 	cluster := storedCluster(t, newNamespace(t), toVersion("3.5.0"))
 	addPod(t, cluster, "data", 1, "3.5.0", running)
 	stored := get[v1.SearchCluster](t, cluster, cluster.Name)
-	stored.Status.PendingNodes = []v1.PendingNode{{Name: "logs-data-1", Version: "2.19.1", Step: v1.StepJoin, BlockedBy: "VersionMismatch"}}
+	stored.Status.PendingNodes = []v1.PendingNode{
+		{Name: "logs-data-1", Version: "2.19.1", Step: v1.StepJoin, BlockedBy: "VersionMismatch"},
+	}
 	require.NoError(t, api.Status().Update(t.Context(), stored))
 
 	assertVerdict(t, cluster, toVersion("2.19.1"), admitted)

@@ -71,9 +71,12 @@ func run(m *testing.M) (int, error) {
 		CRDDirectoryPaths:        []string{repo.Path("config/crd/shardwarden.dev_searchclusters.yaml")},
 		ErrorIfCRDPathMissing:    true,
 		ControlPlaneStartTimeout: 2 * time.Minute,
-		WebhookInstallOptions:    envtest.WebhookInstallOptions{Paths: []string{repo.Path("config/webhook/configurations.yaml")}},
+		WebhookInstallOptions: envtest.WebhookInstallOptions{
+			Paths: []string{repo.Path("config/webhook/configurations.yaml")},
+		},
 	}
-	environment.ControlPlane.GetAPIServer().Configure().Append("enable-admission-plugins", "OwnerReferencesPermissionEnforcement")
+	environment.ControlPlane.GetAPIServer().Configure().
+		Append("enable-admission-plugins", "OwnerReferencesPermissionEnforcement")
 	if _, err := environment.Start(); err != nil {
 		return 0, err
 	}
@@ -81,14 +84,21 @@ func run(m *testing.M) (int, error) {
 
 	kubeconfig = filepath.Join(scratch, "kubeconfig")
 	scheme := runtime.NewScheme()
-	if err := errors.Join(os.WriteFile(kubeconfig, environment.KubeConfig, 0o600), clientgoscheme.AddToScheme(scheme), v1.AddToScheme(scheme)); err != nil {
+	err = errors.Join(
+		os.WriteFile(kubeconfig, environment.KubeConfig, 0o600),
+		clientgoscheme.AddToScheme(scheme),
+		v1.AddToScheme(scheme),
+	)
+	if err != nil {
 		return 0, err
 	}
 	if api, err = client.New(environment.Config, client.Options{Scheme: scheme}); err != nil {
 		return 0, err
 	}
-	if output, err := runKubectl(ctx, "", "apply", "-f", repo.Path("config/install/base/namespace.yaml"),
-		"-f", repo.Path("config/webhook/rbac.yaml"), "-f", repo.Path("config/webhook/policy.yaml"), "-f", repo.Path("config/controller/rbac.yaml")); err != nil {
+	output, err := runKubectl(ctx, "", "apply", "-f", repo.Path("config/install/base/namespace.yaml"),
+		"-f", repo.Path("config/webhook/rbac.yaml"), "-f", repo.Path("config/webhook/policy.yaml"),
+		"-f", repo.Path("config/controller/rbac.yaml"))
+	if err != nil {
 		return 0, fmt.Errorf("%w: %s", err, output)
 	}
 	if err := startWebhooks(ctx); err != nil {
@@ -106,7 +116,9 @@ func as(account string) *rest.Config {
 
 func startWebhooks(ctx context.Context) error {
 	options := &environment.WebhookInstallOptions
-	server := webhook.NewServer(webhook.Options{Host: options.LocalServingHost, Port: options.LocalServingPort, CertDir: options.LocalServingCertDir})
+	server := webhook.NewServer(webhook.Options{
+		Host: options.LocalServingHost, Port: options.LocalServingPort, CertDir: options.LocalServingCertDir,
+	})
 	limited, err := client.New(as("shardwarden-webhook"), client.Options{Scheme: process.Scheme()})
 	if err != nil {
 		return err
@@ -117,7 +129,9 @@ func startWebhooks(ctx context.Context) error {
 
 	url := fmt.Sprintf("https://%s:%d/inject", options.LocalServingHost, options.LocalServingPort)
 	return errors.Join(
-		api.Create(ctx, injector.Configuration(admissionregistrationv1.WebhookClientConfig{URL: &url, CABundle: options.LocalServingCAData})),
+		api.Create(ctx, injector.Configuration(admissionregistrationv1.WebhookClientConfig{
+			URL: &url, CABundle: options.LocalServingCAData,
+		})),
 		wait.PollUntilContextTimeout(ctx, 50*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) {
 			return server.StartedChecker()(nil) == nil, nil
 		}))

@@ -16,14 +16,17 @@ import (
 
 // The pod is one that cannot start. No gate protects such a pod, so it goes as soon as it counts as outdated.
 func TestANewerTemplateRevisionRestartsNothingUntilTheNextRealEdit(t *testing.T) {
-	cluster := storedCluster(t, newNamespace(t), func(c *v1.SearchCluster) { c.Spec.NodeSets = []v1.NodeSet{{Name: "nodes", Count: 1}} })
+	cluster := storedCluster(t, newNamespace(t), func(c *v1.SearchCluster) {
+		c.Spec.NodeSets = []v1.NodeSet{{Name: "nodes", Count: 1}}
+	})
 	inputs, err := podtemplate.InputsOf(cluster.Name, &cluster.Spec, &cluster.Spec.NodeSets[0], "")
 	require.NoError(t, err)
 	revision, err := inputs.Render()
 	require.NoError(t, err)
 	older := revision.ConfigMap()
 	older.Namespace, older.Annotations["shardwarden.dev/template-revision"] = cluster.Namespace, "0"
-	older.Data["template.json"] = strings.Replace(older.Data["template.json"], `"terminationGracePeriodSeconds":180`, `"terminationGracePeriodSeconds":99`, 1)
+	older.Data["template.json"] = strings.Replace(older.Data["template.json"],
+		`"terminationGracePeriodSeconds":180`, `"terminationGracePeriodSeconds":99`, 1)
 	require.NoError(t, api.Create(t.Context(), older))
 	stop := startController(t, cluster.Namespace)
 	observeStatefulSet(t, cluster, "logs-nodes")
@@ -44,7 +47,8 @@ func TestANewerTemplateRevisionRestartsNothingUntilTheNextRealEdit(t *testing.T)
 
 	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) { c.Spec.Config = rawJSON(`{"node.attr.a": "b"}`) }))
 	eventually(t, func(collect *assert.CollectT) {
-		assert.EqualValues(collect, 180, *get[appsv1.StatefulSet](collect, cluster, set.Name).Spec.Template.Spec.TerminationGracePeriodSeconds)
+		template := get[appsv1.StatefulSet](collect, cluster, set.Name).Spec.Template
+		assert.EqualValues(collect, 180, *template.Spec.TerminationGracePeriodSeconds)
 	})
 	observeStatefulSet(t, cluster, set.Name)
 	eventually(t, func(collect *assert.CollectT) {

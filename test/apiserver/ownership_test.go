@@ -59,15 +59,18 @@ func TestASetThatIsStillDrainingComesBackAsItWas(t *testing.T) {
 	assertVerdict(t, cluster, unchanged, admitted)
 	assertVerdict(t, cluster, func(c *v1.SearchCluster) { c.Spec.NodeSets[2].Roles = []string{"ingest"} }, refused,
 		"* spec.nodeSets[2].roles: PVC data-logs-old-0 holds shards")
-	assertVerdict(t, cluster, func(c *v1.SearchCluster) { c.Spec.NodeSets[2].Storage.Ephemeral = true }, refused, "[same-storage-kind]")
-	assertVerdict(t, cluster, func(c *v1.SearchCluster) { c.Spec.NodeSets[3].Storage.Ephemeral = false }, refused, "[same-storage-kind]")
+	assertVerdict(t, cluster, func(c *v1.SearchCluster) { c.Spec.NodeSets[2].Storage.Ephemeral = true },
+		refused, "[same-storage-kind]")
+	assertVerdict(t, cluster, func(c *v1.SearchCluster) { c.Spec.NodeSets[3].Storage.Ephemeral = false },
+		refused, "[same-storage-kind]")
 }
 
 func TestWhatWasMadeBeforehandGivesAWarning(t *testing.T) {
 	cluster := newCluster(newNamespace(t))
 	cluster.Spec.Security = v1.Security{}
 	addSecret := func(name string) {
-		require.NoError(t, api.Create(t.Context(), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: cluster.Namespace, Name: name}}))
+		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: cluster.Namespace, Name: name}}
+		require.NoError(t, api.Create(t.Context(), secret))
 	}
 	assert.NotContains(t, assertVerdict(t, cluster, unchanged, admitted), "made-beforehand")
 	for _, ordinal := range []int{1, 2} {
@@ -78,7 +81,8 @@ func TestWhatWasMadeBeforehandGivesAWarning(t *testing.T) {
 	addSecret("logs-admin")
 	addSecret("logs-ca")
 
-	assertVerdict(t, cluster, unchanged, admitted, "spec.nodeSets[1].storage: PVC data-logs-data-1 exists, and this cluster did not make it",
+	assertVerdict(t, cluster, unchanged, admitted,
+		"spec.nodeSets[1].storage: PVC data-logs-data-1 exists, and this cluster did not make it",
 		"Secret logs-admin exists, and its key password", "Secret logs-ca exists, and the cluster waits")
 	addSecret("logs-authority")
 	assert.NotContains(t, assertVerdict(t, cluster, unchanged, admitted), "Secret", "they are the retained ones")
@@ -115,7 +119,8 @@ func TestARecreatedClusterIsValidatedByWhatTheControllerRecorded(t *testing.T) {
 	require.NoError(t, api.DeleteAllOf(t.Context(), &corev1.Pod{}, client.InNamespace(cluster.Namespace)))
 
 	assertVerdict(t, cluster, unchanged, admitted)
-	assertVerdict(t, cluster, func(c *v1.SearchCluster) { c.Spec.NodeSets[1].Roles = []string{"ingest"} }, refused, "[keep-data-role]")
+	assertVerdict(t, cluster, func(c *v1.SearchCluster) { c.Spec.NodeSets[1].Roles = []string{"ingest"} },
+		refused, "[keep-data-role]")
 	assertVerdict(t, cluster, func(c *v1.SearchCluster) { c.Spec.NodeSets[1].Name = "hot" }, refused, "[retained-volumes]")
 	assertVerdict(t, cluster, dataSize("5Gi"), refused, "[no-volume-shrink]")
 }

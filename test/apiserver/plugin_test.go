@@ -22,7 +22,8 @@ import (
 func runPlugin(t *testing.T, namespace, input string, arguments ...string) (int, string) {
 	t.Helper()
 	var output bytes.Buffer
-	code := plugin.Run(t.Context(), append(arguments, "--kubeconfig", kubeconfig, "-n", namespace), strings.NewReader(input), &output, &output)
+	code := plugin.Run(t.Context(), append(arguments, "--kubeconfig", kubeconfig, "-n", namespace),
+		strings.NewReader(input), &output, &output)
 	return code, output.String()
 }
 
@@ -38,13 +39,16 @@ func assertPlugin(t *testing.T, wantCode int, namespace, input, arguments string
 
 // handWritten has none of the fields that Go's types would add.
 func handWritten(metadata, spec, moreSets string) string {
-	return fmt.Sprintf(`{apiVersion: shardwarden.dev/v1, kind: SearchCluster, metadata: {name: logs, %s}, spec: {engine: OpenSearch, version: 2.19.1,
-  security: {enabled: false}, %s nodeSets: [{name: masters, count: 3, roles: [master]}, {name: data, count: 2, roles: [data]}, %s]}}`, metadata, spec, moreSets)
+	return fmt.Sprintf(`{apiVersion: shardwarden.dev/v1, kind: SearchCluster, metadata: {name: logs, %s},
+  spec: {engine: OpenSearch, version: 2.19.1, security: {enabled: false}, %s
+    nodeSets: [{name: masters, count: 3, roles: [master]}, {name: data, count: 2, roles: [data]}, %s]}}`,
+		metadata, spec, moreSets)
 }
 
 func applyText(t *testing.T, namespace, manifest string, flags ...string) {
 	t.Helper()
-	output, err := runKubectl(t.Context(), "---\n"+manifest, append([]string{"-n", namespace, "apply", "-f", "-"}, flags...)...)
+	output, err := runKubectl(t.Context(), "---\n"+manifest,
+		append([]string{"-n", namespace, "apply", "-f", "-"}, flags...)...)
 	require.NoError(t, err, output)
 }
 
@@ -70,14 +74,19 @@ func TestPluginPlan(t *testing.T) {
 	}
 
 	assertPlugin(t, 0, namespace, stored, "plan -f -", "* the spec does not change\n")
-	assertPlugin(t, 0, namespace, handWritten("", "", ""), "plan -f -", "* drains and removes logs-spare-0\n* nothing restarts\n")
-	assertPlugin(t, 0, namespace, strings.Replace(stored, "2.19.1", "3.5.0", 1), "plan -f - -o json", `"restarts logs-`, `upgrading to 3.5.0"`)
-	assertPlugin(t, 0, namespace, strings.Replace(stored, "name: logs,", "name: logs, annotations: {shardwarden.dev/restart: now}", 1), "plan -f -", "* restarts every node")
-	assertPlugin(t, 1, namespace, strings.Replace(stored, "2.19.1", "2.18.0", 1), "plan -f -", "is refused:\n* spec.version: ", "[no-downgrade]")
+	assertPlugin(t, 0, namespace, handWritten("", "", ""), "plan -f -",
+		"* drains and removes logs-spare-0\n* nothing restarts\n")
+	assertPlugin(t, 0, namespace, strings.Replace(stored, "2.19.1", "3.5.0", 1),
+		"plan -f - -o json", `"restarts logs-`, `upgrading to 3.5.0"`)
+	restarted := strings.Replace(stored, "name: logs,", "name: logs, annotations: {shardwarden.dev/restart: now}", 1)
+	assertPlugin(t, 0, namespace, restarted, "plan -f -", "* restarts every node")
+	assertPlugin(t, 1, namespace, strings.Replace(stored, "2.19.1", "2.18.0", 1),
+		"plan -f -", "is refused:\n* spec.version: ", "[no-downgrade]")
 	assertPlugin(t, 1, namespace, handWritten("", "pausd: true,", ""), "plan -f -", `unknown field "spec.pausd"`)
 	assertPlugin(t, 1, namespace, handWritten("", "version: 3.5.0,", ""), "plan -f -", "given twice")
 	assertPlugin(t, 2, namespace, handWritten("namespace: other", "", ""), "plan -f -", "leave out -n")
-	assert.Equal(t, cluster.ResourceVersion, get[v1.SearchCluster](t, cluster, cluster.Name).ResourceVersion, "a plan changes nothing")
+	assert.Equal(t, cluster.ResourceVersion, get[v1.SearchCluster](t, cluster, cluster.Name).ResourceVersion,
+		"a plan changes nothing")
 
 	assertPlugin(t, 0, namespace, "", "pause logs")
 	assertPlugin(t, 0, namespace, handWritten("", "", ""), "plan -f -", "wait until spec.paused is false")
@@ -123,7 +132,8 @@ func TestPluginEditsSurviveAnApplyAndCauseNoConflict(t *testing.T) {
 func TestPluginRestartWarnsOfDowntime(t *testing.T) {
 	cluster := storedCluster(t, newNamespace(t), dataCount(1))
 
-	assertPlugin(t, 0, cluster.Namespace, "", "restart logs --dry-run", "Warning: this restarts the only data node, which means downtime\n")
+	assertPlugin(t, 0, cluster.Namespace, "", "restart logs --dry-run",
+		"Warning: this restarts the only data node, which means downtime\n")
 	assert.NotContains(t, get[v1.SearchCluster](t, cluster, "logs").Annotations, v1.RestartAnnotation)
 }
 
@@ -141,9 +151,11 @@ func TestPluginStatus(t *testing.T) {
 	assert.Equal(t, "PodCreating", summary.Blocker.Reason)
 	assertPlugin(t, 0, "default", "", "status -A", namespace+"/logs: OpenSearch 2.19.1", "0 of 5 nodes")
 
-	output, err := runKubectl(t.Context(), "", "-n", namespace, "create", "role", "viewer", "--verb=get", "--resource=searchclusters")
+	output, err := runKubectl(t.Context(), "", "-n", namespace, "create", "role", "viewer",
+		"--verb=get", "--resource=searchclusters")
 	require.NoError(t, err, output)
-	output, err = runKubectl(t.Context(), "", "-n", namespace, "create", "rolebinding", "viewer", "--role=viewer", "--user=viewer")
+	output, err = runKubectl(t.Context(), "", "-n", namespace, "create", "rolebinding", "viewer",
+		"--role=viewer", "--user=viewer")
 	require.NoError(t, err, output)
 	eventually(t, func(collect *assert.CollectT) {
 		_, output := runPlugin(t, namespace, "", "status", "logs", "--as=viewer")
@@ -151,7 +163,8 @@ func TestPluginStatus(t *testing.T) {
 	})
 
 	var offered bytes.Buffer
-	plugin.Run(t.Context(), []string{"__complete", "--kubeconfig", kubeconfig, "-n", namespace, "pause", "lo"}, nil, &offered, &bytes.Buffer{})
+	complete := []string{"__complete", "--kubeconfig", kubeconfig, "-n", namespace, "pause", "lo"}
+	plugin.Run(t.Context(), complete, nil, &offered, &bytes.Buffer{})
 	assert.Equal(t, "logs\n:4\n", offered.String())
 }
 
@@ -178,7 +191,8 @@ func TestPluginWatchPrintsEachChangeOnceUntilTheClusterIsGone(t *testing.T) {
 	defer cancel()
 	output, ended := &sharedBuffer{}, make(chan int, 1)
 	go func() {
-		ended <- plugin.Run(ctx, []string{"status", "logs", "--watch", "--kubeconfig", kubeconfig, "-n", cluster.Namespace}, nil, output, output)
+		watch := []string{"status", "logs", "--watch", "--kubeconfig", kubeconfig, "-n", cluster.Namespace}
+		ended <- plugin.Run(ctx, watch, nil, output, output)
 	}()
 	await := func(phrase string) {
 		eventually(t, func(collect *assert.CollectT) { assert.Contains(collect, output.String(), phrase) })

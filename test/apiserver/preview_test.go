@@ -13,7 +13,8 @@ import (
 
 func TestPreview(t *testing.T) {
 	cluster := newCluster(newNamespace(t))
-	assertVerdict(t, cluster, unchanged, admitted, "preview: adds logs-data-0, logs-data-1, logs-masters-0, logs-masters-1, logs-masters-2")
+	assertVerdict(t, cluster, unchanged,
+		admitted, "preview: adds logs-data-0, logs-data-1, logs-masters-0, logs-masters-1, logs-masters-2")
 
 	output, err := kubectlApply(t, cluster)
 	require.NoError(t, err, output)
@@ -31,12 +32,17 @@ func TestPreview(t *testing.T) {
 	publishFacts(t, cluster, &v1.Facts{ElectedMaster: "logs-masters-1"})
 
 	assertVerdict(t, cluster, toVersion("3.5.0"), admitted,
-		"preview: restarts logs-data-1, logs-data-0, logs-masters-2, logs-masters-0, logs-masters-1, in this order, upgrading to 3.5.0")
-	assertVerdict(t, cluster, dataCount(1), admitted, "preview: drains and removes logs-data-1\n", "preview: nothing restarts")
-	assertVerdict(t, cluster, dataSize("20Gi"), admitted, "preview: grows the volumes of logs-data-0, logs-data-1 to 20Gi", "preview: nothing restarts")
-	assertVerdict(t, cluster, func(c *v1.SearchCluster) { c.Spec.NodeSets[0].Roles = []string{"cluster_manager"} }, admitted, "preview: nothing restarts")
+		"preview: restarts logs-data-1, logs-data-0, logs-masters-2, logs-masters-0, logs-masters-1, "+
+			"in this order, upgrading to 3.5.0")
+	assertVerdict(t, cluster, dataCount(1),
+		admitted, "preview: drains and removes logs-data-1\n", "preview: nothing restarts")
+	assertVerdict(t, cluster, dataSize("20Gi"),
+		admitted, "preview: grows the volumes of logs-data-0, logs-data-1 to 20Gi", "preview: nothing restarts")
+	assertVerdict(t, cluster, func(c *v1.SearchCluster) { c.Spec.NodeSets[0].Roles = []string{"cluster_manager"} },
+		admitted, "preview: nothing restarts")
 	assertVerdict(t, cluster, initOrder("prepare"), admitted, "preview: nothing restarts")
-	assertVerdict(t, cluster, func(c *v1.SearchCluster) { editSettings(c); c.Spec.Paused = true }, admitted, "wait until spec.paused is false")
+	assertVerdict(t, cluster, func(c *v1.SearchCluster) { editSettings(c); c.Spec.Paused = true },
+		admitted, "wait until spec.paused is false")
 
 	editSettings(cluster)
 	cluster.APIVersion, cluster.Kind = v1.GroupVersion.String(), v1.Kind

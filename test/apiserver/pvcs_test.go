@@ -14,7 +14,9 @@ import (
 	"github.com/shardwarden/shardwarden/internal/record"
 )
 
-func awaitPVC(t *testing.T, cluster *v1.SearchCluster, name string, check func(*assert.CollectT, *corev1.PersistentVolumeClaim)) {
+func awaitPVC(
+	t *testing.T, cluster *v1.SearchCluster, name string, check func(*assert.CollectT, *corev1.PersistentVolumeClaim),
+) {
 	t.Helper()
 	eventually(t, func(collect *assert.CollectT) {
 		check(collect, get[corev1.PersistentVolumeClaim](collect, cluster, name))
@@ -23,10 +25,13 @@ func awaitPVC(t *testing.T, cluster *v1.SearchCluster, name string, check func(*
 
 func TestPVCMetadataFollowsTheSpec(t *testing.T) {
 	cluster := runningCluster(t, func(c *v1.SearchCluster) {
-		c.Spec.NodeSets[1].Storage = v1.Storage{Labels: map[string]string{"backup": "daily"}, Annotations: map[string]string{"tier": "fast"}}
+		c.Spec.NodeSets[1].Storage = v1.Storage{
+			Labels: map[string]string{"backup": "daily"}, Annotations: map[string]string{"tier": "fast"},
+		}
 	})
 	pvc := addPVC(t, cluster, "data", 0, "", record.PVC{})
-	require.NoError(t, api.Patch(t.Context(), pvc, client.RawPatch("application/merge-patch+json", []byte(`{"metadata": {"labels": {"theirs": "kept"}}}`))))
+	relabel := client.RawPatch("application/merge-patch+json", []byte(`{"metadata": {"labels": {"theirs": "kept"}}}`))
+	require.NoError(t, api.Patch(t.Context(), pvc, relabel))
 	awaitPVC(t, cluster, pvc.Name, func(t *assert.CollectT, pvc *corev1.PersistentVolumeClaim) {
 		assert.Equal(t, []string{"daily", "fast"}, []string{pvc.Labels["backup"], pvc.Annotations["tier"]})
 	})
@@ -51,7 +56,9 @@ func TestPVCsGoWithTheClusterOnlyIfAsked(t *testing.T) {
 
 	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) { c.Spec.VolumeClaimPolicy.WhenDeleted = "" }))
 
-	awaitPVC(t, cluster, pvc.Name, func(t *assert.CollectT, pvc *corev1.PersistentVolumeClaim) { assert.Empty(t, pvc.OwnerReferences) })
+	awaitPVC(t, cluster, pvc.Name, func(t *assert.CollectT, pvc *corev1.PersistentVolumeClaim) {
+		assert.Empty(t, pvc.OwnerReferences)
+	})
 }
 
 func TestOnlyADrainedPVCIsDeletedAndOnlyByPolicy(t *testing.T) {
@@ -82,7 +89,8 @@ func TestStatusShowsTheDriversError(t *testing.T) {
 	awaitPVC(t, cluster, pvc.Name, func(collect *assert.CollectT, pvc *corev1.PersistentVolumeClaim) {
 		require.Equal(collect, "20Gi", pvc.Spec.Resources.Requests.Storage().String(), "it grows although no node runs")
 		pvc.Status.Conditions = []corev1.PersistentVolumeClaimCondition{{
-			Type: corev1.PersistentVolumeClaimControllerResizeError, Status: corev1.ConditionTrue, Message: "the disk is attached",
+			Type: corev1.PersistentVolumeClaimControllerResizeError, Status: corev1.ConditionTrue,
+			Message: "the disk is attached",
 		}}
 		assert.NoError(collect, api.Status().Update(t.Context(), pvc))
 	})
@@ -91,7 +99,8 @@ func TestStatusShowsTheDriversError(t *testing.T) {
 
 	require.NoError(t, update(t, cluster, dataSize("10Gi")))
 	awaitCondition(t, cluster, v1.ConditionReconciling, "PodCreating")
-	assert.Equal(t, "20Gi", get[corev1.PersistentVolumeClaim](t, cluster, pvc.Name).Spec.Resources.Requests.Storage().String(), "a request is never lowered")
+	requested := get[corev1.PersistentVolumeClaim](t, cluster, pvc.Name).Spec.Resources.Requests.Storage()
+	assert.Equal(t, "20Gi", requested.String(), "a request is never lowered")
 }
 
 func TestPDBsFollowRolesAndNeverOverlap(t *testing.T) {
@@ -110,17 +119,22 @@ func TestPDBsFollowRolesAndNeverOverlap(t *testing.T) {
 		})
 	}
 	awaitPDBs(map[string][]string{"logs-data": {"data"}, "logs-masters": {"masters"}, "logs-others": {"front"}})
-	assert.Equal(t, 2, get[policyv1.PodDisruptionBudget](t, cluster, "logs-data").Spec.MinAvailable.IntValue(), "health is not known")
-	assert.EqualValues(t, cluster.Spec.NodeSet("front").Count-1, get[policyv1.PodDisruptionBudget](t, cluster, "logs-others").Spec.MinAvailable.IntValue())
+	data := get[policyv1.PodDisruptionBudget](t, cluster, "logs-data")
+	assert.Equal(t, 2, data.Spec.MinAvailable.IntValue(), "health is not known")
+	others := get[policyv1.PodDisruptionBudget](t, cluster, "logs-others")
+	assert.EqualValues(t, cluster.Spec.NodeSet("front").Count-1, others.Spec.MinAvailable.IntValue())
 
-	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) { c.Spec.NodeSets[1].Roles = []string{"data", "master"} }))
+	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) {
+		c.Spec.NodeSets[1].Roles = []string{"data", "master"}
+	}))
 
 	awaitPDBs(map[string][]string{"logs-data": {"data", "masters"}, "logs-others": {"front"}})
 }
 
 func TestAPVCMadeBeforehandIsUsedAndNeverDeleted(t *testing.T) {
 	cluster := runningCluster(t, func(c *v1.SearchCluster) { c.Spec.VolumeClaimPolicy.WhenDeleted = v1.DeleteClaim })
-	theirs := addPVC(t, &v1.SearchCluster{ObjectMeta: metav1.ObjectMeta{Namespace: cluster.Namespace, Name: "other"}}, "data", 0, "", record.PVC{})
+	other := &v1.SearchCluster{ObjectMeta: metav1.ObjectMeta{Namespace: cluster.Namespace, Name: "other"}}
+	theirs := addPVC(t, other, "data", 0, "", record.PVC{})
 	theirs.ObjectMeta = metav1.ObjectMeta{Namespace: cluster.Namespace, Name: "data-logs-data-0"}
 	require.NoError(t, api.Create(t.Context(), theirs))
 	require.NoError(t, api.Create(t.Context(), &corev1.Pod{

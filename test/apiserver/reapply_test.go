@@ -26,11 +26,13 @@ spec:
 `
 
 func TestApplyingAgainFindsNoConflictAndNoDiff(t *testing.T) {
-	for name, flags := range map[string][]string{"client side": nil, "server side": {"--server-side", "--field-manager=gitops"}} {
+	modes := map[string][]string{"client side": nil, "server side": {"--server-side", "--field-manager=gitops"}}
+	for name, flags := range modes {
 		t.Run(name, func(t *testing.T) {
 			cluster := newCluster(newNamespace(t))
 			run := func(verb, manifest string) {
-				output, err := runKubectl(t.Context(), manifest, append([]string{verb, "-n", cluster.Namespace, "-f", "-"}, flags...)...)
+				output, err := runKubectl(t.Context(), manifest,
+					append([]string{verb, "-n", cluster.Namespace, "-f", "-"}, flags...)...)
 				require.NoError(t, err, output)
 			}
 			// Each changes the ordering record, or the map that holds it.

@@ -18,7 +18,9 @@ import (
 )
 
 func rule(verb, group, resource string, names ...string) rbacv1.PolicyRule {
-	return rbacv1.PolicyRule{Verbs: []string{verb}, APIGroups: []string{group}, Resources: []string{resource}, ResourceNames: names}
+	return rbacv1.PolicyRule{
+		Verbs: []string{verb}, APIGroups: []string{group}, Resources: []string{resource}, ResourceNames: names,
+	}
 }
 
 var writeClusters = rule("*", v1.GroupVersion.Group, "searchclusters")
@@ -30,7 +32,8 @@ func userWith(t *testing.T, namespace string, rules ...rbacv1.PolicyRule) client
 	require.NoError(t, api.Create(t.Context(), role))
 	require.NoError(t, api.Create(t.Context(), &rbacv1.RoleBinding{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: role.Name},
-		RoleRef:    rbacv1.RoleRef{Kind: "Role", Name: role.Name}, Subjects: []rbacv1.Subject{{Kind: "Group", Name: role.Name}},
+		RoleRef:    rbacv1.RoleRef{Kind: "Role", Name: role.Name},
+		Subjects:   []rbacv1.Subject{{Kind: "Group", Name: role.Name}},
 	}))
 	config := rest.CopyConfig(environment.Config)
 	config.Impersonate = rest.ImpersonationConfig{UserName: "member-of-" + role.Name, Groups: []string{role.Name}}
@@ -51,7 +54,9 @@ func editAs(t *testing.T, user client.Client, cluster *v1.SearchCluster, change 
 
 func fromIssuer(names ...string) func(*v1.SearchCluster) {
 	return func(c *v1.SearchCluster) {
-		c.Spec.Security.HTTPCertificate = v1.HTTPCertificate{IssuerRef: &v1.IssuerRef{Kind: "ClusterIssuer", Name: "company"}, ExtraNames: names}
+		c.Spec.Security.HTTPCertificate = v1.HTTPCertificate{
+			IssuerRef: &v1.IssuerRef{Kind: "ClusterIssuer", Name: "company"}, ExtraNames: names,
+		}
 	}
 }
 
@@ -64,16 +69,32 @@ func TestASpecGetsNoMoreThanItsAuthorCould(t *testing.T) {
 		"httpCertificate.issuerRef": {fromIssuer("bank.example.com"), rule("create", "cert-manager.io", "certificates")},
 		"spec.serviceAccountName":   {dataTemplate(`{"spec": {"serviceAccountName": "deployer"}}`), createPods},
 		"spec.serviceAccount":       {dataTemplate(`{"spec": {"serviceAccount": "deployer"}}`), createPods},
-		"volumes[0].hostPath":       {dataTemplate(`{"spec": {"volumes": [{"name": "a", "hostPath": {"path": "/mnt"}}]}}`), createPods},
-		"secret.secretName":         {dataTemplate(`{"spec": {"volumes": [{"name": "a", "secret": {"secretName": "cloud"}}]}}`), createPods},
-		"envFrom[0].secretRef":      {dataTemplate(`{"spec": {"containers": [{"name": "engine", "envFrom": [{"secretRef": {"name": "cloud"}}]}]}}`), readSecret},
-		"spec.secureSettings[0]":    {func(c *v1.SearchCluster) { c.Spec.SecureSettings = []v1.SecureSettings{{SecretName: "cloud"}} }, readSecret},
-		"spec.service.type":         {func(c *v1.SearchCluster) { c.Spec.Service.Type = "LoadBalancer" }, rule("create", "", "services")},
+		"volumes[0].hostPath": {
+			dataTemplate(`{"spec": {"volumes": [{"name": "a", "hostPath": {"path": "/mnt"}}]}}`),
+			createPods,
+		},
+		"secret.secretName": {
+			dataTemplate(`{"spec": {"volumes": [{"name": "a", "secret": {"secretName": "cloud"}}]}}`),
+			createPods,
+		},
+		"envFrom[0].secretRef": {
+			dataTemplate(`{"spec": {"containers": [{"name": "engine", "envFrom": [{"secretRef": {"name": "cloud"}}]}]}}`),
+			readSecret,
+		},
+		"spec.secureSettings[0]": {
+			func(c *v1.SearchCluster) { c.Spec.SecureSettings = []v1.SecureSettings{{SecretName: "cloud"}} },
+			readSecret,
+		},
+		"spec.service.type": {
+			func(c *v1.SearchCluster) { c.Spec.Service.Type = "LoadBalancer" },
+			rule("create", "", "services"),
+		},
 	} {
 		t.Run(field, func(t *testing.T) {
 			cluster := newCluster(newNamespace(t))
 			cluster.Spec.Security, cluster.Annotations = v1.Security{}, map[string]string{v1.AllowAnnotation: "requester-rights"}
-			limited, entitled := userWith(t, cluster.Namespace, writeClusters), userWith(t, cluster.Namespace, writeClusters, test.needs)
+			limited := userWith(t, cluster.Namespace, writeClusters)
+			entitled := userWith(t, cluster.Namespace, writeClusters, test.needs)
 			asking := cluster.DeepCopy()
 			test.change(asking)
 
@@ -96,15 +117,18 @@ func TestMoreNamesNeedTheRightAgain(t *testing.T) {
 	limited := userWith(t, cluster.Namespace, writeClusters)
 
 	require.NoError(t, editAs(t, limited, cluster, fromIssuer("b.example.com")))
-	require.ErrorContains(t, editAs(t, limited, cluster, fromIssuer("c.example.com")), "extraNames: gets a certificate for more names")
+	require.ErrorContains(t, editAs(t, limited, cluster, fromIssuer("c.example.com")),
+		"extraNames: gets a certificate for more names")
 }
 
 func TestBesideTheOperatorOtherCodeNeedsTheRightAgain(t *testing.T) {
-	cluster := storedCluster(t, "shardwarden-system", dataTemplate(`{"spec": {"serviceAccountName": "shardwarden-controller"}}`))
+	cluster := storedCluster(t, "shardwarden-system",
+		dataTemplate(`{"spec": {"serviceAccountName": "shardwarden-controller"}}`))
 	limited := userWith(t, cluster.Namespace, writeClusters)
 
 	require.NoError(t, editAs(t, limited, cluster, dataCount(3)))
-	require.ErrorContains(t, editAs(t, limited, cluster, func(c *v1.SearchCluster) { c.Spec.Image = "example.com/other:2.19.1" }),
+	otherImage := func(c *v1.SearchCluster) { c.Spec.Image = "example.com/other:2.19.1" }
+	require.ErrorContains(t, editAs(t, limited, cluster, otherImage),
 		`runs pods as service account "shardwarden-controller"`)
 	require.NoError(t, api.Delete(t.Context(), cluster))
 }
@@ -130,6 +154,7 @@ func TestTheBuiltInRolesCoverSearchClusters(t *testing.T) {
 		user := userWith(t, cluster.Namespace, rules...)
 
 		assert.Equal(t, name != "view", editAs(t, user, cluster, dataCount(3)) == nil, name)
-		assert.ErrorContains(t, user.Status().Update(t.Context(), get[v1.SearchCluster](t, cluster, cluster.Name)), "forbidden", name)
+		stored := get[v1.SearchCluster](t, cluster, cluster.Name)
+		assert.ErrorContains(t, user.Status().Update(t.Context(), stored), "forbidden", name)
 	}
 }

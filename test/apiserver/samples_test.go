@@ -18,7 +18,8 @@ import (
 // It finds the samples itself, so that none can be left out.
 func TestEverySampleIsAppliedAndTakenUp(t *testing.T) {
 	var samples []string
-	require.NoError(t, filepath.WalkDir(repo.Path("config/samples"), func(path string, entry fs.DirEntry, err error) error {
+	root := repo.Path("config/samples")
+	require.NoError(t, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			samples = append(samples, path)
 		}
@@ -43,7 +44,8 @@ func TestEverySampleIsAppliedAndTakenUp(t *testing.T) {
 				for _, cluster := range clusters.Items {
 					ready := meta.FindStatusCondition(cluster.Status.Conditions, v1.ConditionReady)
 					require.NotNil(collect, ready)
-					assert.NotContains(collect, []string{plan.ReasonInvalidSpec, "Unsupported", "EditUnchecked", "WriteRefused"}, ready.Reason, ready.Message)
+					refusals := []string{plan.ReasonInvalidSpec, "Unsupported", "EditUnchecked", "WriteRefused"}
+					assert.NotContains(collect, refusals, ready.Reason, ready.Message)
 				}
 			})
 			apply("diff")

@@ -12,7 +12,8 @@ import (
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 )
 
-var secretWatches = regexp.MustCompile(`(?m)^apiserver_longrunning_requests\{.*resource="secrets".*verb="WATCH".*\} (\d+)$`)
+var secretWatches = regexp.MustCompile(
+	`(?m)^apiserver_longrunning_requests\{.*resource="secrets".*verb="WATCH".*\} (\d+)$`)
 
 func countSecretWatches(t *testing.T) (count int) {
 	t.Helper()
@@ -31,7 +32,8 @@ func nameSecrets(cluster *v1.SearchCluster, sets int) {
 	for i := range sets {
 		set := v1.NodeSet{Name: fmt.Sprint("more", i), Count: 1, Roles: []string{"data"}}
 		for j := range 32 {
-			set.SecureSettings = append(set.SecureSettings, v1.SecureSettings{SecretName: v1.SecretName(fmt.Sprint("s-", i, "-", j))})
+			name := v1.SecretName(fmt.Sprint("s-", i, "-", j))
+			set.SecureSettings = append(set.SecureSettings, v1.SecureSettings{SecretName: name})
 		}
 		cluster.Spec.NodeSets = append(cluster.Spec.NodeSets, set)
 	}

@@ -55,11 +55,13 @@ func TestSecretsAreWrittenOnceAndGoWithThePVCs(t *testing.T) {
 	// There is no garbage collector here, so the PVC and the Secret that the cluster owns stay.
 	pvc := addPVC(t, cluster, "data", 0, "standard", record.PVC{})
 	require.NoError(t, api.Delete(t.Context(), cluster))
-	require.NoError(t, api.Patch(t.Context(), pvc, client.RawPatch("application/merge-patch+json", []byte(`{"metadata": {"finalizers": null}}`))))
+	release := client.RawPatch("application/merge-patch+json", []byte(`{"metadata": {"finalizers": null}}`))
+	require.NoError(t, api.Patch(t.Context(), pvc, release))
 	assert.Len(t, secretVersions(t, t, cluster.Namespace), 4)
 	require.NoError(t, api.Delete(t.Context(), pvc))
 	eventually(t, func(collect *assert.CollectT) {
-		assert.Equal(collect, map[string]string{"logs-security": first["logs-security"]}, secretVersions(collect, t, cluster.Namespace))
+		assert.Equal(collect, map[string]string{"logs-security": first["logs-security"]},
+			secretVersions(collect, t, cluster.Namespace))
 	})
 }
 
@@ -78,7 +80,8 @@ func TestAnIssuerWithoutCertManagerIsNamed(t *testing.T) {
 	cluster := runningCluster(t, func(c *v1.SearchCluster) {
 		c.Spec.Security = v1.Security{HTTPCertificate: v1.HTTPCertificate{IssuerRef: &v1.IssuerRef{Name: "company"}}}
 	})
-	assert.Contains(t, awaitCondition(t, cluster, v1.ConditionStalled, "CertificateIssuing"), "cert-manager is not installed")
+	assert.Contains(t, awaitCondition(t, cluster, v1.ConditionStalled, "CertificateIssuing"),
+		"cert-manager is not installed")
 }
 
 func TestSecureSettingsReachOnlyTheirNodeSet(t *testing.T) {
@@ -89,8 +92,11 @@ func TestSecureSettingsReachOnlyTheirNodeSet(t *testing.T) {
 	}
 	masters, data := revision(t, "masters"), revision(t, "data")
 
-	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) { c.Spec.NodeSets[1].SecureSettings = []v1.SecureSettings{{SecretName: "s3"}} }))
-	assert.Contains(t, awaitCondition(t, cluster, v1.ConditionReconciling, "SecretUnusable"), "the Secret s3 does not exist")
+	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) {
+		c.Spec.NodeSets[1].SecureSettings = []v1.SecureSettings{{SecretName: "s3"}}
+	}))
+	assert.Contains(t, awaitCondition(t, cluster, v1.ConditionReconciling, "SecretUnusable"),
+		"the Secret s3 does not exist")
 	assert.Equal(t, data, revision(t, "data"))
 
 	secret := addSecret(t, cluster.Namespace, "s3", map[string]string{"s3.client.default.secret_key": "first"})
@@ -114,17 +120,22 @@ func TestSecurityCanBeTakenBackUntilANodeHasRun(t *testing.T) {
 }
 
 func TestAHeldMasterKeepsThePluginsOfItsVersion(t *testing.T) {
-	cluster := runningCluster(t, func(c *v1.SearchCluster) { c.Spec.Plugins = []string{"https://example.com/a-2.19.1.zip"} })
+	cluster := runningCluster(t, func(c *v1.SearchCluster) {
+		c.Spec.Plugins = []string{"https://example.com/a-2.19.1.zip"}
+	})
 	awaitCondition(t, cluster, v1.ConditionReconciling, "PodCreating")
 	held := get[appsv1.StatefulSet](t, cluster, "logs-masters").Spec.Template
 	for _, set := range cluster.Spec.NodeSets {
-		addPVC(t, cluster, set.Name, 0, "standard", record.PVC{ClusterUUID: "uuid", HighestVersion: engine.VersionOf("2.19.1")})
+		addPVC(t, cluster, set.Name, 0, "standard", record.PVC{
+			ClusterUUID: "uuid", HighestVersion: engine.VersionOf("2.19.1"),
+		})
 	}
 	// A master that is no part of the cluster gets every part of an edit that its version can take.
 	addPod(t, cluster, "masters", 0, "", crashed)
 
 	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) {
-		c.Spec.Version, c.Spec.Plugins, c.Spec.Config = "2.19.2", []string{"https://example.com/a-2.19.2.zip"}, rawJSON(`{"node.attr.fixed": "yes"}`)
+		c.Spec.Version, c.Spec.Plugins = "2.19.2", []string{"https://example.com/a-2.19.2.zip"}
+		c.Spec.Config = rawJSON(`{"node.attr.fixed": "yes"}`)
 	}))
 
 	eventually(t, func(collect *assert.CollectT) {

@@ -36,7 +36,9 @@ func TestSystemIndicesAreProtectedOnlyWhereTheDataBeganSo(t *testing.T) {
 			}
 			awaitSettings("cluster.name")
 
-			require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) { c.Spec.Config = rawJSON(`{"node.attr.rack": "a"}`) }))
+			require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) {
+				c.Spec.Config = rawJSON(`{"node.attr.rack": "a"}`)
+			}))
 			awaitSettings("node.attr.rack")
 		})
 	}

@@ -48,7 +48,9 @@ func container(name, script string) corev1.Container {
 		Name: name, Image: "busybox", ImagePullPolicy: corev1.PullIfNotPresent,
 		Command:      []string{"sh", "-c", script},
 		VolumeMounts: []corev1.VolumeMount{{Name: Volume, MountPath: "/etc/istio"}},
-		Resources:    corev1.ResourceRequirements{Limits: corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("32Mi")}},
+		Resources: corev1.ResourceRequirements{
+			Limits: corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("32Mi")},
+		},
 		SecurityContext: &corev1.SecurityContext{
 			AllowPrivilegeEscalation: new(false), Capabilities: &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
 		},
@@ -56,7 +58,9 @@ func container(name, script string) corev1.Container {
 }
 
 // Configuration registers the injector, served at client, for namespaces with NamespaceLabel.
-func Configuration(client admissionregistrationv1.WebhookClientConfig) *admissionregistrationv1.MutatingWebhookConfiguration {
+func Configuration(
+	client admissionregistrationv1.WebhookClientConfig,
+) *admissionregistrationv1.MutatingWebhookConfiguration {
 	return &admissionregistrationv1.MutatingWebhookConfiguration{
 		ObjectMeta: metav1.ObjectMeta{Name: "shardwarden-test-injector"},
 		Webhooks: []admissionregistrationv1.MutatingWebhook{{
@@ -67,7 +71,9 @@ func Configuration(client admissionregistrationv1.WebhookClientConfig) *admissio
 			NamespaceSelector:       &metav1.LabelSelector{MatchLabels: map[string]string{NamespaceLabel: "true"}},
 			Rules: []admissionregistrationv1.RuleWithOperations{{
 				Operations: []admissionregistrationv1.OperationType{admissionregistrationv1.Create},
-				Rule:       admissionregistrationv1.Rule{APIGroups: []string{""}, APIVersions: []string{"v1"}, Resources: []string{"pods"}},
+				Rule: admissionregistrationv1.Rule{
+					APIGroups: []string{""}, APIVersions: []string{"v1"}, Resources: []string{"pods"},
+				},
 			}},
 		}},
 	}
