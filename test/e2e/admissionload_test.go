@@ -52,7 +52,8 @@ func (c *cluster) startAdmissionLoad() *admissionLoad {
 	// Unlike client-go's REST client, this one neither throttles nor retries.
 	sender, err := rest.HTTPClientFor(restConfig)
 	require.NoError(c.t, err)
-	address := fmt.Sprintf("%s/apis/%s/namespaces/%s/searchclusters/%s?dryRun=All", restConfig.Host, v1.GroupVersion, c.namespace, clusterName)
+	address := fmt.Sprintf("%s/apis/%s/namespaces/%s/searchclusters/%s?dryRun=All",
+		restConfig.Host, v1.GroupVersion, c.namespace, clusterName)
 	ctx := c.t.Context()
 	running, end := context.WithCancel(ctx)
 	load, started := &admissionLoad{end: end}, time.Now()
@@ -71,7 +72,8 @@ func (c *cluster) startAdmissionLoad() *admissionLoad {
 func dryRunEdit(ctx context.Context, sender *http.Client, address string) error {
 	ctx, cancel := context.WithTimeout(ctx, admissionTimeout)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPatch, address, strings.NewReader(`{"spec": {"changeBudget": {"maxSurge": 1}}}`))
+	patch := strings.NewReader(`{"spec": {"changeBudget": {"maxSurge": 1}}}`)
+	request, err := http.NewRequestWithContext(ctx, http.MethodPatch, address, patch)
 	if err != nil {
 		return err
 	}

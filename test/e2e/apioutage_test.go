@@ -23,7 +23,8 @@ func TestAvailabilityOfAnUpgradeWhenTheAPIServerRestarts(t *testing.T) {
 	c.createIndex("events", 2, 1)
 	c.awaitGreen()
 	uuid, original := c.uuid(t), c.podUIDs()
-	controllerRestarts, webhookRestarts := restarts(operatorPods(t.Context(), t, "controller")), restarts(operatorPods(t.Context(), t, "webhook"))
+	controllerRestarts := restarts(operatorPods(t.Context(), t, "controller"))
+	webhookRestarts := restarts(operatorPods(t.Context(), t, "webhook"))
 	c.startTraffic("events")
 	early := c.watchPods()
 
@@ -36,7 +37,8 @@ func TestAvailabilityOfAnUpgradeWhenTheAPIServerRestarts(t *testing.T) {
 		require.NotEmpty(t, pod.Status.ContainerStatuses)
 		assert.NotNil(t, pod.Status.ContainerStatuses[0].State.Running)
 	})
-	output, err := exec.CommandContext(t.Context(), repo.Path("hack", "cluster"), "restart-api", outageSeconds).CombinedOutput()
+	restart := exec.CommandContext(t.Context(), repo.Path("hack", "cluster"), "restart-api", outageSeconds)
+	output, err := restart.CombinedOutput()
 	require.NoError(t, err, string(output))
 	t.Log(time.Now().Format(time.TimeOnly), "the API server is back")
 	// The first watch is backing off, and could miss a deletion.
@@ -46,13 +48,16 @@ func TestAvailabilityOfAnUpgradeWhenTheAPIServerRestarts(t *testing.T) {
 	c.refused(setVersion("2.19.1"), stoppedEarly[0]+" has already run 3.5.0")
 	c.awaitGreen()
 
-	assert.Equal(t, map[string]string{"logs-nodes-0": "3.5.0", "logs-nodes-1": "3.5.0", "logs-nodes-2": "3.5.0"}, c.versions(t))
+	upgraded := map[string]string{"logs-nodes-0": "3.5.0", "logs-nodes-1": "3.5.0", "logs-nodes-2": "3.5.0"}
+	assert.Equal(t, upgraded, c.versions(t))
 	assert.Equal(t, uuid, c.uuid(t))
-	assert.ElementsMatch(t, []string{"logs-nodes-0", "logs-nodes-1", "logs-nodes-2"}, append(stoppedEarly, late.stops()...))
+	stopped := append(stoppedEarly, late.stops()...)
+	assert.ElementsMatch(t, []string{"logs-nodes-0", "logs-nodes-1", "logs-nodes-2"}, stopped)
 	assert.Zero(t, restarts(c.pods(t)))
 	assert.Equal(t, 1, late.mostDownAtOnce())
 	c.assertUndisturbed()
 	c.assertNoTrace()
-	assert.Greater(t, restarts(operatorPods(t.Context(), t, "controller")), controllerRestarts, "a controller that loses its lease exits")
+	assert.Greater(t, restarts(operatorPods(t.Context(), t, "controller")), controllerRestarts,
+		"a controller that loses its lease exits")
 	assert.Equal(t, webhookRestarts, restarts(operatorPods(t.Context(), t, "webhook")), "the webhook outlasts the outage")
 }

@@ -18,7 +18,8 @@ import (
 
 // fillVolume takes space on the first node's data volume with a file, which is quicker than indexing it.
 func (c *cluster) fillVolume(mebibytes int) {
-	c.kubectl("exec", "logs-nodes-0", "-c", "engine", "--", "bash", "-c", fmt.Sprintf("head -c %d /dev/zero > /usr/share/opensearch/data/filler", mebibytes<<20))
+	c.kubectl("exec", "logs-nodes-0", "-c", "engine", "--",
+		"bash", "-c", fmt.Sprintf("head -c %d /dev/zero > /usr/share/opensearch/data/filler", mebibytes<<20))
 }
 
 func (c *cluster) awaitScale(state v1.AutoscalingState, count int32, size string) {
@@ -27,7 +28,8 @@ func (c *cluster) awaitScale(state v1.AutoscalingState, count int32, size string
 	eventually(c.t, want, func(t *assert.CollectT) {
 		decisions := c.status(t).Autoscaling
 		require.Len(t, decisions, 1)
-		assert.Equal(t, want, fmt.Sprint(decisions[0].State, decisions[0].Count, " ", &decisions[0].Size), decisions[0].Message)
+		assert.Equal(t, want, fmt.Sprint(decisions[0].State, decisions[0].Count, " ", &decisions[0].Size),
+			decisions[0].Message)
 	})
 	c.awaitReady()
 }
@@ -54,12 +56,14 @@ func TestFullVolumeGrowsAndThenAddsANode(t *testing.T) {
 	c.awaitScale(v1.AutoscalingSteady, 2, "192Mi")
 	assert.Equal(t, "192Mi 192Mi", c.capacities())
 	assert.Len(t, c.versions(t), 2)
-	assert.Equal(t, "1 1 128Mi", c.kubectl("get", "searchcluster", clusterName, "-o", "jsonpath={.metadata.generation} {.spec.nodeSets[0].count} {.spec.nodeSets[0].storage.size}"))
+	assert.Equal(t, "1 1 128Mi", c.kubectl("get", "searchcluster", clusterName,
+		"-o", "jsonpath={.metadata.generation} {.spec.nodeSets[0].count} {.spec.nodeSets[0].storage.size}"))
 
 	t.Log("a lost status shrinks nothing")
 	c.fillVolume(0)
 	c.awaitScale(v1.AutoscalingCalm, 2, "192Mi")
-	c.kubectl("patch", "searchcluster", clusterName, "--subresource=status", "--type=merge", "-p", `{"status": {"autoscaling": null}}`)
+	c.kubectl("patch", "searchcluster", clusterName, "--subresource=status", "--type=merge",
+		"-p", `{"status": {"autoscaling": null}}`)
 	c.awaitScale(v1.AutoscalingCalm, 2, "192Mi")
 
 	t.Log("admission judges the nodes that run")

@@ -11,7 +11,8 @@ import (
 )
 
 func controllerMetrics(c *cluster) string {
-	pod := strings.TrimSpace(kubectl(c.t, "-n", operatorNamespace, "get", "pods", "-l", "app.kubernetes.io/component=controller", "-o", "jsonpath={.items[0].metadata.name}"))
+	pod := strings.TrimSpace(kubectl(c.t, "-n", operatorNamespace, "get", "pods",
+		"-l", "app.kubernetes.io/component=controller", "-o", "jsonpath={.items[0].metadata.name}"))
 	return kubectl(c.t, "get", "--raw", "/api/v1/namespaces/"+operatorNamespace+"/pods/"+pod+":8080/proxy/metrics")
 }
 
@@ -24,7 +25,8 @@ func stripCRD(c *cluster) {
 	)
 	t := c.t
 	fix := func() {
-		kubectl(t, "patch", crd, "--type=json", "-p", `[{"op": "add", "path": "/spec/versions/0/subresources", "value": {"status": {}}}]`)
+		kubectl(t, "patch", crd, "--type=json",
+			"-p", `[{"op": "add", "path": "/spec/versions/0/subresources", "value": {"status": {}}}]`)
 	}
 	t.Cleanup(fix)
 	before := c.podUIDs()
@@ -43,9 +45,11 @@ func stripCRD(c *cluster) {
 	eventually(t, "the controller has taken the edit up", func(collect *assert.CollectT) {
 		assert.Contains(collect, c.kubectl("get", "configmap", "logs-record", "-o", "yaml"), "node.attr.edited")
 	})
-	assert.NotContains(t, c.kubectl("get", "configmaps", "-l", "shardwarden.dev/revision", "-o", "yaml"), "node.attr.edited", "the template is held")
+	assert.NotContains(t, c.kubectl("get", "configmaps", "-l", "shardwarden.dev/revision", "-o", "yaml"),
+		"node.attr.edited", "the template is held")
 	assert.Equal(t, before, c.podUIDs())
-	assert.NotContains(t, kubectl(t, "-n", operatorNamespace, "logs", "deployment/shardwarden-controller"), `\"logs\" not found`)
+	assert.NotContains(t, kubectl(t, "-n", operatorNamespace, "logs", "deployment/shardwarden-controller"),
+		`\"logs\" not found`)
 
 	fix()
 	c.awaitGreen()

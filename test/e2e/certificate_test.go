@@ -55,23 +55,27 @@ func renewThroughCertManager(t testing.TB) {
 }
 
 func renewSelfSigned(t testing.TB) {
-	kubectl(t, "-n", operatorNamespace, "patch", "secret", certificateSecret, "--type=json", "-p", `[{"op": "remove", "path": "/data/tls.crt"}]`)
+	kubectl(t, "-n", operatorNamespace, "patch", "secret", certificateSecret, "--type=json",
+		"-p", `[{"op": "remove", "path": "/data/tls.crt"}]`)
 }
 
 // refreshWebhookVolumes changes the pods, which makes the kubelet do now what it would do within a minute anyway.
 func refreshWebhookVolumes(t testing.TB) {
-	kubectl(t, "-n", operatorNamespace, "annotate", "pods", "-l", webhookPods, "--overwrite", "shardwarden.test/poke="+rand.Text())
+	kubectl(t, "-n", operatorNamespace, "annotate", "pods",
+		"-l", webhookPods, "--overwrite", "shardwarden.test/poke="+rand.Text())
 }
 
 // assertRenewalWithoutRestart checks that every replica moves to a new certificate while admission goes on working.
 func assertRenewalWithoutRestart(t testing.TB, renew func(testing.TB)) {
 	c := newCluster(t, nodeSet("nodes", 3))
 	assertAdmissionWorks := func() {
-		output, _ := c.tryApply(func(spec *v1.SearchClusterSpec) { spec.NodeSets[0].Roles = []string{"data"} }, "--dry-run=server")
+		dropMasters := func(spec *v1.SearchClusterSpec) { spec.NodeSets[0].Roles = []string{"data"} }
+		output, _ := c.tryApply(dropMasters, "--dry-run=server")
 		assert.Regexp(t, `(?s)is refused.*no node can be elected master`, output)
 	}
 	describePods := func() string {
-		return kubectl(t, "-n", operatorNamespace, "get", "pods", "-l", webhookPods, "-o", "jsonpath={.items[*].metadata.uid} {.items[*].status.containerStatuses[*].restartCount}")
+		return kubectl(t, "-n", operatorNamespace, "get", "pods", "-l", webhookPods,
+			"-o", "jsonpath={.items[*].metadata.uid} {.items[*].status.containerStatuses[*].restartCount}")
 	}
 	assertAdmissionWorks()
 	podsBefore, certificateBefore := describePods(), storedCertificate(t.Context(), t)
@@ -121,10 +125,12 @@ func fingerprint(certificate *x509.Certificate) string {
 
 // forward returns a loopback address that leads to a webhook pod. It is good for one connection.
 func forward(ctx context.Context, t require.TestingT, pod string) (address string, stop func()) {
-	command := exec.CommandContext(ctx, "kubectl", "-n", operatorNamespace, "port-forward", "--address=127.0.0.1", pod, ":9443")
+	command := exec.CommandContext(ctx, "kubectl", "-n", operatorNamespace, "port-forward",
+		"--address=127.0.0.1", pod, ":9443")
 	stdout, err := command.StdoutPipe()
 	require.NoError(t, err)
 	require.NoError(t, command.Start())
 	line, _ := bufio.NewReader(stdout).ReadString('\n') // on failure the address is empty, and dialling it fails
-	return regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(line), func() { _, _ = command.Process.Kill(), command.Wait() }
+	address = regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(line)
+	return address, func() { _, _ = command.Process.Kill(), command.Wait() }
 }

@@ -37,9 +37,11 @@ type cluster struct {
 func nodeSet(name string, count int32, roles ...string) v1.NodeSet {
 	return v1.NodeSet{
 		Name: name, Count: count, Roles: roles,
-		Resources: corev1.ResourceRequirements{Limits: corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("1536Mi")}},
-		Heap:      new(resource.MustParse("384Mi")),
-		Storage:   v1.Storage{Size: new(resource.MustParse("1Gi")), StorageClassName: new("standard")},
+		Resources: corev1.ResourceRequirements{
+			Limits: corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("1536Mi")},
+		},
+		Heap:    new(resource.MustParse("384Mi")),
+		Storage: v1.Storage{Size: new(resource.MustParse("1Gi")), StorageClassName: new("standard")},
 	}
 }
 
@@ -78,7 +80,9 @@ func newCluster(t testing.TB, sets ...v1.NodeSet) *cluster {
 	return &cluster{t: t, namespace: namespace, manifest: &v1.SearchCluster{
 		TypeMeta:   metav1.TypeMeta{APIVersion: v1.GroupVersion.String(), Kind: v1.Kind},
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: clusterName, Annotations: map[string]string{}},
-		Spec:       v1.SearchClusterSpec{Engine: v1.OpenSearch, Version: "2.19.1", Security: v1.Security{Enabled: new(false)}, NodeSets: sets},
+		Spec: v1.SearchClusterSpec{
+			Engine: v1.OpenSearch, Version: "2.19.1", Security: v1.Security{Enabled: new(false)}, NodeSets: sets,
+		},
 	}}
 }
 
@@ -191,7 +195,8 @@ func (c *cluster) awaitCondition(kind string, status metav1.ConditionStatus, rea
 
 func (c *cluster) pods(t require.TestingT) map[string]*corev1.Pod {
 	var list corev1.PodList
-	require.NoError(t, api.List(c.t.Context(), &list, client.InNamespace(c.namespace), client.HasLabels{names.NodeSetLabel}))
+	err := api.List(c.t.Context(), &list, client.InNamespace(c.namespace), client.HasLabels{names.NodeSetLabel})
+	require.NoError(t, err)
 	pods := map[string]*corev1.Pod{}
 	for i := range list.Items {
 		pods[list.Items[i].Name] = &list.Items[i]

@@ -52,17 +52,23 @@ type podDriver struct {
 func (d podDriver) Release() engine.Release { return d.release }
 
 func (d podDriver) Nodes() []string {
-	return []string{names.Pod(clusterName, contractSet, 0), names.Pod(clusterName, contractSet, 1), names.Pod(clusterName, contractSet, 2)}
+	return []string{
+		names.Pod(clusterName, contractSet, 0),
+		names.Pod(clusterName, contractSet, 1),
+		names.Pod(clusterName, contractSet, 2),
+	}
 }
 
 func (d podDriver) Endpoint(node string) (http.RoundTripper, string) {
-	proxy := clientset.CoreV1().RESTClient().Get().Namespace(d.namespace).Resource("pods").Name(node + ":" + strconv.Itoa(names.HTTPPort)).URL()
+	proxy := clientset.CoreV1().RESTClient().Get().Namespace(d.namespace).
+		Resource("pods").Name(node + ":" + strconv.Itoa(names.HTTPPort)).URL()
 	proxy.Path = path.Join(proxy.Path, "proxy")
 	return d.transport, proxy.String()
 }
 
 func (d podDriver) scale(t *testing.T, count int) {
-	kubectl(t, "-n", d.namespace, "scale", "statefulset", names.StatefulSet(clusterName, contractSet), "--replicas="+strconv.Itoa(count))
+	kubectl(t, "-n", d.namespace, "scale", "statefulset", names.StatefulSet(clusterName, contractSet),
+		"--replicas="+strconv.Itoa(count))
 }
 
 func (d podDriver) Stop(t *testing.T, nodes ...string) {

@@ -59,7 +59,8 @@ func (c *cluster) call(t require.TestingT, method, path, body string, result any
 }
 
 func (c *cluster) createIndex(name string, shards, replicas int) {
-	c.call(c.t, http.MethodPut, "/"+name, fmt.Sprintf(`{"settings": {"number_of_shards": %d, "number_of_replicas": %d}}`, shards, replicas), nil)
+	settings := fmt.Sprintf(`{"settings": {"number_of_shards": %d, "number_of_replicas": %d}}`, shards, replicas)
+	c.call(c.t, http.MethodPut, "/"+name, settings, nil)
 }
 
 func (c *cluster) health(t require.TestingT) string {
@@ -105,7 +106,8 @@ func (c *cluster) assertNoTrace() {
 		}
 	}
 	var exclusions map[string]any
-	c.call(c.t, http.MethodGet, "/_cluster/state/metadata?filter_path=metadata.cluster_coordination.voting_config_exclusions.node_name", "", &exclusions)
+	path := "/_cluster/state/metadata?filter_path=metadata.cluster_coordination.voting_config_exclusions.node_name"
+	c.call(c.t, http.MethodGet, path, "", &exclusions)
 	assert.Empty(c.t, exclusions)
 }
 

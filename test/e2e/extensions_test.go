@@ -32,23 +32,28 @@ func zipOf(t testing.TB, files map[string]string) string {
 	return archive.String()
 }
 
-// idlePlugin is a plugin of one class, `public class Idle extends Plugin {}`, assembled here so that the test needs no compiler.
+// idlePlugin is a plugin of one class, `public class Idle extends Plugin {}`, assembled here so that the
+// test needs no compiler.
 func idlePlugin(t testing.TB, engine v1.Engine, version string) string {
 	product := strings.ToLower(string(engine))
 	class := []byte("\xca\xfe\xba\xbe\x00\x00\x00\x34\x00\x0a") // Java 8, and nine constants
 	for _, text := range []string{"Idle", "org/" + product + "/plugins/Plugin", "<init>", "()V", "Code"} {
 		class = append(binary.BigEndian.AppendUint16(append(class, 1), uint16(len(text))), text...)
 	}
-	class = append(class, "\x07\x00\x01\x07\x00\x02\x0c\x00\x03\x00\x04\x0a\x00\x07\x00\x08"+ // the two classes, and the parent's constructor
-		"\x00\x21\x00\x06\x00\x07\x00\x00\x00\x00"+ // a public class without interfaces or fields
-		"\x00\x01\x00\x01\x00\x03\x00\x04\x00\x01"+ // one public constructor
-		"\x00\x05\x00\x00\x00\x11\x00\x01\x00\x01\x00\x00\x00\x05\x2a\xb7\x00\x09\xb1\x00\x00\x00\x00"+ // which calls the parent's
-		"\x00\x00"...)
+	class = append(class,
+		"\x07\x00\x01\x07\x00\x02\x0c\x00\x03\x00\x04\x0a\x00\x07\x00\x08"+ // both classes; the parent's constructor
+			"\x00\x21\x00\x06\x00\x07\x00\x00\x00\x00"+ // a public class without interfaces or fields
+			"\x00\x01\x00\x01\x00\x03\x00\x04\x00\x01"+ // one public constructor
+			"\x00\x05\x00\x00\x00\x11\x00\x01\x00\x01\x00\x00\x00\x05"+ // with five bytes of code,
+			"\x2a\xb7\x00\x09\xb1\x00\x00\x00\x00"+ // which call the parent's
+			"\x00\x00"...)
+	descriptor := fmt.Sprintf("name=idle\ndescription=Does nothing\nversion=1\nclassname=Idle\n"+
+		"java.version=11\n%s.version=%s\n", product, version)
 	return zipOf(t, map[string]string{
 		// As repository-s3 has. The installer gives this folder the owner of its parent.
 		"config/idle.yml":              "idle: true\n",
 		"idle.jar":                     zipOf(t, map[string]string{"Idle.class": string(class)}),
-		"plugin-descriptor.properties": fmt.Sprintf("name=idle\ndescription=Does nothing\nversion=1\nclassname=Idle\njava.version=11\n%s.version=%s\n", product, version),
+		"plugin-descriptor.properties": descriptor,
 	})
 }
 
@@ -61,7 +66,9 @@ func TestSecureSettingsAndPlugins(t *testing.T) {
 			"initContainers": [{"name": "prepare", "volumeMounts": [{"name": "zips", "mountPath": "/plugins"}]}]}}`)
 		// The engine refuses to start with a setting that it does not know, and these are known without a plugin.
 		setting := map[v1.Engine]string{v1.OpenSearch: "keystore.seed", v1.Elasticsearch: "bootstrap.password"}[engine]
-		extended.SecureSettings = []v1.SecureSettings{{SecretName: "keys", Entries: []v1.SecureSetting{{Key: "KEY", Setting: setting}}}}
+		extended.SecureSettings = []v1.SecureSettings{
+			{SecretName: "keys", Entries: []v1.SecureSetting{{Key: "KEY", Setting: setting}}},
+		}
 		c := newSecuredCluster(t, engine, version, nodeSet("nodes", 1), extended)
 		c.putSecret("zips", map[string]string{"placeholder": ""})
 		zips := c.secret(t, "zips")
@@ -69,7 +76,9 @@ func TestSecureSettingsAndPlugins(t *testing.T) {
 		require.NoError(t, api.Update(t.Context(), zips))
 
 		c.apply(func(*v1.SearchClusterSpec) {})
-		eventually(t, "the missing Secret is named", func(t *assert.CollectT) { assert.Contains(t, c.status(t).WaitingFor, "the Secret keys does not exist") })
+		eventually(t, "the missing Secret is named", func(t *assert.CollectT) {
+			assert.Contains(t, c.status(t).WaitingFor, "the Secret keys does not exist")
+		})
 		c.putSecret("keys", map[string]string{"KEY": value})
 		c.awaitGreen()
 		var plugins []struct{ Name, Component string }
@@ -81,12 +90,15 @@ func TestSecureSettingsAndPlugins(t *testing.T) {
 		t.Log("a new value restarts only the node set that uses it")
 		before := c.podUIDs()
 		c.putSecret("keys", map[string]string{"KEY": value + "!"})
-		eventually(t, "the pod is replaced", func(t *assert.CollectT) { assert.NotEqual(t, before["logs-data-0"], c.podUIDs()["logs-data-0"]) })
+		eventually(t, "the pod is replaced", func(t *assert.CollectT) {
+			assert.NotEqual(t, before["logs-data-0"], c.podUIDs()["logs-data-0"])
+		})
 		eventually(t, "and is back", func(t *assert.CollectT) { assert.Len(t, c.versions(t), 2) })
 		c.awaitGreen()
 		assert.Equal(t, before["logs-nodes-0"], c.podUIDs()["logs-nodes-0"])
 		if engine == v1.Elasticsearch {
-			assert.Equal(t, http.StatusOK, c.statusFor("elastic:"+value+"!", "logs-data-0.logs-nodes", http.MethodGet, "/_cluster/health"))
+			assert.Equal(t, http.StatusOK,
+				c.statusFor("elastic:"+value+"!", "logs-data-0.logs-nodes", http.MethodGet, "/_cluster/health"))
 		}
 		assert.Equal(t, 1, strings.Count(c.kubectl("get", "secrets", "-o", "name"), "logs-keystore-"))
 		c.assertNoLeak(value)

@@ -26,7 +26,8 @@ func TestAvailabilityOfADrainWhenTheLeaderCrashes(t *testing.T) {
 	scaleController(t, "2")
 	c := startCluster(t, nodeSet("nodes", 1), nodeSet("data", 1, "data"))
 	c.createIndex("events", 4, 0)
-	c.call(t, http.MethodPut, "/pinned", `{"settings": {"number_of_replicas": 0, "routing.allocation.require._name": "logs-data-0"}}`, nil)
+	c.call(t, http.MethodPut, "/pinned",
+		`{"settings": {"number_of_replicas": 0, "routing.allocation.require._name": "logs-data-0"}}`, nil)
 	c.awaitGreen()
 	require.Contains(t, c.indicesOn(t, "logs-data-0"), "events")
 	c.startTraffic("events", "pinned")
@@ -34,7 +35,9 @@ func TestAvailabilityOfADrainWhenTheLeaderCrashes(t *testing.T) {
 
 	c.apply(setCount("data", 0))
 	assert.Contains(t, c.awaitStalled("Drained"), "cannot leave logs-data-0")
-	eventually(t, "all but the pinned shard have moved", func(t *assert.CollectT) { assert.Equal(t, []string{"pinned"}, c.indicesOn(t, "logs-data-0")) })
+	eventually(t, "all but the pinned shard have moved", func(t *assert.CollectT) {
+		assert.Equal(t, []string{"pinned"}, c.indicesOn(t, "logs-data-0"))
+	})
 
 	leader, _ := controllerLease(t.Context(), t)
 	replicas := operatorPods(t.Context(), t, "controller")
@@ -54,7 +57,8 @@ func TestAvailabilityOfADrainWhenTheLeaderCrashes(t *testing.T) {
 		assert.Regexp(t, `reconcile_total\{controller="searchcluster",result="requeue_after"\} [1-9]`, controllerMetrics(c))
 	})
 	_, taken := controllerLease(t.Context(), t)
-	t.Log("the lease was taken", taken.AcquireTime.Sub(abandoned.RenewTime.Time).Round(time.Second), "after its last renewal")
+	t.Log("the lease was taken", taken.AcquireTime.Sub(abandoned.RenewTime.Time).Round(time.Second),
+		"after its last renewal")
 	assert.Empty(t, pods.stops(), "a node that holds a shard stays")
 	assert.Equal(t, []string{"pinned"}, c.indicesOn(t, "logs-data-0"))
 
@@ -90,9 +94,11 @@ func crash(t testing.TB, pod *corev1.Pod) {
 	pod.Spec.EphemeralContainers = []corev1.EphemeralContainer{{
 		TargetContainerName: "controller",
 		EphemeralContainerCommon: corev1.EphemeralContainerCommon{
-			Name: "crash", Image: "busybox", ImagePullPolicy: corev1.PullIfNotPresent, Command: []string{"sh", "-c", "kill -ABRT 1"},
+			Name: "crash", Image: "busybox", ImagePullPolicy: corev1.PullIfNotPresent,
+			Command: []string{"sh", "-c", "kill -ABRT 1"},
 			SecurityContext: &corev1.SecurityContext{
-				RunAsUser: new(int64(65532)), AllowPrivilegeEscalation: new(false), Capabilities: &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
+				RunAsUser: new(int64(65532)), AllowPrivilegeEscalation: new(false),
+				Capabilities: &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
 			},
 		},
 	}}

@@ -74,7 +74,8 @@ func reportGrowth(b *testing.B, small, large fleetFigures) {
 		return // that run was not selected
 	}
 	grown := func(what, unit string, of func(fleetFigures) float64) {
-		figure.AtMost(b, fmt.Sprintf("Growth, 100 to 1,000 clusters: %s (%.3g to %.3g %s)", what, of(small), of(large), unit), of(large)/of(small), 10, "times")
+		title := fmt.Sprintf("Growth, 100 to 1,000 clusters: %s (%.3g to %.3g %s)", what, of(small), of(large), unit)
+		figure.AtMost(b, title, of(large)/of(small), 10, "times")
 	}
 	grown("time to all StatefulSets", "s", func(f fleetFigures) float64 { return f.created })
 	grown("CPU to make them", "s", func(f fleetFigures) float64 { return f.createCPU })
@@ -145,7 +146,8 @@ func crowdedNamespace(b *testing.B, secrets int) (namespace string) {
 			data := make([]byte, 10<<10)
 			_, _ = rand.Read(data) // it never fails
 			return api.Create(ctx, &corev1.Secret{
-				ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: fmt.Sprint("unrelated-", i)}, Data: map[string][]byte{"data": data},
+				ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: fmt.Sprint("unrelated-", i)},
+				Data:       map[string][]byte{"data": data},
 			})
 		})
 	}
@@ -159,7 +161,8 @@ func applyFleet(b *testing.B, namespace string, clusters int) time.Duration {
 	for i := range clusters {
 		fmt.Fprintf(&manifests, fleetMember, i)
 	}
-	sets, err := clientset.AppsV1().StatefulSets(namespace).Watch(b.Context(), metav1.ListOptions{ResourceVersion: "0", TimeoutSeconds: new(int64(2 * patience.Seconds()))})
+	options := metav1.ListOptions{ResourceVersion: "0", TimeoutSeconds: new(int64(2 * patience.Seconds()))}
+	sets, err := clientset.AppsV1().StatefulSets(namespace).Watch(b.Context(), options)
 	require.NoError(b, err)
 	defer sets.Stop()
 	began, ended := time.Now(), make(chan time.Time, 1)

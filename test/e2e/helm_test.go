@@ -91,7 +91,8 @@ func TestThePackagedChart(t *testing.T) {
 	deploy := func(version string) {
 		helm.run(c.namespace, "upgrade", "--install", "logs", "./logs", "--set", "version="+version)
 		status := c.status(t)
-		require.True(t, meta.IsStatusConditionTrue(status.Conditions, v1.ConditionReady), "Helm has waited for it: %s", status.WaitingFor)
+		require.True(t, meta.IsStatusConditionTrue(status.Conditions, v1.ConditionReady), "Helm has waited for it: %s",
+			status.WaitingFor)
 		require.Equal(t, version, status.Version)
 	}
 	deploy("2.19.1")
@@ -117,7 +118,8 @@ func TestThePackagedChart(t *testing.T) {
 
 	describe := func() string {
 		return c.kubectl("get", "pods,pvc,statefulsets", "-l", "shardwarden.dev/node-set", "-o",
-			"jsonpath={.items[*].metadata['uid','generation','deletionTimestamp']} {.items[*].status.containerStatuses[*].restartCount}")
+			"jsonpath={.items[*].metadata['uid','generation','deletionTimestamp']} "+
+				"{.items[*].status.containerStatuses[*].restartCount}")
 	}
 	before := describe()
 	require.Contains(t, before, string(c.podUIDs()["logs-nodes-0"]))
@@ -130,7 +132,8 @@ func TestThePackagedChart(t *testing.T) {
 	}
 	// An edit that restarts nothing shows that the new controller has been over the cluster.
 	awaitAPass := func(maxSurge int) {
-		c.kubectl("patch", "searchcluster", clusterName, "--type=merge", "-p", fmt.Sprintf(`{"spec": {"changeBudget": {"maxSurge": %d}}}`, maxSurge))
+		patch := fmt.Sprintf(`{"spec": {"changeBudget": {"maxSurge": %d}}}`, maxSurge)
+		c.kubectl("patch", "searchcluster", clusterName, "--type=merge", "-p", patch)
 		c.awaitReady()
 	}
 
@@ -158,10 +161,12 @@ func TestThePackagedChart(t *testing.T) {
 func assertTheOperatorIsQuiet(c *cluster) {
 	t := c.t
 	logs := func() []string {
-		return strings.Split(kubectl(t, "-n", operatorNamespace, "logs", "-l", "app.kubernetes.io/name=shardwarden", "--tail=-1"), "\n")
+		text := kubectl(t, "-n", operatorNamespace, "logs", "-l", "app.kubernetes.io/name=shardwarden", "--tail=-1")
+		return strings.Split(text, "\n")
 	}
 	passes := func() int {
-		match := regexp.MustCompile(`reconcile_total\{controller="searchcluster",result="requeue_after"\} (\d+)`).FindStringSubmatch(controllerMetrics(c))
+		requeues := regexp.MustCompile(`reconcile_total\{controller="searchcluster",result="requeue_after"\} (\d+)`)
+		match := requeues.FindStringSubmatch(controllerMetrics(c))
 		require.NotNil(t, match)
 		count, err := strconv.Atoi(match[1])
 		require.NoError(t, err)

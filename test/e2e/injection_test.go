@@ -28,7 +28,8 @@ func injectInto(t testing.TB, namespace string) {
 	home := newNamespace(t)
 	manifest, err := os.ReadFile(repo.Path("test/e2e/testdata/injector.yaml"))
 	require.NoError(t, err)
-	output, err := runKubectl(t.Context(), strings.ReplaceAll(string(manifest), "NAMESPACE", home), "-n", home, "apply", "-f", "-")
+	output, err := runKubectl(t.Context(), strings.ReplaceAll(string(manifest), "NAMESPACE", home),
+		"-n", home, "apply", "-f", "-")
 	require.NoError(t, err, output)
 
 	configuration := injector.Configuration(admissionregistrationv1.WebhookClientConfig{
@@ -41,7 +42,8 @@ func injectInto(t testing.TB, namespace string) {
 
 	kubectl(t, "label", "namespace", namespace, injector.NamespaceLabel+"=true")
 	eventually(t, "the injector works", func(collect *assert.CollectT) {
-		output, err := runKubectl(t.Context(), "", "-n", namespace, "create", "--dry-run=server", "-o", "yaml", "-f", repo.Path("test/e2e/testdata/traffic.yaml"))
+		output, err := runKubectl(t.Context(), "", "-n", namespace, "create", "--dry-run=server",
+			"-o", "yaml", "-f", repo.Path("test/e2e/testdata/traffic.yaml"))
 		require.NoError(collect, err, output)
 		assert.Contains(collect, output, injector.Sidecar)
 	})
@@ -60,14 +62,18 @@ func TestRestartUnderInjection(t *testing.T) {
 	injectInto(t, c.namespace)
 	// A LimitRange changes pods too.
 	limits := &corev1.LimitRange{ObjectMeta: metav1.ObjectMeta{Namespace: c.namespace, Name: "defaults"}}
-	limits.Spec.Limits = []corev1.LimitRangeItem{{Type: corev1.LimitTypeContainer, DefaultRequest: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("10m")}}}
+	limits.Spec.Limits = []corev1.LimitRangeItem{{
+		Type:           corev1.LimitTypeContainer,
+		DefaultRequest: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("10m")},
+	}}
 	require.NoError(t, api.Create(t.Context(), limits))
 	pods := c.watchPods()
 	c.start()
 	assert.Empty(t, pods.stops())
 
 	edit := func(spec *v1.SearchClusterSpec) {
-		spec.Config, spec.NodeSets[0].InitOrder = raw(`{"node.attr.note": "a: \"b\" #c $(d) 'é'"}`), []string{"prepare", injector.InitContainer}
+		spec.Config = raw(`{"node.attr.note": "a: \"b\" #c $(d) 'é'"}`)
+		spec.NodeSets[0].InitOrder = []string{"prepare", injector.InitContainer}
 	}
 	const orderFound = "the init containers run in the order [istio-validation, prepare]"
 	c.refused(edit, "spec.nodeSets[0].initOrder", orderFound)
@@ -82,7 +88,8 @@ func TestRestartUnderInjection(t *testing.T) {
 	})
 	c.awaitGreen()
 
-	assert.ElementsMatch(t, []string{"logs-nodes-0", "logs-nodes-1", "logs-nodes-2"}, pods.stops(), "each pod restarts once")
+	assert.ElementsMatch(t, []string{"logs-nodes-0", "logs-nodes-1", "logs-nodes-2"},
+		pods.stops(), "each pod restarts once")
 	for _, pod := range c.pods(t) {
 		assert.Equal(t, []string{injector.InitContainer, "prepare"}, containerNames(pod.Spec.InitContainers))
 		assert.Equal(t, []string{injector.Sidecar, "engine"}, containerNames(pod.Spec.Containers))
@@ -98,5 +105,6 @@ func TestRestartUnderInjection(t *testing.T) {
 
 	var attributes []struct{ Attr, Value string }
 	c.call(t, http.MethodGet, "/_cat/nodeattrs?format=json&h=attr,value", "", &attributes)
-	assert.Contains(t, attributes, struct{ Attr, Value string }{"note", `a: "b" #c $(d) 'é'`}, "the user's text reaches the engine as written")
+	assert.Contains(t, attributes, struct{ Attr, Value string }{"note", `a: "b" #c $(d) 'é'`},
+		"the user's text reaches the engine as written")
 }

@@ -37,7 +37,9 @@ spec:
 `
 
 // symptoms is what the status has to say of each illness.
-var symptoms = map[string]string{"hang": "deadline exceeded", "trickle": "deadline exceeded", "garbage": "not the JSON", "flood": "longer than 64 MiB"}
+var symptoms = map[string]string{
+	"hang": "deadline exceeded", "trickle": "deadline exceeded", "garbage": "not the JSON", "flood": "longer than 64 MiB",
+}
 
 func BenchmarkIsolation(b *testing.B) {
 	controller, _ := freshOperator(b)
@@ -58,7 +60,8 @@ func BenchmarkIsolation(b *testing.B) {
 	// The restart begins as they fall ill, since their first hangs and floods cost the most.
 	eventually(b, "all 20 run", func(t *assert.CollectT) {
 		var pods corev1.PodList
-		require.NoError(t, api.List(b.Context(), &pods, client.InNamespace(ward), client.MatchingFields{"status.phase": "Running"}))
+		running := client.MatchingFields{"status.phase": "Running"}
+		require.NoError(t, api.List(b.Context(), &pods, client.InNamespace(ward), running))
 		require.Len(t, pods.Items, 20)
 	})
 	beside := timed(c.restartAll)
@@ -73,7 +76,8 @@ func BenchmarkIsolation(b *testing.B) {
 	})
 
 	// Two runs of the same restart differ by up to a tenth.
-	figure.AtMost(b, fmt.Sprintf("Isolation: a restart beside 20 sick clusters against one alone (%.0f s, %.0f s)", beside.Seconds(), alone.Seconds()),
-		beside.Seconds()/alone.Seconds(), 1.1, "times")
+	title := fmt.Sprintf("Isolation: a restart beside 20 sick clusters against one alone (%.0f s, %.0f s)",
+		beside.Seconds(), alone.Seconds())
+	figure.AtMost(b, title, beside.Seconds()/alone.Seconds(), 1.1, "times")
 	figure.AtMost(b, "Isolation: the controller's peak memory, against its limit", controller.peakMiB(), 512, "MiB")
 }

@@ -120,7 +120,8 @@ func stopOperator(t testing.TB, components ...string) (restore func()) {
 	}
 	t.Cleanup(restore)
 	for _, component := range components {
-		kubectl(t, "-n", operatorNamespace, "wait", "--for=delete", "pods", "-l", "app.kubernetes.io/component="+component, "--timeout=5m")
+		kubectl(t, "-n", operatorNamespace, "wait", "--for=delete", "pods",
+			"-l", "app.kubernetes.io/component="+component, "--timeout=5m")
 	}
 	return restore
 }

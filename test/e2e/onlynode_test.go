@@ -102,7 +102,8 @@ func deleteTheOnlyPVC(c *cluster) {
 	}
 	setReclaimPolicy("Retain")
 	c.kubectl("patch", "pvc", deleted.Name, "--type=merge", "-p", `{"metadata": {"finalizers": null}}`)
-	kubectl(t, "patch", "pv", deleted.Spec.VolumeName, "--type=json", "-p", `[{"op": "remove", "path": "/spec/claimRef/uid"}]`)
+	kubectl(t, "patch", "pv", deleted.Spec.VolumeName, "--type=json",
+		"-p", `[{"op": "remove", "path": "/spec/claimRef/uid"}]`)
 	require.NoError(t, api.Create(t.Context(), &corev1.PersistentVolumeClaim{
 		ObjectMeta: metav1.ObjectMeta{Namespace: c.namespace, Name: deleted.Name, Labels: deleted.Labels}, Spec: deleted.Spec,
 	}))

@@ -13,7 +13,8 @@ import (
 // operatorPods has a component's pods by name, also those that are terminating.
 func operatorPods(ctx context.Context, t require.TestingT, component string) map[string]*corev1.Pod {
 	var list corev1.PodList
-	require.NoError(t, api.List(ctx, &list, client.InNamespace(operatorNamespace), client.MatchingLabels{"app.kubernetes.io/component": component}))
+	selector := client.MatchingLabels{"app.kubernetes.io/component": component}
+	require.NoError(t, api.List(ctx, &list, client.InNamespace(operatorNamespace), selector))
 	pods := map[string]*corev1.Pod{}
 	for i := range list.Items {
 		pods[list.Items[i].Name] = &list.Items[i]

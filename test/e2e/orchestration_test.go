@@ -49,7 +49,9 @@ func (c *cluster) awaitDesiredNodes(count int) (latest desiredNodes) {
 		c.call(t, http.MethodGet, "/_internal/desired_nodes/_latest", "", &latest)
 		require.Len(t, latest.Nodes, count)
 	})
-	slices.SortFunc(latest.Nodes, func(a, b desiredNode) int { return strings.Compare(a.Settings.Node.Name, b.Settings.Node.Name) })
+	slices.SortFunc(latest.Nodes, func(a, b desiredNode) int {
+		return strings.Compare(a.Settings.Node.Name, b.Settings.Node.Name)
+	})
 	return latest
 }
 
@@ -77,7 +79,8 @@ func TestElasticsearchIsToldItsDesiredNodes(t *testing.T) {
 
 	c.apply(func(spec *v1.SearchClusterSpec) { spec.Orchestration.DesiredNodes = new(false) })
 	eventually(t, "the desired nodes are gone", func(t *assert.CollectT) {
-		_, err := c.proxy("services", names.HTTPService(clusterName)+":9200", http.MethodGet, "/_internal/desired_nodes/_latest", "")
+		_, err := c.proxy("services", names.HTTPService(clusterName)+":9200", http.MethodGet,
+			"/_internal/desired_nodes/_latest", "")
 		assert.ErrorContains(t, err, "resource_not_found_exception")
 	})
 }
@@ -105,7 +108,9 @@ func (c *cluster) startedQuorum(t require.TestingT, node string) string {
 func (c *cluster) assertQuorum(expected string) {
 	c.t.Helper()
 	assert.Equal(c.t, expected, c.transientQuorum(c.t))
-	assert.Equal(c.t, expected, c.kubectl("get", "configmap", names.QuorumConfigMap(clusterName), "-o", "jsonpath={.data."+podtemplate.QuorumKey+"}"))
+	published := c.kubectl("get", "configmap", names.QuorumConfigMap(clusterName),
+		"-o", "jsonpath={.data."+podtemplate.QuorumKey+"}")
+	assert.Equal(c.t, expected, published)
 }
 
 func TestElasticsearch6ChangesMasters(t *testing.T) {

@@ -40,20 +40,24 @@ func TestDoctorNamesEachFault(t *testing.T) {
 	t.Run("a stripped status subresource", func(t *testing.T) {
 		kubectl(t, "patch", crd, "--type=json", "-p", `[{"op": "remove", "path": "/spec/versions/0/subresources"}]`)
 		t.Cleanup(func() {
-			kubectl(t, "patch", crd, "--type=json", "-p", `[{"op": "add", "path": "/spec/versions/0/subresources", "value": {"status": {}}}]`)
+			kubectl(t, "patch", crd, "--type=json",
+				"-p", `[{"op": "add", "path": "/spec/versions/0/subresources", "value": {"status": {}}}]`)
 		})
-		awaitDoctor(t, "it", 1, "has lost its status subresource", "[StatusSubresourceMissing]", "Fix:  apply the release's CRD unchanged")
+		awaitDoctor(t, "it", 1, "has lost its status subresource", "[StatusSubresourceMissing]",
+			"Fix:  apply the release's CRD unchanged")
 	})
 	t.Run("a missing permission", func(t *testing.T) {
 		rules := kubectl(t, "get", role, "-o", "jsonpath={.rules}")
 		setRules := func(rules string) { kubectl(t, "patch", role, "--type=merge", "-p", `{"rules": `+rules+`}`) }
 		setRules(strings.ReplaceAll(rules, `"pods/log"`, `"pods/none"`))
 		t.Cleanup(func() { setRules(rules) })
-		awaitDoctor(t, "it", 1, "lacks the permission to get pods/log", "[PermissionMissing]", "Fix:  apply the release's ClusterRole")
+		awaitDoctor(t, "it", 1, "lacks the permission to get pods/log", "[PermissionMissing]",
+			"Fix:  apply the release's ClusterRole")
 	})
 	t.Run("an unreachable webhook", func(t *testing.T) {
 		stopOperator(t, "webhook")
-		awaitDoctor(t, "it", 1, "the webhook is unreachable", "is scaled to 0", "[WebhookUnreachable]", "scale deployment/shardwarden-webhook")
+		awaitDoctor(t, "it", 1, "the webhook is unreachable", "is scaled to 0", "[WebhookUnreachable]",
+			"scale deployment/shardwarden-webhook")
 	})
 
 	awaitDoctor(t, "nothing again", 0, "refused a harmful dry run")

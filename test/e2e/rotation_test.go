@@ -34,7 +34,8 @@ func TestSecureRotationUnderTraffic(t *testing.T) {
 
 		t.Log("the certificates are renewed; the status shows the earliest end that a node serves")
 		c.apply(func(spec *v1.SearchClusterSpec) {
-			spec.Security.CertificateLifetime, spec.Security.HTTPCertificate.ExtraNames = "500d", []string{"alias." + c.namespace + ".svc"}
+			spec.Security.CertificateLifetime = "500d"
+			spec.Security.HTTPCertificate.ExtraNames = []string{"alias." + c.namespace + ".svc"}
 		})
 		c.awaitReady()
 		for _, certificate := range c.status(t).Certificates {
@@ -75,19 +76,30 @@ func (c *cluster) rotatePasswordAfterTraffic() {
 const companyIssuer = `
 {apiVersion: cert-manager.io/v1, kind: Issuer, metadata: {name: root}, spec: {selfSigned: {}}}
 ---
-{apiVersion: cert-manager.io/v1, kind: Certificate, metadata: {name: company}, spec: {isCA: true, commonName: company, secretName: company, issuerRef: {name: root}}}
+apiVersion: cert-manager.io/v1
+kind: Certificate
+metadata: {name: company}
+spec: {isCA: true, commonName: company, secretName: company, issuerRef: {name: root}}
 ---
 {apiVersion: cert-manager.io/v1, kind: Issuer, metadata: {name: company}, spec: {ca: {secretName: company}}}
 ---
 apiVersion: cert-manager.io/v1
 kind: Certificate
 metadata: {name: mine}
-spec: {secretName: mine, commonName: mine, dnsNames: [logs-http, logs-http.%[1]s.svc, alias.%[1]s.svc], issuerRef: {name: company}}
+spec:
+  secretName: mine
+  commonName: mine
+  dnsNames: [logs-http, logs-http.%[1]s.svc, alias.%[1]s.svc]
+  issuerRef: {name: company}
 ---
 apiVersion: cert-manager.io/v1
 kind: Certificate
 metadata: {name: impostor}
-spec: {secretName: impostor, commonName: shardwarden-controller, usages: [client auth, digital signature], issuerRef: {name: company}}
+spec:
+  secretName: impostor
+  commonName: shardwarden-controller
+  usages: [client auth, digital signature]
+  issuerRef: {name: company}
 `
 
 func TestSecureCertificatesFromOutside(t *testing.T) {
@@ -107,8 +119,10 @@ func TestSecureCertificatesFromOutside(t *testing.T) {
 
 		t.Log("a certificate with the controller's name, from the company's CA, opens nothing")
 		impostor := c.secret(t, "impostor").Data
-		output, _ = runKubectl(t.Context(), string(impostor["tls.crt"])+string(impostor["tls.key"]), "-n", c.namespace, "exec", "-i", "logs-nodes-0", "-c", "engine", "--",
-			"bash", "-c", "cat >/tmp/impostor.pem; curl -sk -o /dev/null -w 'status %{http_code}' --cert /tmp/impostor.pem https://localhost:9200/_cluster/health")
+		output, _ = runKubectl(t.Context(), string(impostor["tls.crt"])+string(impostor["tls.key"]),
+			"-n", c.namespace, "exec", "-i", "logs-nodes-0", "-c", "engine", "--", "bash", "-c",
+			"cat >/tmp/impostor.pem; curl -sk -o /dev/null -w 'status %{http_code}' "+
+				"--cert /tmp/impostor.pem https://localhost:9200/_cluster/health")
 		assert.Regexp(t, "status (000|401)", output)
 
 		t.Log("the user's own Secret takes over, and what was issued is removed")

@@ -26,7 +26,8 @@ func (c *cluster) pvcs() []string {
 
 // tryEviction asks as a node drain does, without evicting.
 func (c *cluster) tryEviction(pod string) error {
-	return clientset.CoreV1().RESTClient().Post().Namespace(c.namespace).Resource("pods").Name(pod).SubResource("eviction").MaxRetries(0).
+	return clientset.CoreV1().RESTClient().Post().Namespace(c.namespace).Resource("pods").Name(pod).
+		SubResource("eviction").MaxRetries(0).
 		Body(&policyv1.Eviction{
 			ObjectMeta:    metav1.ObjectMeta{Namespace: c.namespace, Name: pod},
 			DeleteOptions: &metav1.DeleteOptions{DryRun: []string{metav1.DryRunAll}},
@@ -46,13 +47,18 @@ func TestScaleDownAndRename(t *testing.T) {
 	pods := c.watchPods()
 
 	t.Log("an eviction is held back while a replica is missing")
-	eventually(t, "a green cluster allows an eviction", func(t *assert.CollectT) { assert.NoError(t, c.tryEviction("logs-data-0")) })
+	eventually(t, "a green cluster allows an eviction", func(t *assert.CollectT) {
+		assert.NoError(t, c.tryEviction("logs-data-0"))
+	})
 	c.setPersistent(`{"cluster.routing.allocation.enable": "primaries"}`)
 	c.createIndex("wide", 1, 2)
 	eventually(t, "a yellow one allows none, and says why", func(t *assert.CollectT) {
 		assert.True(t, apierrors.IsTooManyRequests(c.tryEviction("logs-data-0")))
-		assert.Contains(t, c.status(t).Notices, v1.Notice{Reason: "EvictionsHeld", Message: "PodDisruptionBudget logs-data allows no eviction: " +
-			"a replica of shard [wide][0] cannot be placed: the allocation decider enable says no"})
+		assert.Contains(t, c.status(t).Notices, v1.Notice{
+			Reason: "EvictionsHeld",
+			Message: "PodDisruptionBudget logs-data allows no eviction: " +
+				"a replica of shard [wide][0] cannot be placed: the allocation decider enable says no",
+		})
 	})
 	require.NoError(t, c.tryEviction("logs-masters-0"), "a lone master stays evictable")
 	c.setPersistent(`{"cluster.routing.allocation.enable": null}`)
@@ -65,7 +71,8 @@ func TestScaleDownAndRename(t *testing.T) {
 	})
 	c.refused(setCount("data", 2), "spec.nodeSets[1].count", "index wide has 3 copies")
 	c.call(t, http.MethodDelete, "/wide", "", nil)
-	c.call(t, http.MethodPut, "/pinned", `{"settings": {"number_of_replicas": 0, "routing.allocation.require._name": "logs-data-2"}}`, nil)
+	c.call(t, http.MethodPut, "/pinned",
+		`{"settings": {"number_of_replicas": 0, "routing.allocation.require._name": "logs-data-2"}}`, nil)
 	eventually(t, "the facts follow", func(t *assert.CollectT) {
 		facts := c.status(t).Facts
 		require.NotNil(t, facts)
@@ -75,7 +82,8 @@ func TestScaleDownAndRename(t *testing.T) {
 	t.Log("a drain that cannot finish says why, and a revert cancels it")
 	c.apply(setCount("data", 2))
 	eventually(t, "the shard is named", func(t *assert.CollectT) {
-		assert.Contains(t, c.status(t).WaitingFor, "shard [pinned][0] cannot leave logs-data-2: the allocation decider filter says no")
+		assert.Contains(t, c.status(t).WaitingFor,
+			"shard [pinned][0] cannot leave logs-data-2: the allocation decider filter says no")
 	})
 	c.awaitNotReady("Drained")
 	c.apply(setCount("data", 3))
@@ -100,16 +108,20 @@ func TestScaleDownAndRename(t *testing.T) {
 		spec.Paused, spec.NodeSet("data").Config = true, raw(`{"node.attr.edited": "yes"}`)
 	})
 	eventually(t, "the restart waits", func(t *assert.CollectT) {
-		assert.Contains(t, c.status(t).PendingNodes, v1.PendingNode{Name: "logs-data-1", Version: "2.19.1", Step: v1.StepRestart, BlockedBy: "Paused", Message: "spec.paused is true"})
+		assert.Contains(t, c.status(t).PendingNodes, v1.PendingNode{
+			Name: "logs-data-1", Version: "2.19.1", Step: v1.StepRestart, BlockedBy: "Paused", Message: "spec.paused is true",
+		})
 	})
 	rename := func(spec *v1.SearchClusterSpec) { spec.Paused, spec.NodeSet("data").Name = false, "hot" }
 	preview, err := c.tryApply(rename, "--dry-run=server")
 	require.NoError(t, err, preview)
-	assert.Contains(t, preview, "preview: adds logs-hot-0, logs-hot-1\nWarning: preview: drains and removes logs-data-1, logs-data-0\nWarning: preview: nothing restarts")
+	assert.Contains(t, preview, "preview: adds logs-hot-0, logs-hot-1\n"+
+		"Warning: preview: drains and removes logs-data-1, logs-data-0\nWarning: preview: nothing restarts")
 	c.apply(rename)
 	c.awaitGreen()
 
-	assert.Equal(t, []string{"logs-data-2", "logs-data-1", "logs-data-0"}, pods.stops(), "leaving pods go from the top, and are never restarted")
+	assert.Equal(t, []string{"logs-data-2", "logs-data-1", "logs-data-0"}, pods.stops(),
+		"leaving pods go from the top, and are never restarted")
 	assert.Equal(t, []string{"data-logs-hot-0", "data-logs-hot-1", "data-logs-masters-0"}, c.pvcs())
 	assert.NotContains(t, c.kubectl("get", "statefulsets,configmaps", "-o", "name"), "logs-data")
 	c.assertNothingLost()

@@ -62,7 +62,8 @@ func (c *cluster) adminLogin(t require.TestingT) string {
 
 // askAs calls a host of the namespace over TLS, trusting only <cluster>-ca. login is USER:PASSWORD, or empty.
 func (c *cluster) askAs(login, host, method, path, body string) ([]byte, error) {
-	return c.proxy("pods", "traffic:8080", method, "/relay"+path, body, "X-Engine", host+"."+c.namespace+".svc", "X-Login", login)
+	return c.proxy("pods", "traffic:8080", method, "/relay"+path, body,
+		"X-Engine", host+"."+c.namespace+".svc", "X-Login", login)
 }
 
 // statusFor is the HTTP status of such a call, or 0 if there was none.
@@ -76,7 +77,8 @@ func (c *cluster) statusFor(login, host, method, path string) int {
 	return http.StatusOK
 }
 
-// assertNoLeak searches all logs, events, statuses and pods for these passwords, and for the keys and hashes of the Secrets.
+// assertNoLeak searches all logs, events, statuses and pods for these passwords, and for the keys and
+// hashes of the Secrets.
 func (c *cluster) assertNoLeak(passwords ...string) {
 	c.t.Helper()
 	var secrets corev1.SecretList
@@ -93,13 +95,15 @@ func (c *cluster) assertNoLeak(passwords ...string) {
 	}
 	require.Greater(c.t, len(needles), 5, "the Secrets were not found")
 	for what, text := range map[string]string{
-		"the objects":         c.kubectl("get", "searchclusters,events,pods,statefulsets,configmaps,pvc", "-o", "yaml"),
-		"the nodes' logs":     c.kubectl("logs", "-l", names.NodeSetLabel, "--all-containers", "--tail=-1"),
-		"the operator's logs": kubectl(c.t, "-n", operatorNamespace, "logs", "-l", "app.kubernetes.io/component", "--tail=-1"),
+		"the objects":     c.kubectl("get", "searchclusters,events,pods,statefulsets,configmaps,pvc", "-o", "yaml"),
+		"the nodes' logs": c.kubectl("logs", "-l", names.NodeSetLabel, "--all-containers", "--tail=-1"),
+		"the operator's logs": kubectl(c.t, "-n", operatorNamespace, "logs",
+			"-l", "app.kubernetes.io/component", "--tail=-1"),
 	} {
 		require.NotEmpty(c.t, text, what)
 		for i, needle := range needles {
-			assert.False(c.t, strings.Contains(text, needle), "%s hold secret number %d", what, i) //nolint:testifylint // NotContains would print it
+			//nolint:testifylint // NotContains would print it
+			assert.False(c.t, strings.Contains(text, needle), "%s hold secret number %d", what, i)
 		}
 	}
 }

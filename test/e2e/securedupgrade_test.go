@@ -58,7 +58,8 @@ func TestElasticsearchUpgradeUnderTraffic(t *testing.T) {
 	})
 	c.awaitGreen()
 
-	assert.Equal(t, map[string]string{"logs-nodes-0": "9.1.4", "logs-nodes-1": "9.1.4", "logs-master-0": "9.1.4"}, c.versions(t))
+	upgraded := map[string]string{"logs-nodes-0": "9.1.4", "logs-nodes-1": "9.1.4", "logs-master-0": "9.1.4"}
+	assert.Equal(t, upgraded, c.versions(t))
 	assert.Equal(t, uuid, c.uuid(t))
 	c.assertUndisturbed()
 	c.assertNoTrace()

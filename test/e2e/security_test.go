@@ -32,7 +32,10 @@ func TestSecureByDefault(t *testing.T) {
 		before := c.podUIDs()
 
 		t.Log("only the admin gets in")
-		for _, login := range []string{"", "admin:wrong", "admin:admin", "kibanaserver:kibanaserver", "readall:readall", "elastic:changeme"} {
+		logins := []string{
+			"", "admin:wrong", "admin:admin", "kibanaserver:kibanaserver", "readall:readall", "elastic:changeme",
+		}
+		for _, login := range logins {
 			assert.Equal(t, http.StatusUnauthorized, status(login, http.MethodGet, "/_cluster/health"), login)
 		}
 		_, err := c.proxy("services", service+":9200", http.MethodGet, "/", "")
@@ -47,7 +50,8 @@ func TestSecureByDefault(t *testing.T) {
 		c.putSecret("app", map[string]string{"username": "app", "password": password, "roles": "reader"})
 		c.putSecret("roles", map[string]string{"roles.yml": readerRoles[engine]})
 		c.apply(func(spec *v1.SearchClusterSpec) {
-			spec.Security.Users, spec.Security.Roles = []v1.SecretSource{{SecretName: "app"}}, []v1.SecretSource{{SecretName: "roles"}}
+			spec.Security.Users = []v1.SecretSource{{SecretName: "app"}}
+			spec.Security.Roles = []v1.SecretSource{{SecretName: "roles"}}
 		})
 		eventually(t, "the user can read", func(t *assert.CollectT) {
 			assert.Equal(t, http.StatusOK, status("app:"+password, http.MethodGet, "/events/_search"))
@@ -67,7 +71,8 @@ func TestSecureByDefault(t *testing.T) {
 			c.putSecret(names.AdminSecret(clusterName), map[string]string{"password": "a second password"})
 		})
 		c.rotatePassword(func() { c.kubectl("delete", "secret", names.AdminSecret(clusterName)) })
-		c.refused(func(spec *v1.SearchClusterSpec) { spec.Security = v1.Security{Enabled: new(false)} }, "spec.security.enabled", "same-security")
+		c.refused(func(spec *v1.SearchClusterSpec) { spec.Security = v1.Security{Enabled: new(false)} },
+			"spec.security.enabled", "same-security")
 		assert.Equal(t, before, c.podUIDs(), "nothing has restarted")
 		c.assertNoLeak(password, "a second password", strings.TrimPrefix(first, "admin:"))
 
@@ -131,14 +136,19 @@ func (c *cluster) assertOnlyOwnNodesJoin() {
 	assert.NotContains(t, c.versions(t), "stranger")
 	c.kubectl("delete", "pod", "stranger", "--grace-period=1")
 	c.copyNode("twin", names.NodeSecret(clusterName))
-	eventually(t, "the same pod with this cluster's certificate joins", func(t *assert.CollectT) { assert.Contains(t, c.versions(t), "twin") })
+	eventually(t, "the same pod with this cluster's certificate joins", func(t *assert.CollectT) {
+		assert.Contains(t, c.versions(t), "twin")
+	})
 }
 
 func (c *cluster) copyNode(name, secret string) {
-	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: c.namespace, Name: name}, Spec: c.pods(c.t)[clusterName+"-nodes-0"].Spec}
+	pod := &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{Namespace: c.namespace, Name: name}, Spec: c.pods(c.t)[clusterName+"-nodes-0"].Spec,
+	}
 	pod.Spec.Hostname, pod.Spec.Subdomain = "", ""
 	volume := func(name string) *corev1.VolumeSource {
-		return &pod.Spec.Volumes[slices.IndexFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == name })].VolumeSource
+		named := func(v corev1.Volume) bool { return v.Name == name }
+		return &pod.Spec.Volumes[slices.IndexFunc(pod.Spec.Volumes, named)].VolumeSource
 	}
 	*volume(names.DataVolume) = corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}
 	volume("shardwarden-security").Secret.SecretName = secret

@@ -36,7 +36,9 @@ func (c *cluster) withRepository() *cluster {
 	spec.NodeSets[0].PodTemplate = raw(`{"spec": {
 		"volumes": [{"name": "snapshots", "persistentVolumeClaim": {"claimName": "snapshots"}}],
 		"containers": [{"name": "engine", "volumeMounts": [{"name": "snapshots", "mountPath": "/snapshots"}]}]}}`)
-	spec.Snapshots = &v1.Snapshots{Repositories: []v1.Repository{{Name: "backups", Type: "fs", Settings: raw(`{"location": "/snapshots/logs", "compress": true}`)}}}
+	spec.Snapshots = &v1.Snapshots{Repositories: []v1.Repository{
+		{Name: "backups", Type: "fs", Settings: raw(`{"location": "/snapshots/logs", "compress": true}`)},
+	}}
 	return c
 }
 
@@ -67,7 +69,8 @@ func TestSnapshotBeforeUpgradeRestores(t *testing.T) {
 	c.apply(func(*v1.SearchClusterSpec) {})
 	c.awaitServing()
 	c.call(t, http.MethodPut, user, `{"password": "Long-enough-4-the-plugin"}`, nil)
-	c.call(t, http.MethodPut, "/_index_template/events", `{"index_patterns": ["events"], "data_stream": {}, "template": {"settings": {"number_of_replicas": 0}}}`, nil)
+	c.call(t, http.MethodPut, "/_index_template/events",
+		`{"index_patterns": ["events"], "data_stream": {}, "template": {"settings": {"number_of_replicas": 0}}}`, nil)
 	c.createIndex("logs", 3, 0)
 	c.createIndex("closed", 1, 0)
 	written := map[string]map[string]string{}
@@ -95,7 +98,9 @@ func TestSnapshotBeforeUpgradeRestores(t *testing.T) {
 	c.deleteAndWait(true)
 	c.apply(func(spec *v1.SearchClusterSpec) {
 		spec.Version = original
-		spec.Snapshots.Repositories = append(spec.Snapshots.Repositories, v1.Repository{Name: "later", Type: "fs", Settings: raw(`{"location": "/snapshots/later", "readonly": true}`)})
+		spec.Snapshots.Repositories = append(spec.Snapshots.Repositories, v1.Repository{
+			Name: "later", Type: "fs", Settings: raw(`{"location": "/snapshots/later", "readonly": true}`),
+		})
 		spec.Snapshots.Restore = &v1.Restore{Repository: "later", Snapshot: "newer"}
 	})
 	message := c.awaitStalled("RestoreFailed")

@@ -61,7 +61,8 @@ func live(b *testing.B, drive func(*cluster) driver) (measured life) {
 	report := c.assertNothingLost()
 	b.Log(report.Failures)
 	measured.failed = report.Failed
-	assert.Equal(b, map[string]string{"logs-nodes-0": "3.5.0", "logs-nodes-1": "3.5.0", "logs-nodes-2": "3.5.0"}, c.versions(b))
+	upgraded := map[string]string{"logs-nodes-0": "3.5.0", "logs-nodes-1": "3.5.0", "logs-nodes-2": "3.5.0"}
+	assert.Equal(b, upgraded, c.versions(b))
 	return measured
 }
 
@@ -113,7 +114,8 @@ func byHand(c *cluster) driver {
 	}
 	allocate := func(value string) {
 		eventually(c.t, "allocation: "+value, func(t *assert.CollectT) {
-			c.call(t, http.MethodPut, "/_cluster/settings", `{"persistent": {"cluster.routing.allocation.enable": `+value+`}}`, nil)
+			settings := `{"persistent": {"cluster.routing.allocation.enable": ` + value + `}}`
+			c.call(t, http.MethodPut, "/_cluster/settings", settings, nil)
 		})
 	}
 	roll := func() {

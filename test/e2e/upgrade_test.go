@@ -33,13 +33,17 @@ func TestUpgradeUnderTraffic(t *testing.T) {
 
 	// Killing the controller in mid-restart is a test of its own, and holds the upgrade still for the next ones.
 	eventually(t, "the first pod stops", func(t *assert.CollectT) { assert.NotEmpty(t, pods.stops()) })
-	kubectl(t, "-n", operatorNamespace, "delete", "pods", "-l", "app.kubernetes.io/component=controller", "--grace-period=0", "--force")
+	kubectl(t, "-n", operatorNamespace, "delete", "pods",
+		"-l", "app.kubernetes.io/component=controller", "--grace-period=0", "--force")
 	restoreController := stopOperator(t, "controller")
-	eventually(t, "one data node runs 3.5.0", func(t *assert.CollectT) { assert.Equal(t, "3.5.0", c.versions(t)["logs-data-1"]) })
+	eventually(t, "one data node runs 3.5.0", func(t *assert.CollectT) {
+		assert.Equal(t, "3.5.0", c.versions(t)["logs-data-1"])
+	})
 
 	c.refused(setVersion("2.19.1"), "spec.version", "logs-data-1 has already run 3.5.0", "keep 3.5.0 or later")
 	c.refused(renameMasterRole, "spec.nodeSets[0].roles", "under way", "wait until the cluster is Ready")
-	assert.Equal(t, "2.19.1", c.kubectl("get", "statefulset", "logs-masters", "-o", `jsonpath={.spec.template.metadata.labels.shardwarden\.dev/version}`))
+	assert.Equal(t, "2.19.1", c.kubectl("get", "statefulset", "logs-masters",
+		"-o", `jsonpath={.spec.template.metadata.labels.shardwarden\.dev/version}`))
 
 	// A primary on the new node has no place for its replica, so the cluster stays yellow.
 	c.call(t, http.MethodPut, "/fresh", `{"settings": {"number_of_shards": 4, "number_of_replicas": 1}}`, nil)

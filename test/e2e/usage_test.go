@@ -94,7 +94,8 @@ func (s server) cpuSeconds() float64 {
 
 // admissionSeconds is the time spent in both webhooks, and validated how many writes have passed through them.
 func (s server) admissionSeconds() (seconds, validated float64) {
-	metrics, err := clientset.CoreV1().Pods(operatorNamespace).ProxyGet("http", s.pod, "8080", "/metrics", nil).DoRaw(context.WithoutCancel(s.t.Context()))
+	metrics, err := clientset.CoreV1().Pods(operatorNamespace).ProxyGet("http", s.pod, "8080", "/metrics", nil).
+		DoRaw(context.WithoutCancel(s.t.Context()))
 	require.NoError(s.t, err)
 	const series = `controller_runtime_webhook_latency_seconds`
 	// A series appears with its first request.
@@ -102,7 +103,8 @@ func (s server) admissionSeconds() (seconds, validated float64) {
 	return s.sum(text, `^`+series+`_sum\{.*\} (\S+)`), s.sum(text, `^`+series+`_count\{webhook="/validate"\} (\S+)`)
 }
 
-// operatorWrites lists what the API server's audit log has of the operator asking to store something, but for its lease.
+// operatorWrites lists what the API server's audit log has of the operator asking to store something, but
+// for its lease.
 func operatorWrites(t testing.TB, from time.Time) (writes []string) {
 	t.Helper()
 	// The API server rotates the file.

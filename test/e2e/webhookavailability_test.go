@@ -36,7 +36,9 @@ func disruptWebhookUnderLoad(b *testing.B, issuer string, renew func(testing.TB)
 	time.Sleep(steady)
 
 	renew(b)
-	eventually(b, "a new certificate is issued", func(t *assert.CollectT) { assert.NotEqual(t, old, storedCertificate(b.Context(), t)) })
+	eventually(b, "a new certificate is issued", func(t *assert.CollectT) {
+		assert.NotEqual(t, old, storedCertificate(b.Context(), t))
+	})
 	refreshWebhookVolumes(b)
 	for name := range replicas {
 		eventually(b, name+" serves it", func(t *assert.CollectT) {

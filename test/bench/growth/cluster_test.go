@@ -37,8 +37,10 @@ const (
 var (
 	// zones names the data node sets.
 	zones    = []string{"data-a", "data-b", "data-c"}
-	versions = map[v1.Engine]struct{ old, next string }{v1.OpenSearch: {"2.19.1", "3.1.0"}, v1.Elasticsearch: {"8.19.1", "8.19.2"}}
-	quiet    = log.IntoContext(context.Background(), logr.Discard())
+	versions = map[v1.Engine]struct{ old, next string }{
+		v1.OpenSearch: {"2.19.1", "3.1.0"}, v1.Elasticsearch: {"8.19.1", "8.19.2"},
+	}
+	quiet = log.IntoContext(context.Background(), logr.Discard())
 )
 
 // size has nodes in a multiple of 30, and shard copies in a multiple of 10.
@@ -66,7 +68,9 @@ func newCluster(tb testing.TB, product v1.Engine, of size, secured bool) *cluste
 		NodeSets: []v1.NodeSet{{Name: "master", Count: masters, Roles: []string{"master"}}},
 	}
 	for _, zone := range zones {
-		spec.NodeSets = append(spec.NodeSets, v1.NodeSet{Name: zone, Count: int32((of.nodes - masters) / len(zones)), Roles: []string{"data", "ingest"}})
+		spec.NodeSets = append(spec.NodeSets, v1.NodeSet{
+			Name: zone, Count: int32((of.nodes - masters) / len(zones)), Roles: []string{"data", "ingest"},
+		})
 	}
 	c.store.Put(&v1.SearchCluster{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: clusterName}, Spec: spec})
 	c.pass()
@@ -130,7 +134,8 @@ func (c *cluster) pass() {
 			return searchapi.New(c.replies, "http://pod", release)
 		},
 	}
-	_, err := controller.Reconcile(quiet, ctrl.Request{NamespacedName: client.ObjectKey{Namespace: namespace, Name: clusterName}})
+	request := ctrl.Request{NamespacedName: client.ObjectKey{Namespace: namespace, Name: clusterName}}
+	_, err := controller.Reconcile(quiet, request)
 	require.NoError(c.tb, err)
 }
 

@@ -30,13 +30,15 @@ func BenchmarkGrowthOfAPass(b *testing.B) {
 			grown := compare(b, s.name, few.pass, many.pass)
 			smalls, larges = append(smalls, grown.small), append(larges, grown.large)
 			worstRatio, worst = worstRatio.orWorse(grown.ratio()), worst.orWorse(grown.large)
-			smallStatus, largeStatus = max(smallStatus, encodedSize(b, few.stored().Status)), max(largeStatus, encodedSize(b, many.stored().Status))
+			smallStatus = max(smallStatus, encodedSize(b, few.stored().Status))
+			largeStatus = max(largeStatus, encodedSize(b, many.stored().Status))
 			reply = max(reply, len(many.replies[routingPath]))
 		})
 	}
 	// A benchmark that has others below it shows no log of its own.
 	b.Run("figures", func(b *testing.B) {
-		figure.AtMost(b, "A pass at 300 nodes and 50,000 shard copies against a tenth of both: CPU", growth{mean(smalls), mean(larges)}.ratio().seconds, factor, "times")
+		figure.AtMost(b, "A pass at 300 nodes and 50,000 shard copies against a tenth of both: CPU",
+			growth{mean(smalls), mean(larges)}.ratio().seconds, factor, "times")
 		figure.AtMost(b, "  CPU, in the worst situation", worstRatio.seconds, factor, "times")
 		figure.AtMost(b, "  memory allocated, in the worst situation", worstRatio.bytes, factor, "times")
 		figure.Note(b, "  the slowest pass at 300 nodes, CPU", worst.seconds*1e3, "ms")
@@ -49,17 +51,20 @@ func BenchmarkGrowthOfAPass(b *testing.B) {
 
 func BenchmarkGrowthOfExplanations(b *testing.B) {
 	grown := compare(b, stranded.name, stranded.at(b, small).pass, stranded.at(b, large).pass)
-	figure.AtMost(b, "The same with no place for one replica in 100, each explained: CPU", grown.ratio().seconds, factor, "times")
+	figure.AtMost(b, "The same with no place for one replica in 100, each explained: CPU",
+		grown.ratio().seconds, factor, "times")
 }
 
 func BenchmarkGrowthOfAdmission(b *testing.B) {
 	grown := compare(b, "admission", admission(b, small), admission(b, large))
-	figure.AtMost(b, "Admission with a preview, 300 nodes against 30: CPU or memory, the worse", max(grown.ratio().seconds, grown.ratio().bytes), factor, "times")
+	figure.AtMost(b, "Admission with a preview, 300 nodes against 30: CPU or memory, the worse",
+		max(grown.ratio().seconds, grown.ratio().bytes), factor, "times")
 }
 
 func BenchmarkGrowthOfCredentials(b *testing.B) {
 	grown := compare(b, "credentials", preparation(b, small), preparation(b, large))
-	figure.AtMost(b, "A secured pass's certificates, 300 nodes against 30: CPU or memory, the worse", max(grown.ratio().seconds, grown.ratio().bytes), factor, "times")
+	figure.AtMost(b, "A secured pass's certificates, 300 nodes against 30: CPU or memory, the worse",
+		max(grown.ratio().seconds, grown.ratio().bytes), factor, "times")
 }
 
 // admission does what the webhook does with a dry run of a major upgrade that also removes nodes.
@@ -76,11 +81,17 @@ func admission(b *testing.B, of size) func() {
 		require.NoError(b, err)
 		kept, err := source.Record(quiet)
 		require.NoError(b, err)
-		facts := validate.Facts{Live: true, Objects: plan.Objects(objects), LastGoodSpec: kept.LastGoodSpec, Engine: stored.Status.Facts}
-		facts.Found, err = observe.LookUp(quiet, copying{c.api}, copying{c.api}, proposed, validate.LookupsFor(stored, proposed, facts), 1)
+		facts := validate.Facts{
+			Live: true, Objects: plan.Objects(objects), LastGoodSpec: kept.LastGoodSpec, Engine: stored.Status.Facts,
+		}
+		lookups := validate.LookupsFor(stored, proposed, facts)
+		facts.Found, err = observe.LookUp(quiet, copying{c.api}, copying{c.api}, proposed, lookups, 1)
 		require.NoError(b, err)
 		require.Empty(b, validate.Check(stored, proposed, facts).Errors)
-		require.Len(b, plan.Preview(&plan.Snapshot{Now: c.clock.Now(), Cluster: proposed, Objects: plan.Objects(objects), Record: kept, Facts: facts.Engine}), 2)
+		observation := &plan.Snapshot{
+			Now: c.clock.Now(), Cluster: proposed, Objects: plan.Objects(objects), Record: kept, Facts: facts.Engine,
+		}
+		require.Len(b, plan.Preview(observation), 2)
 	}
 }
 
@@ -109,7 +120,9 @@ func preparation(b *testing.B, of size) func() {
 				seen[objects.Pods[i].Name] = shown
 			}
 		}
-		prepared := credentials.Prepare(credentials.Input{Now: c.clock.Now(), Cluster: stored, Spec: &stored.Spec, Release: release, Objects: &objects, Seen: seen})
+		prepared := credentials.Prepare(credentials.Input{
+			Now: c.clock.Now(), Cluster: stored, Spec: &stored.Spec, Release: release, Objects: &objects, Seen: seen,
+		})
 		require.Len(b, seen, of.nodes)
 		require.Empty(b, prepared.Steps)
 	}

@@ -65,7 +65,8 @@ func compare(b *testing.B, name string, atSmall, atLarge func()) growth {
 		runs = 1 + int(sampleTime.Seconds()/larges[0].seconds)
 	}
 	g := growth{mean(smalls), mean(larges)}
-	b.Logf("%-64s %6.1f ms, %5.2f times; %5.1f MB, %5.2f times", name, g.large.seconds*1e3, g.ratio().seconds, g.large.bytes/1e6, g.ratio().bytes)
+	b.Logf("%-64s %6.1f ms, %5.2f times; %5.1f MB, %5.2f times",
+		name, g.large.seconds*1e3, g.ratio().seconds, g.large.bytes/1e6, g.ratio().bytes)
 	return g
 }
 

@@ -42,10 +42,14 @@ func (c *cluster) createPod(set *appsv1.StatefulSet, name string) {
 	}
 	pod := &corev1.Pod{ObjectMeta: set.Spec.Template.ObjectMeta, Spec: set.Spec.Template.Spec}
 	pod.Namespace, pod.Name = namespace, name
-	pod.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(set, appsv1.SchemeGroupVersion.WithKind("StatefulSet"))}
-	pod.Spec.Volumes = append(slices.Clip(pod.Spec.Volumes), corev1.Volume{Name: names.DataVolume, VolumeSource: corev1.VolumeSource{
-		PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: names.PVC(name)},
-	}})
+	owner := metav1.NewControllerRef(set, appsv1.SchemeGroupVersion.WithKind("StatefulSet"))
+	pod.OwnerReferences = []metav1.OwnerReference{*owner}
+	pod.Spec.Volumes = append(slices.Clip(pod.Spec.Volumes), corev1.Volume{
+		Name: names.DataVolume,
+		VolumeSource: corev1.VolumeSource{
+			PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: names.PVC(name)},
+		},
+	})
 	pod.Status = corev1.PodStatus{
 		Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}},
 		ContainerStatuses: []corev1.ContainerStatus{{
@@ -90,10 +94,13 @@ func (c *cluster) leave(pod string) {
 
 var (
 	unschedulable = corev1.PodStatus{Conditions: []corev1.PodCondition{{
-		Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Message: strings.Repeat("1 node(s) had untolerated taint {dedicated: other}, ", 100),
+		Type: corev1.PodScheduled, Status: corev1.ConditionFalse,
+		Message: strings.Repeat("1 node(s) had untolerated taint {dedicated: other}, ", 100),
 	}}}
 	crashing = corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{
 		Name: names.EngineContainer, RestartCount: 2,
-		LastTerminationState: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Reason: "Error", ExitCode: 1}},
+		LastTerminationState: corev1.ContainerState{
+			Terminated: &corev1.ContainerStateTerminated{Reason: "Error", ExitCode: 1},
+		},
 	}}}
 )

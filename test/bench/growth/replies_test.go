@@ -94,40 +94,59 @@ func (c *cluster) record() replies {
 		}
 		id, attributes := idOf(pod.Name), object{engine.PodAttribute: pod.UID, "zone": pod.Labels[names.NodeSetLabel]}
 		members[pod.Name] = id
-		nodes[id] = object{"name": pod.Name, "ephemeral_id": id, "transport_address": "10.244.10.10:9300", "attributes": attributes, "roles": podtemplate.RolesOf(pod)}
+		nodes[id] = object{
+			"name": pod.Name, "ephemeral_id": id, "transport_address": "10.244.10.10:9300",
+			"attributes": attributes, "roles": podtemplate.RolesOf(pod),
+		}
 		builds[id] = object{"version": podtemplate.VersionOf(pod).String(), "attributes": attributes, "modules": c.modules()}
 		if podtemplate.RolesOf(pod).Master() {
 			voters = append(voters, id)
 			continue
 		}
-		disks = append(disks, object{"node": pod.Name, "disk.indices": "5000000000", "disk.used": "5100000000", "disk.total": "10000000000"})
+		disks = append(disks, object{
+			"node": pod.Name, "disk.indices": "5000000000", "disk.used": "5100000000", "disk.total": "10000000000",
+		})
 		decisions = append(decisions, object{
-			"node_id": id, "node_name": pod.Name, "transport_address": "10.244.10.10:9300", "node_attributes": attributes, "node_decision": "no",
-			"deciders": []object{{"decider": "filter", "decision": "NO", "explanation": `node does not match index setting [index.routing.allocation.require] filters [zone:"d"]`}},
+			"node_id": id, "node_name": pod.Name, "transport_address": "10.244.10.10:9300",
+			"node_attributes": attributes, "node_decision": "no",
+			"deciders": []object{{
+				"decider": "filter", "decision": "NO",
+				"explanation": `node does not match index setting [index.routing.allocation.require] ` +
+					`filters [zone:"d"]`,
+			}},
 		})
 	}
 	transient := object{}
 	if c.stored().Spec.Engine == v1.Elasticsearch {
 		for _, name := range c.search.draining {
 			reason := fmt.Sprintf("%spod %s %s", names.Prefix, name, c.pod(name).UID)
-			shutdowns = append(shutdowns, object{"node_id": members[name], "type": "REMOVE", "reason": reason, "status": "IN_PROGRESS"})
+			shutdowns = append(shutdowns, object{
+				"node_id": members[name], "type": "REMOVE", "reason": reason, "status": "IN_PROGRESS",
+			})
 		}
 	} else if len(c.search.draining) > 0 {
 		transient[engine.DrainSetting] = strings.Join(slices.Sorted(slices.Values(c.search.draining)), ",")
 	}
 	table, health := c.routingTable(members)
 	recorded := replies{}
+	coordination := object{"last_committed_config": voters, "last_accepted_config": voters}
 	for path, reply := range map[string]any{
-		healthPath:                 object{"status": health},
-		routingPath:                object{"cluster_uuid": idOf(clusterName), "master_node": voters[0], "blocks": object{}, "nodes": nodes, "routing_table": table},
+		healthPath: object{"status": health},
+		routingPath: object{
+			"cluster_uuid": idOf(clusterName), "master_node": voters[0], "blocks": object{},
+			"nodes": nodes, "routing_table": table,
+		},
 		"/_cluster/settings":       object{"transient": transient, "persistent": object{engine.LowWatermarkSetting: "85%"}},
-		"/_cluster/state/metadata": object{"metadata": object{"cluster_coordination": object{"last_committed_config": voters, "last_accepted_config": voters}}},
+		"/_cluster/state/metadata": object{"metadata": object{"cluster_coordination": coordination}},
 		"/_nodes/_all":             object{"nodes": builds},
 		"/_nodes/shutdown":         object{"nodes": shutdowns},
 		"/_internal/desired_nodes": object{"history_id": "shardwarden", "version": 1},
 		"/_all/_settings":          c.indexSettings(),
 		"/_cat/allocation":         disks,
-		"/_cluster/allocation":     object{"current_state": "unassigned", "can_allocate": "no", "can_move_to_other_node": "no", "node_allocation_decisions": decisions},
+		"/_cluster/allocation": object{
+			"current_state": "unassigned", "can_allocate": "no", "can_move_to_other_node": "no",
+			"node_allocation_decisions": decisions,
+		},
 	} {
 		var err error
 		recorded[path], err = json.Marshal(reply)
@@ -141,7 +160,8 @@ func (c *cluster) modules() []object {
 	if c.stored().Spec.Engine != v1.Elasticsearch {
 		return nil
 	}
-	return append(slices.Repeat([]object{{"name": "analysis-common"}}, 78), object{"name": "x-pack-security"}, object{"name": "x-pack-shutdown"})
+	return append(slices.Repeat([]object{{"name": "analysis-common"}}, 78),
+		object{"name": "x-pack-security"}, object{"name": "x-pack-shutdown"})
 }
 
 func (c *cluster) indexSettings() object {
@@ -164,8 +184,10 @@ func (c *cluster) routingTable(members map[string]string) (object, v1.Health) {
 		assigned = `{"state":%q,"primary":%t,"node":%q,"relocating_node":%s,"shard":%d,"index":%q,` +
 			`"allocation_id":{"id":"Zml4ZWQtbGVuZ3RoLWlkcw"},"relocation_failure_info":{"failed_attempts":0}}`
 		unassigned = `{"state":"UNASSIGNED","primary":%t,"node":null,"relocating_node":null,"shard":%d,"index":%q,` +
-			`"recovery_source":{"type":"EXISTING_STORE","bootstrap_new_history_uuid":false},"unassigned_info":{"reason":"NODE_LEFT",` +
-			`"at":"2030-01-01T00:00:00.000Z","delayed":false,"details":"node_left [Zml4ZWQtbGVuZ3RoLWlkcw]","allocation_status":"no_attempt"}}`
+			`"recovery_source":{"type":"EXISTING_STORE","bootstrap_new_history_uuid":false},` +
+			`"unassigned_info":{"reason":"NODE_LEFT",` +
+			`"at":"2030-01-01T00:00:00.000Z","delayed":false,"details":"node_left [Zml4ZWQtbGVuZ3RoLWlkcw]",` +
+			`"allocation_status":"no_attempt"}}`
 	)
 	moves := map[string]int{}
 	for _, name := range c.search.draining {

@@ -20,7 +20,10 @@ type situation struct {
 }
 
 var (
-	failing    = situation{"every data pod failing, every shard unassigned, every index old", v1.OpenSearch, (*cluster).fail, "ContainerCrashing"}
+	failing = situation{
+		"every data pod failing, every shard unassigned, every index old", v1.OpenSearch,
+		(*cluster).fail, "ContainerCrashing",
+	}
 	masterless = situation{"no master, and every pod outdated", v1.OpenSearch, (*cluster).loseMaster, "NoMaster"}
 
 	situations = []situation{

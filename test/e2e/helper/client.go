@@ -30,7 +30,8 @@ func send(ctx context.Context, host, login, method, path string, body []byte) (*
 		scheme, transport.TLSClientConfig = "https://", &tls.Config{RootCAs: x509.NewCertPool()}
 		transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(cas)
 	}
-	request, err := http.NewRequestWithContext(ctx, method, scheme+net.JoinHostPort(host, "9200")+path, bytes.NewReader(body))
+	address := scheme + net.JoinHostPort(host, "9200") + path
+	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +51,8 @@ func relay(reply http.ResponseWriter, request *http.Request) {
 		http.Error(reply, "X-Engine must name a Service or pod of the test cluster", http.StatusBadRequest)
 		return
 	}
-	response, err := send(request.Context(), host, request.Header.Get("X-Login"), request.Method, strings.TrimPrefix(request.URL.RequestURI(), "/relay"), body)
+	path := strings.TrimPrefix(request.URL.RequestURI(), "/relay")
+	response, err := send(request.Context(), host, request.Header.Get("X-Login"), request.Method, path, body)
 	if err != nil {
 		http.Error(reply, err.Error(), http.StatusBadGateway)
 		return

@@ -82,7 +82,8 @@ func (t *traffic) note(change func()) {
 
 func (t *traffic) write(ctx context.Context, index string, number int) error {
 	id := strconv.Itoa(number)
-	if err := t.call(ctx, http.MethodPut, "/"+index+"/_doc/"+id, map[string]int{"number": number}, &struct{}{}); err != nil {
+	document := map[string]int{"number": number}
+	if err := t.call(ctx, http.MethodPut, "/"+index+"/_doc/"+id, document, &struct{}{}); err != nil {
 		return err
 	}
 	t.note(func() {
@@ -113,7 +114,8 @@ func (t *traffic) finish(ctx context.Context) error {
 	for index, ids := range t.acknowledged {
 		for batch := range slices.Chunk(ids, 1000) {
 			var reply struct{ Docs []struct{ Found bool } }
-			if err := t.call(ctx, http.MethodPost, "/"+index+"/_mget?_source=false", map[string][]string{"ids": batch}, &reply); err != nil {
+			query := map[string][]string{"ids": batch}
+			if err := t.call(ctx, http.MethodPost, "/"+index+"/_mget?_source=false", query, &reply); err != nil {
 				return err
 			}
 			t.report.Lost += len(batch)
