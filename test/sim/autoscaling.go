@@ -143,7 +143,7 @@ func (w *world) endAutoscaling(spec *v1.SearchClusterSpec) {
 	}
 }
 
-// autoscaled counts every node that an autoscaled set has as wanted, until the status says that it is
+// autoscaled counts every node of an autoscaled set as part of the spec, until the status says that it is
 // being removed. The other checks then find any removal that the status did not announce.
 func (w *world) autoscaled(spec *v1.SearchClusterSpec) *v1.SearchClusterSpec {
 	if !autoscales(spec) {

@@ -25,10 +25,10 @@ func init() {
 	maps.Copy(clusterChanges, map[string]func(*v1.SearchCluster, words){
 		// A name, a type and settings as pairs. With only a name, the repository leaves the spec.
 		"repository": func(c *v1.SearchCluster, a words) {
-			wanted := snapshotsOf(c)
-			wanted.Repositories = slices.DeleteFunc(wanted.Repositories, func(r v1.Repository) bool { return r.Name == a[0] })
+			spec := snapshotsOf(c)
+			spec.Repositories = slices.DeleteFunc(spec.Repositories, func(r v1.Repository) bool { return r.Name == a[0] })
 			if len(a) > 1 {
-				wanted.Repositories = append(wanted.Repositories, v1.Repository{Name: a[0], Type: a[1], Settings: configOf(a[2:])})
+				spec.Repositories = append(spec.Repositories, v1.Repository{Name: a[0], Type: a[1], Settings: configOf(a[2:])})
 			}
 		},
 		"before-upgrade": func(c *v1.SearchCluster, a words) {
@@ -112,8 +112,8 @@ func (w *world) userSnapshot(a words) {
 // checkSnapshotFirst runs when a template's version changes.
 // The first to rise needs the snapshot that the spec asks for.
 func (w *world) checkSnapshotFirst(from, to search.Version) {
-	wanted := w.specInForce().Snapshots
-	if wanted == nil || wanted.BeforeUpgrade == nil || !w.formationKnown || to <= from {
+	snapshots := w.specInForce().Snapshots
+	if snapshots == nil || snapshots.BeforeUpgrade == nil || !w.formationKnown || to <= from {
 		return
 	}
 	for _, s := range w.seats() {

@@ -17,7 +17,7 @@ import (
 // A blocker is something that only a person can fix. Each returns, for every true case, the words
 // that a status would name it by.
 var blockers = []func(*world) []words{
-	(*world).refusedSpec, (*world).brokenPods, (*world).stuckShards, (*world).stuckMasters, (*world).stuckPVCs,
+	(*world).refusedSpec, (*world).failingPods, (*world).stuckShards, (*world).stuckMasters, (*world).stuckPVCs,
 	(*world).unfitDisks, (*world).neededForElection, (*world).lostQuorum, (*world).clusterBlocks,
 	(*world).failedSnapshots, (*world).tightLimits, (*world).tightShares, (*world).smallHosts,
 }
@@ -80,10 +80,10 @@ func (w *world) tightShares() (found []words) {
 	for _, s := range w.seats().where(seat.serving) {
 		stored += s.disk.Stored()
 	}
-	wanted := w.seats().where(func(s seat) bool { return s.spec != nil && slices.Contains(s.spec.Roles, "data") })
-	for _, s := range wanted {
+	inSpec := w.seats().where(func(s seat) bool { return s.spec != nil && slices.Contains(s.spec.Roles, "data") })
+	for _, s := range inSpec {
 		size := s.spec.Storage.Size
-		nearlyFull := size != nil && 10*stored > 9*int(size.Value()>>30)*len(wanted)
+		nearlyFull := size != nil && 10*stored > 9*int(size.Value()>>30)*len(inSpec)
 		if s.pod == nil && s.spec.Storage.Ephemeral && w.stalled() && nearlyFull {
 			found = append(found, words{"DataFits", s.name})
 		}
@@ -141,8 +141,8 @@ func (w *world) refusedSpec() (found []words) {
 	return found
 }
 
-// brokenPods lists the pods that cannot run as the spec describes them, or that it no longer describes.
-func (w *world) brokenPods() (found []words) {
+// failingPods lists the pods that cannot run as the spec describes them, or that it no longer describes.
+func (w *world) failingPods() (found []words) {
 	spec := w.specInForce()
 	for pod := range kube.All[*corev1.Pod](w.store) {
 		p, set := w.processes[pod.UID], spec.NodeSet(pod.Labels[names.NodeSetLabel])
@@ -247,7 +247,7 @@ func (w *world) stuckMasters() (found []words) {
 	return found
 }
 
-// neededForElection lists broken ephemeral masters of 6.x without which none is elected. With no master,
+// neededForElection lists failing ephemeral masters of 6.x without which none is elected. With no master,
 // nothing can show the controller that they hold nothing.
 func (w *world) neededForElection() (found []words) {
 	if cluster := w.cluster(); cluster != nil && cluster.Zen && cluster.Elected == nil && w.stalled() {

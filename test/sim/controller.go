@@ -131,7 +131,7 @@ func (w *world) intercept(write kube.Write, apply func() error) error {
 	if w.trace != nil {
 		w.logf("controller: %s", describeWrite(write))
 	}
-	return w.write(func() error { return w.judge(write, apply) })
+	return w.write(func() error { return w.checkWrite(write, apply) })
 }
 
 func describeWrite(write kube.Write) string {
@@ -237,7 +237,7 @@ func (w *world) serve(node *search.Node, request *http.Request) (*http.Response,
 func (c *connection) State(ctx context.Context) (*engine.State, error) {
 	w := c.world
 	node, err := c.dial()
-	if err != nil && w.on[hideSilence] {
+	if err != nil && w.on[hideUnreachable] {
 		return w.lastState, nil
 	} else if err != nil {
 		return nil, err

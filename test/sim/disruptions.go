@@ -13,8 +13,8 @@ import (
 	"github.com/shardwarden/shardwarden/test/sim/search"
 )
 
-// judgeRestart checks the deletion of a pod, by what really runs at that moment.
-func (w *world) judgeRestart(name string) {
+// checkPodDeletion checks the deletion of a pod, by what really runs at that moment.
+func (w *world) checkPodDeletion(name string) {
 	w.checkPermitted("restart " + name)
 	w.restarts[name]++
 	all := w.seats()
@@ -142,13 +142,13 @@ func (w *world) checkMasters(s seat, others seats) (downtime bool) {
 	}
 	heirs := masters.where(func(other seat) bool {
 		// A master that is itself to give up the role is no heir to one that stays.
-		return other.serving() && !other.node.VotingOnly && (other.wantedAsMaster() || !s.wantedAsMaster())
+		return other.serving() && !other.node.VotingOnly && (other.masterInSpec() || !s.masterInSpec())
 	})
 	if w.cluster().Quorum(others.serves) {
 		return false
 	}
 	// Without voting, one of two masters that both stay cannot hand its part to the other.
-	if len(heirs) > 0 && (!w.cluster().Zen || len(masters) > 1 || !s.wantedAsMaster()) {
+	if len(heirs) > 0 && (!w.cluster().Zen || len(masters) > 1 || !s.masterInSpec()) {
 		w.violate(quorumKept, "stopping %s costs the quorum of %v, though %s could have taken over",
 			s.name, w.cluster().Voters, heirs[0].name)
 	}
@@ -224,7 +224,7 @@ func (w *world) checkOrder(s seat, others seats) {
 		return
 	}
 	for _, other := range others {
-		awaitsUpgrade := other.spec != nil && !other.wantedAsMaster() && other.serving() && other.node.Version < next
+		awaitsUpgrade := other.spec != nil && !other.masterInSpec() && other.serving() && other.node.Version < next
 		if awaitsUpgrade && upgradeRank(other.node) < upgradeRank(s.node) {
 			w.violate(orderKept, "%s is upgraded before %s", s.name, other.name)
 		}
@@ -287,11 +287,11 @@ func (w *world) checkRemoval(s seat, all seats) {
 	if w.checkMasters(s, others) {
 		w.violate(quorumKept, "%s is removed, and no master can take over", s.name)
 	}
-	wanted, serving := all.where(func(other seat) bool { return other.spec != nil }), others.where(seat.serving)
-	if s.status.Ready && len(serving) < len(wanted)-w.specInForce().ChangeBudget.Unavailable() {
-		w.violate(budgetKept, "without %s only %d of %d nodes serve", s.name, len(serving), len(wanted))
+	inSpec, serving := all.where(func(other seat) bool { return other.spec != nil }), others.where(seat.serving)
+	if s.status.Ready && len(serving) < len(inSpec)-w.specInForce().ChangeBudget.Unavailable() {
+		w.violate(budgetKept, "without %s only %d of %d nodes serve", s.name, len(serving), len(inSpec))
 	}
-	for _, other := range wanted {
+	for _, other := range inSpec {
 		if other.set != nil && w.neverJoined(other) && !other.ephemeral {
 			w.violate(availability, "%s is removed before the new node %s has joined", s.name, other.name)
 		}
@@ -305,23 +305,23 @@ func (w *world) neverJoined(s seat) bool {
 
 func (w *world) checkGrowth(after *appsv1.StatefulSet, added int, all seats) {
 	spec := w.specInForce()
-	wanted := all.where(func(s seat) bool { return s.spec != nil })
+	inSpec := all.where(func(s seat) bool { return s.spec != nil })
 	if surge := spec.ChangeBudget.MaxSurge; surge != nil && !w.tampered &&
-		len(all.where(func(s seat) bool { return s.set != nil }))+added > len(wanted)+int(*surge) {
+		len(all.where(func(s seat) bool { return s.set != nil }))+added > len(inSpec)+int(*surge) {
 		w.violate(budgetKept, "%s grows past maxSurge", after.Name)
 	}
 	cluster := w.cluster()
 	if cluster == nil || cluster.Elected == nil || !isMaster(&after.Spec.Template) || !w.formationKnown {
 		return
 	}
-	joining := wanted.where(func(s seat) bool {
+	joining := inSpec.where(func(s seat) bool {
 		set, ordinal := splitOrdinal(s.name)
 		if set == after.Name && ordinal < int(*after.Spec.Replicas) {
 			s.set = after
 		}
 		// A master whose volume the user has destroyed looks new, but the controller did not add it.
 		wiped := slices.ContainsFunc(w.condemned, func(disk keptDisk) bool { return disk.pod == s.name })
-		return s.set != nil && isMaster(&s.set.Spec.Template) && s.wantedAsMaster() && w.neverJoined(s) && !wiped
+		return s.set != nil && isMaster(&s.set.Spec.Template) && s.masterInSpec() && w.neverJoined(s) && !wiped
 	})
 	if len(joining) > 1 && slices.ContainsFunc(joining, func(s seat) bool { return s.set == nil }) {
 		w.violate(oneMaster, "masters %s and %s are added together", joining[0].name, joining[1].name)
@@ -358,7 +358,7 @@ func (w *world) checkTemplate(before, after *appsv1.StatefulSet, all seats) {
 	}
 	reachedOlder := func(n *search.Node) bool { return n.Version >= older }
 	for _, s := range all {
-		servingNonMaster := s.spec != nil && s.serving() && !s.wantedAsMaster()
+		servingNonMaster := s.spec != nil && s.serving() && !s.masterInSpec()
 		if servingNonMaster && s.node.Version <= older && slices.ContainsFunc(w.cluster().Members, reachedOlder) {
 			w.violate(orderKept, "an evicted master of %s would run %s before %s does", after.Name, to, s.name)
 		}

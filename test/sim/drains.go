@@ -32,8 +32,8 @@ type moment struct {
 	manifest *v1.SearchCluster
 	members  []*search.Node
 	upsets   int
-	// calm means that every copy was at rest, so that no other data was on its way.
-	calm bool
+	// atRest means that every copy was at rest, so that no other data was on its way.
+	atRest bool
 	// overLimit is the pods that the kubelet was about to evict anyway.
 	overLimit seats
 	// byFilter tells the allocation filter from a shutdown record. A drain may move from one to the other.
@@ -71,7 +71,7 @@ func (w *world) noteUpsets() {
 // checkDrains runs after every write to the engine. A drain that is taken back lets the shards return.
 func (w *world) checkDrains(cluster *search.Cluster, before []*search.Node) {
 	now := moment{at: w.now, manifest: w.manifest, members: w.members, upsets: w.upsets}
-	now.calm = cluster.Elected != nil && cluster.Health() == "green"
+	now.atRest = cluster.Elected != nil && cluster.Health() == "green"
 	now.overLimit = w.seats().where(func(s seat) bool {
 		return s.serving() && sizeLimitOf(&s.pod.Spec) > 0 && s.disk.Stored() > sizeLimitOf(&s.pod.Spec)
 	})
@@ -188,7 +188,7 @@ func (w *world) enforceSizeLimit(pod *corev1.Pod, p *process) bool {
 	cluster := p.disk.Cluster
 	for _, node := range w.drained(cluster) {
 		overAlready := slices.ContainsFunc(w.begun[node].overLimit, func(s seat) bool { return s.name == pod.Name })
-		if w.begun[node].upsets == w.upsets && w.begun[node].calm && !overAlready {
+		if w.begun[node].upsets == w.upsets && w.begun[node].atRest && !overAlready {
 			w.violate(dataKept, "the drain of %s pushes %s over the size limit of its emptyDir", node.Name, pod.Name)
 		}
 	}

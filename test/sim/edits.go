@@ -109,7 +109,7 @@ func edited(manifest *v1.SearchCluster, changes words) *v1.SearchCluster {
 	return manifest
 }
 
-// admission judges a manifest as the webhook would.
+// admission validates a manifest as the webhook would.
 func (w *world) admission(manifest *v1.SearchCluster) validate.Verdict {
 	stored, proposed := w.stored(), w.overStored(manifest)
 	if stored != nil && reflect.DeepEqual(stored.Spec, manifest.Spec) {

@@ -24,13 +24,13 @@ const (
 	minimalBuild    = "minimal-build"
 	desiredRefused  = "desired-nodes-refused"
 	shutdownsHidden = "shutdowns-unreadable"
-	claimPolicy     = "claim-policy"
+	pvcPolicy       = "claim-policy"
 	injector        = "injector"
 	setsLag         = "statefulsets-lag"
 	pvcsLinger      = "claims-linger"
 	held            = "held:"
 	lingers         = "lingers:"
-	hideSilence     = "hide-silence"
+	hideUnreachable = "hide-silence"
 )
 
 const enableSetting = "cluster.routing.allocation.enable"

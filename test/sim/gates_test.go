@@ -10,7 +10,7 @@ import (
 )
 
 // The checks after this one read what the engine said, so it is switched off by repeating the last answer.
-const silenceCheck = "EngineUnreachable/engineAnswers"
+const unreachableCheck = "EngineUnreachable/engineAnswers"
 
 func TestRemovingAnyGateBreaksAnInvariant(t *testing.T) {
 	scenarios := readScenarios(t, "testdata/gates*.sim")
@@ -28,8 +28,8 @@ func TestRemovingAnyGateBreaksAnInvariant(t *testing.T) {
 			guarded := scenarios[i].script
 
 			off := "omit " + check.String()
-			if check.String() == silenceCheck {
-				off = "on " + hideSilence
+			if check.String() == unreachableCheck {
+				off = "on " + hideUnreachable
 			}
 			unguarded := slices.Insert(slices.Clone(guarded), slices.Index(guarded, "settle")+1, off)
 			for seed := range uint64(20) {

@@ -102,8 +102,8 @@ func (w *world) checkState() {
 	w.checkLosses(true)
 }
 
-// judge checks one write of the controller's to Kubernetes, and applies it.
-func (w *world) judge(write kube.Write, apply func() error) error {
+// checkWrite checks one write of the controller's to Kubernetes, and applies it.
+func (w *world) checkWrite(write kube.Write, apply func() error) error {
 	switch after := write.After.(type) {
 	case *v1.SearchCluster:
 		w.checkStatus(write, after)
@@ -132,7 +132,7 @@ func (w *world) judge(write kube.Write, apply func() error) error {
 	}
 	w.checkLosses(true)
 	err := apply()
-	// What was made around a deleted StatefulSet is judged once the controller has seen it all.
+	// What was made around a deleted StatefulSet is checked once the controller has seen it all.
 	w.checkLosses(write.Before == nil)
 	return err
 }
@@ -141,7 +141,7 @@ func (w *world) checkDeletion(object metav1.Object) {
 	switch object := object.(type) {
 	case *corev1.Pod:
 		if object.Labels[names.NodeSetLabel] != "" && object.DeletionTimestamp == nil {
-			w.judgeRestart(object.Name)
+			w.checkPodDeletion(object.Name)
 		}
 	case *corev1.PersistentVolumeClaim:
 		w.checkPermitted("delete PVC " + object.Name)

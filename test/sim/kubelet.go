@@ -48,7 +48,9 @@ type process struct {
 
 func (w *world) processOf(pod *corev1.Pod) *process {
 	if w.processes[pod.UID] == nil {
-		w.processes[pod.UID] = &process{status: corev1.ContainerStatus{Name: names.EngineContainer, Image: engineContainer(&pod.Spec).Image}}
+		w.processes[pod.UID] = &process{
+			status: corev1.ContainerStatus{Name: names.EngineContainer, Image: engineContainer(&pod.Spec).Image},
+		}
 	}
 	return w.processes[pod.UID]
 }
@@ -127,7 +129,8 @@ func (w *world) setUp(pod *corev1.Pod, p *process) {
 func (w *world) mount(pod *corev1.Pod, p *process) bool {
 	for _, volume := range pod.Spec.Volumes {
 		switch {
-		case volume.ConfigMap != nil && !*volume.ConfigMap.Optional && kube.Get[*corev1.ConfigMap](w.store, volume.ConfigMap.Name) == nil:
+		case volume.ConfigMap != nil && !*volume.ConfigMap.Optional &&
+			kube.Get[*corev1.ConfigMap](w.store, volume.ConfigMap.Name) == nil:
 			return false
 		case volume.Secret != nil && kube.Get[*corev1.Secret](w.store, volume.Secret.SecretName) == nil:
 			return false
@@ -168,7 +171,7 @@ func (w *world) startEngine(pod *corev1.Pod, p *process) {
 		return
 	}
 	w.logf("pod %s runs %s as %s", pod.Name, release.Version, p.disk.NodeID)
-	w.keepCutOff(pod.Name)
+	w.ensureCutOff(pod.Name)
 	if secured(pod) {
 		w.loadCertificates(pod, p)
 	}
@@ -197,13 +200,16 @@ func (w *world) probe(pod *corev1.Pod, p *process) {
 
 func (w *world) report(pod *corev1.Pod, p *process, state corev1.ContainerState) *corev1.Pod {
 	p.status.State = state
-	status := corev1.PodStatus{Phase: corev1.PodPending, PodIP: "127.0.0.1", ContainerStatuses: []corev1.ContainerStatus{p.status}}
+	status := corev1.PodStatus{
+		Phase: corev1.PodPending, PodIP: "127.0.0.1", ContainerStatuses: []corev1.ContainerStatus{p.status},
+	}
 	if p.config != nil {
 		ended := corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Message: p.config.report}}
 		status.InitContainerStatuses = []corev1.ContainerStatus{{Name: names.PrepareContainer, Ready: true, State: ended}}
 	}
 	if pod.Spec.Containers[0].Name != names.EngineContainer {
-		status.ContainerStatuses = slices.Insert(status.ContainerStatuses, 0, corev1.ContainerStatus{Name: pod.Spec.Containers[0].Name, Ready: true})
+		sidecar := corev1.ContainerStatus{Name: pod.Spec.Containers[0].Name, Ready: true}
+		status.ContainerStatuses = slices.Insert(status.ContainerStatuses, 0, sidecar)
 	}
 	if state.Running != nil || p.status.LastTerminationState.Terminated != nil {
 		status.Phase = corev1.PodRunning
@@ -214,10 +220,13 @@ func (w *world) report(pod *corev1.Pod, p *process, state corev1.ContainerState)
 
 // readiness is a pod's conditions, with the time of the last change kept.
 func (w *world) readiness(pod *corev1.Pod, ready bool) []corev1.PodCondition {
-	if len(pod.Status.Conditions) > 1 && podReady(pod) == ready && pod.Status.Conditions[0].Status == pod.Status.Conditions[1].Status {
+	if len(pod.Status.Conditions) > 1 && podReady(pod) == ready &&
+		pod.Status.Conditions[0].Status == pod.Status.Conditions[1].Status {
 		return pod.Status.Conditions
 	}
-	condition := corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionFalse, LastTransitionTime: metav1.NewTime(w.now)}
+	condition := corev1.PodCondition{
+		Type: corev1.PodReady, Status: corev1.ConditionFalse, LastTransitionTime: metav1.NewTime(w.now),
+	}
 	if ready {
 		condition.Status = corev1.ConditionTrue
 	}

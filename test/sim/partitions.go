@@ -56,8 +56,8 @@ func (w *world) nodesIn(cut *partition) (nodes []*search.Node) {
 	return nodes
 }
 
-// keepCutOff puts an engine that has just started on its pod's side.
-func (w *world) keepCutOff(pod string) {
+// ensureCutOff puts an engine that has just started on its pod's side.
+func (w *world) ensureCutOff(pod string) {
 	for _, cut := range w.partitions {
 		if slices.Contains(cut.pods, pod) {
 			w.engine.Cut(w.nodesIn(cut)...)

@@ -33,7 +33,7 @@ func (w *world) repair() {
 			manifest.Annotations[v1.AllowAnnotation] += " old-indices"
 		}
 	} else {
-		w.restoreBrokenSets(spec)
+		w.restoreFailingSets(spec)
 	}
 	// With no data node, an index has no primary and the snapshot cannot be taken. The status says how to go on without.
 	holdsData := func(node *search.Node) bool { return node.Data }
@@ -87,8 +87,8 @@ func (w *world) deleteBlockingNodes() {
 	}
 }
 
-// restoreBrokenSets puts back the node sets that left the spec with a broken pod, which no fix could reach.
-func (w *world) restoreBrokenSets(spec *v1.SearchClusterSpec) {
+// restoreFailingSets puts back the node sets that left the spec with a failing pod, which no fix could reach.
+func (w *world) restoreFailingSets(spec *v1.SearchClusterSpec) {
 	for _, s := range w.seats() {
 		if !s.trouble || s.set == nil || spec.NodeSet(s.pod.Labels[names.NodeSetLabel]) != nil {
 			continue
@@ -113,9 +113,9 @@ func isMasterSet(set *v1.NodeSet) bool {
 	return slices.Contains(set.Roles, "master") || slices.Contains(set.Roles, "cluster_manager")
 }
 
-// workingVersion is the wanted version if it has an image and no disk is ahead of it, and otherwise the
+// workingVersion is the spec's version if it has an image and no disk is ahead of it, and otherwise the
 // newest that has run.
-func (w *world) workingVersion(wanted string) string {
+func (w *world) workingVersion(inSpec string) string {
 	var newest search.Version
 	for disk := range w.lasting {
 		newest = max(newest, disk.Version)
@@ -126,12 +126,12 @@ func (w *world) workingVersion(wanted string) string {
 			newest = max(newest, search.ParseVersion(started.String()))
 		}
 	}
-	if stem, unpublished := strings.CutSuffix(wanted, unpublishedPatch); unpublished && newest == 0 {
+	if stem, unpublished := strings.CutSuffix(inSpec, unpublishedPatch); unpublished && newest == 0 {
 		return stem + ".0"
-	} else if unpublished || search.ParseVersion(wanted) < newest {
+	} else if unpublished || search.ParseVersion(inSpec) < newest {
 		return newest.String()
 	}
-	return wanted
+	return inSpec
 }
 
 func (w *world) freeShards() {

@@ -36,7 +36,7 @@ func readScenarios(t *testing.T, pattern string) (scenarios []scenario) {
 	return scenarios
 }
 
-// TestScenarios runs each fixed case calmly, and then under every kind of noise.
+// TestScenarios runs each fixed case without noise, and then with every kind of it.
 func TestScenarios(t *testing.T) {
 	for _, s := range readScenarios(t, "testdata/*.sim") {
 		t.Run(s.file+"/"+s.name, func(t *testing.T) {

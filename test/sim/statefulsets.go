@@ -117,7 +117,7 @@ func (w *world) createPVCs(set *appsv1.StatefulSet, pod string) {
 
 // admit is the admission chain: a policy on new StatefulSets, a quota, and an injector that puts its containers first.
 func (w *world) admit(object client.Object) error {
-	if set, ok := object.(*appsv1.StatefulSet); ok && w.on[claimPolicy] && len(set.Spec.VolumeClaimTemplates) > 0 {
+	if set, ok := object.(*appsv1.StatefulSet); ok && w.on[pvcPolicy] && len(set.Spec.VolumeClaimTemplates) > 0 {
 		cause := errors.New("a policy refuses this PVC template")
 		return apierrors.NewForbidden(appsv1.Resource("statefulsets"), set.Name, cause)
 	}

@@ -42,7 +42,7 @@ func (s seat) master() bool {
 	return s.set != nil && isMaster(&s.set.Spec.Template)
 }
 
-func (s seat) wantedAsMaster() bool { return s.spec != nil && isMasterSet(s.spec) }
+func (s seat) masterInSpec() bool { return s.spec != nil && isMasterSet(s.spec) }
 
 func isMaster(pod metav1.Object) bool { return pod.GetLabels()[names.MasterLabel] == "true" }
 

@@ -63,11 +63,11 @@ func (c *Cluster) refused(shard *Shard, i int) bool {
 }
 
 func (c *Cluster) mustMove(shard *Shard, node *Node) bool {
-	return c.removing(node) || c.filteredOut(shard, node)
+	return c.removing(node) || c.refusedByFilter(shard, node)
 }
 
-func (c *Cluster) filteredOut(shard *Shard, node *Node) bool {
-	return c.filtered(node) || shard.Index.RequireName != "" && !matches(shard.Index.RequireName, node.Name)
+func (c *Cluster) refusedByFilter(shard *Shard, node *Node) bool {
+	return c.excludedFromAllocation(node) || shard.Index.RequireName != "" && !matches(shard.Index.RequireName, node.Name)
 }
 
 func (c *Cluster) delayed(shard *Shard, i int, node *Node) bool {
@@ -115,7 +115,7 @@ func (c *Cluster) Refusals(shard *Shard, i int, node *Node) []string {
 	refuse("replica_after_primary_active", i > 0 && !primary.Active)
 	refuse("enable", enable == "none" || enable == "primaries" && i > 0)
 	refuse("node_version", primary.Node != nil && node.Version < primary.Node.Version)
-	refuse("filter", c.filteredOut(shard, node))
+	refuse("filter", c.refusedByFilter(shard, node))
 	refuse("node_shutdown", c.removing(node))
 	refuse("same_shard", shard.On(node))
 	used := c.Used(node) + node.Disk.Other

@@ -38,7 +38,7 @@ type Cluster struct {
 	filters map[string]string
 }
 
-// Exclusion bars a node from voting. It binds to the first node ID that is seen under its name.
+// Exclusion is a voting configuration exclusion. It binds to the first node ID that is seen under its name.
 type Exclusion struct{ Name, NodeID string }
 
 // Quorum reports whether the nodes that match are a majority of the voters.

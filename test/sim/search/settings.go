@@ -49,7 +49,7 @@ func (c *Cluster) Filters(key string) bool {
 	return c.filters[strings.TrimPrefix(key, excludePrefix)] != ""
 }
 
-func (c *Cluster) filtered(node *Node) bool {
+func (c *Cluster) excludedFromAllocation(node *Node) bool {
 	for attribute, patterns := range c.filters {
 		value := node.attributes[attribute]
 		if attribute == "_name" {

@@ -85,7 +85,7 @@ func (c *Cluster) install(leader *Node, followers []*Node) {
 	}
 }
 
-// electByCount prefers a master that predates voting. With none left, the others choose their first voters.
+// electByCount prefers a Zen1 master. With none left, the others choose their first voters.
 func (c *Cluster) electByCount() {
 	for _, found := range c.mastersBySide() {
 		if c.Elected == nil && c.Zen {
@@ -107,7 +107,7 @@ func (c *Cluster) electAmong(found []*Node) {
 	}
 }
 
-// beginVoting takes a master that followed the last old one, or a majority of a list of first masters.
+// beginVoting takes a master that followed the last old one, or a majority of the initial master nodes.
 func (c *Cluster) beginVoting(found []*Node) {
 	for _, node := range found {
 		founders := found
