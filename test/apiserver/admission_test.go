@@ -98,7 +98,7 @@ func reroute(t *testing.T, operation, expected string) {
 	await(expected)
 }
 
-// bypassAdmission stores every edit unjudged until the test ends.
+// bypassAdmission stores every edit without validation until the test ends.
 func bypassAdmission(t *testing.T) {
 	t.Helper()
 	reroute(t, `{"op": "replace", "path": "/webhooks/0/matchConditions/0/expression", "value": "false"}`, "<nil>")

@@ -66,13 +66,13 @@ func TestFullVolumeGrowsAndThenAddsANode(t *testing.T) {
 		"-p", `{"status": {"autoscaling": null}}`)
 	c.awaitScale(v1.AutoscalingCalm, 2, "192Mi")
 
-	t.Log("admission judges the nodes that run")
+	t.Log("admission validates the nodes that run")
 	preview, err := c.tryApply(func(spec *v1.SearchClusterSpec) { spec.NodeSets[0].Autoscaling = nil }, "--dry-run=server")
 	require.NoError(t, err, preview)
 	assert.Contains(t, preview, "preview: drains and removes logs-nodes-1")
 	assert.Contains(t, preview, "the volumes have grown to 192Mi")
 
-	t.Log("after a calm the node goes, and the volume stays")
+	t.Log("after the stabilization window the node goes, and the volume stays")
 	c.apply(func(spec *v1.SearchClusterSpec) {
 		spec.NodeSets[0].Autoscaling.ScaleDownAfter = &metav1.Duration{Duration: 10 * time.Second}
 	})

@@ -95,7 +95,7 @@ func (c *cluster) electedMaster(t require.TestingT) string {
 	return reply[0].Node
 }
 
-// assertNoTrace checks that no allocation setting and no voting exclusion is left in the engine.
+// assertNoTrace checks that no allocation setting and no voting configuration exclusion is left in the engine.
 func (c *cluster) assertNoTrace() {
 	c.t.Helper()
 	var settings map[string]map[string]any

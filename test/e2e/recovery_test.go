@@ -29,8 +29,8 @@ func TestRecovery(t *testing.T) {
 	message := c.awaitStalled("ContainerCrashing")
 	assert.Contains(t, message, "unknown setting [nobody.knows.this]")
 	assert.NotContains(t, message, "hunter2")
-	broken := pods.stops()[0]
-	assert.Contains(t, preview, "restarts "+broken)
+	crashing := pods.stops()[0]
+	assert.Contains(t, preview, "restarts "+crashing)
 	c.apply(func(spec *v1.SearchClusterSpec) { spec.Config = nil })
 	c.awaitGreen()
 
@@ -39,7 +39,7 @@ func TestRecovery(t *testing.T) {
 	assert.Contains(t, c.awaitNotReady("ImagePullFailed"), "opensearch:2.19.99")
 	c.apply(setVersion("2.19.1"))
 	c.awaitGreen()
-	assert.Equal(t, []string{broken, broken, broken, broken}, pods.stops(), "no other pod was touched")
+	assert.Equal(t, []string{crashing, crashing, crashing, crashing}, pods.stops(), "no other pod was touched")
 	c.assertUndisturbed()
 
 	t.Log("all pods are deleted at once")

@@ -32,7 +32,7 @@ func TestSecureRotationUnderTraffic(t *testing.T) {
 		c.startTraffic("events")
 		before, oldCA := c.podUIDs(), c.certificates(t, names.CASecret(clusterName), "ca.crt")[0]
 
-		t.Log("the certificates are renewed; the status shows the earliest end that a node serves")
+		t.Log("the certificates are renewed; the status shows the earliest expiry that a node serves")
 		c.apply(func(spec *v1.SearchClusterSpec) {
 			spec.Security.CertificateLifetime = "500d"
 			spec.Security.HTTPCertificate.ExtraNames = []string{"alias." + c.namespace + ".svc"}

@@ -81,7 +81,7 @@ func TestTakeOverFromTheBaselineRelease(t *testing.T) {
 	eventually(t, "the baseline's pods are gone", func(collect *assert.CollectT) {
 		assert.NotContains(collect, operatorImages(t), ":baseline")
 	})
-	// Ready for a new generation shows that the new controller has judged the pods.
+	// Ready for a new generation shows that the new controller has checked the pods.
 	c.putSecret("other", map[string]string{"username": "other", "password": "a password of the other", "roles": "reader"})
 	c.apply(func(spec *v1.SearchClusterSpec) {
 		spec.Security.Users = append(spec.Security.Users, v1.SecretSource{SecretName: "other"})

@@ -62,7 +62,7 @@ type cluster struct {
 func newCluster(tb testing.TB, product v1.Engine, of size, secured bool) *cluster {
 	c := &cluster{tb: tb, size: of, clock: clocktesting.NewFakePassiveClock(time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))}
 	c.store = &kube.Store{Now: c.clock.Now}
-	c.api = &kube.Client{Store: c.store, Admit: func(client.Object) error { return nil }, Intercept: keepPods}
+	c.api = &kube.Client{Store: c.store, Admit: func(client.Object) error { return nil }, Intercept: ignorePodWrites}
 	spec := v1.SearchClusterSpec{
 		Engine: product, Version: versions[product].old, Security: v1.Security{Enabled: &secured},
 		NodeSets: []v1.NodeSet{{Name: "master", Count: masters, Roles: []string{"master"}}},
@@ -104,7 +104,7 @@ func detach(object runtime.Object) {
 	reflect.ValueOf(object).Elem().Set(reflect.ValueOf(object.DeepCopyObject()).Elem())
 }
 
-func keepPods(write kube.Write, apply func() error) error {
+func ignorePodWrites(write kube.Write, apply func() error) error {
 	if _, pod := write.Before.(*corev1.Pod); pod {
 		return nil
 	}

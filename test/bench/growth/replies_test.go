@@ -33,7 +33,7 @@ const (
 type search struct {
 	// shards has the nodes of each shard's primary and replica. A copy whose node is no member is unassigned.
 	shards [][2]string
-	// draining nodes are barred from shards, and are moving two each.
+	// draining nodes are excluded from allocation, and are moving two each.
 	draining   []string
 	oldIndices bool
 	masterless bool
