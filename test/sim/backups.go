@@ -25,10 +25,10 @@ func init() {
 	maps.Copy(clusterChanges, map[string]func(*v1.SearchCluster, words){
 		// A name, a type and settings as pairs. With only a name, the repository leaves the spec.
 		"repository": func(c *v1.SearchCluster, a words) {
-			wanted := snapshotsOf(c)
-			wanted.Repositories = slices.DeleteFunc(wanted.Repositories, func(r v1.Repository) bool { return r.Name == a[0] })
+			spec := snapshotsOf(c)
+			spec.Repositories = slices.DeleteFunc(spec.Repositories, func(r v1.Repository) bool { return r.Name == a[0] })
 			if len(a) > 1 {
-				wanted.Repositories = append(wanted.Repositories, v1.Repository{Name: a[0], Type: a[1], Settings: configOf(a[2:])})
+				spec.Repositories = append(spec.Repositories, v1.Repository{Name: a[0], Type: a[1], Settings: configOf(a[2:])})
 			}
 		},
 		"before-upgrade": func(c *v1.SearchCluster, a words) {
@@ -81,11 +81,13 @@ func init() {
 		// Whether the status names the latest snapshot that was taken, with the time at which it ended.
 		"names-latest-snapshot": func(w *world, _ words) bool {
 			latest, reported := w.engine.Stores.Snapshots[len(w.engine.Stores.Snapshots)-1], w.stored().Status.Snapshots
-			return reported != nil && reported.BeforeUpgrade != nil && reported.BeforeUpgrade.Snapshot == latest.Name && reported.BeforeUpgrade.Time.Time.Equal(latest.Ended)
+			return reported != nil && reported.BeforeUpgrade != nil &&
+				reported.BeforeUpgrade.Snapshot == latest.Name && reported.BeforeUpgrade.Time.Time.Equal(latest.Ended)
 		},
 		"serves": func(w *world, a words) bool {
 			index := w.cluster().Index(a[0])
-			return index != nil && !slices.ContainsFunc(index.Shards, func(shard *search.Shard) bool { return !shard.Copies[0].Active })
+			inactive := func(shard *search.Shard) bool { return !shard.Copies[0].Active }
+			return index != nil && !slices.ContainsFunc(index.Shards, inactive)
 		},
 	})
 }
@@ -107,14 +109,17 @@ func (w *world) userSnapshot(a words) {
 	}
 }
 
-// checkSnapshotFirst runs when a template's version changes. The first to rise needs the snapshot that the spec asks for.
+// checkSnapshotFirst runs when a template's version changes.
+// The first to rise needs the snapshot that the spec asks for.
 func (w *world) checkSnapshotFirst(from, to search.Version) {
-	wanted := w.specInForce().Snapshots
-	if wanted == nil || wanted.BeforeUpgrade == nil || !w.formationKnown || to <= from {
+	snapshots := w.specInForce().Snapshots
+	if snapshots == nil || snapshots.BeforeUpgrade == nil || !w.formationKnown || to <= from {
 		return
 	}
 	for _, s := range w.seats() {
-		if s.set != nil && search.ParseVersion(s.set.Spec.Template.Labels[names.VersionLabel]) >= to || s.disk != nil && s.disk.Version >= to {
+		templateRaised := s.set != nil && search.ParseVersion(s.set.Spec.Template.Labels[names.VersionLabel]) >= to
+		diskRaised := s.disk != nil && s.disk.Version >= to
+		if templateRaised || diskRaised {
 			return
 		}
 	}
@@ -125,7 +130,8 @@ func (w *world) checkSnapshotFirst(from, to search.Version) {
 	}
 }
 
-// checkWayBack takes the old version. Once a pod could start on another, a snapshot has to have succeeded on the old one.
+// checkWayBack takes the old version. Once a pod could start on another, a snapshot has to have succeeded
+// on the old one.
 func (w *world) checkWayBack(a words) {
 	taken := slices.ContainsFunc(w.engine.Stores.Snapshots[w.backups.earlier:], func(snapshot *search.Snapshot) bool {
 		return snapshot.State == "SUCCESS" && snapshot.Version.String() == a[0]

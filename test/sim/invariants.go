@@ -102,8 +102,8 @@ func (w *world) checkState() {
 	w.checkLosses(true)
 }
 
-// judge checks one write of the controller's to Kubernetes, and applies it.
-func (w *world) judge(write kube.Write, apply func() error) error {
+// checkWrite checks one write of the controller's to Kubernetes, and applies it.
+func (w *world) checkWrite(write kube.Write, apply func() error) error {
 	switch after := write.After.(type) {
 	case *v1.SearchCluster:
 		w.checkStatus(write, after)
@@ -132,7 +132,7 @@ func (w *world) judge(write kube.Write, apply func() error) error {
 	}
 	w.checkLosses(true)
 	err := apply()
-	// What was made around a deleted StatefulSet is judged once the controller has seen it all.
+	// What was made around a deleted StatefulSet is checked once the controller has seen it all.
 	w.checkLosses(write.Before == nil)
 	return err
 }
@@ -141,7 +141,7 @@ func (w *world) checkDeletion(object metav1.Object) {
 	switch object := object.(type) {
 	case *corev1.Pod:
 		if object.Labels[names.NodeSetLabel] != "" && object.DeletionTimestamp == nil {
-			w.judgeRestart(object.Name)
+			w.checkPodDeletion(object.Name)
 		}
 	case *corev1.PersistentVolumeClaim:
 		w.checkPermitted("delete PVC " + object.Name)
@@ -206,7 +206,8 @@ func (w *world) checkPermitted(what string) {
 	}
 	// A node that has only just started does not answer yet, so nothing could tell of the change.
 	knowable := w.now.After(w.reformedAt) || w.answered
-	if w.changedUUID != "" && knowable && w.cluster().Elected != nil && w.manifest.Annotations[v1.AcceptUUIDAnnotation] != w.changedUUID {
+	accepted := w.manifest.Annotations[v1.AcceptUUIDAnnotation]
+	if w.changedUUID != "" && knowable && w.cluster().Elected != nil && accepted != w.changedUUID {
 		w.violate(identityKept, "the controller goes to %s although the cluster's UUID has changed", what)
 	}
 }
@@ -255,8 +256,9 @@ func (w *world) checkUserSettings() {
 	cluster := w.cluster()
 	for id, value := range w.userSettings {
 		scope, key := id[0], id[1]
+		notOverridden := cluster.Transient[key] == w.userSettings[[2]string{"transient", key}]
 		switch {
-		case scope == "persistent" && cluster.Transient[key] == w.userSettings[[2]string{"transient", key}] && cluster.Persistent[key] == value,
+		case scope == "persistent" && notOverridden && cluster.Persistent[key] == value,
 			scope == "transient" && cluster.Transient[key] == value:
 			if key != enableSetting && !cluster.Filters(key) {
 				w.violate(noTrace, "the user's filter %s is no longer in force", key)

@@ -42,7 +42,7 @@ func (s seat) master() bool {
 	return s.set != nil && isMaster(&s.set.Spec.Template)
 }
 
-func (s seat) wantedAsMaster() bool { return s.spec != nil && isMasterSet(s.spec) }
+func (s seat) masterInSpec() bool { return s.spec != nil && isMasterSet(s.spec) }
 
 func isMaster(pod metav1.Object) bool { return pod.GetLabels()[names.MasterLabel] == "true" }
 
@@ -127,7 +127,8 @@ func readRecord(stored *corev1.ConfigMap) record.Record {
 
 func (w *world) condition(kind string) *metav1.Condition {
 	if stored := w.stored(); stored != nil {
-		if condition := meta.FindStatusCondition(stored.Status.Conditions, kind); condition != nil && condition.ObservedGeneration == stored.Generation {
+		condition := meta.FindStatusCondition(stored.Status.Conditions, kind)
+		if condition != nil && condition.ObservedGeneration == stored.Generation {
 			return condition
 		}
 	}

@@ -37,8 +37,10 @@ const (
 var (
 	// zones names the data node sets.
 	zones    = []string{"data-a", "data-b", "data-c"}
-	versions = map[v1.Engine]struct{ old, next string }{v1.OpenSearch: {"2.19.1", "3.1.0"}, v1.Elasticsearch: {"8.19.1", "8.19.2"}}
-	quiet    = log.IntoContext(context.Background(), logr.Discard())
+	versions = map[v1.Engine]struct{ old, next string }{
+		v1.OpenSearch: {"2.19.1", "3.1.0"}, v1.Elasticsearch: {"8.19.1", "8.19.2"},
+	}
+	quiet = log.IntoContext(context.Background(), logr.Discard())
 )
 
 // size has nodes in a multiple of 30, and shard copies in a multiple of 10.
@@ -60,13 +62,15 @@ type cluster struct {
 func newCluster(tb testing.TB, product v1.Engine, of size, secured bool) *cluster {
 	c := &cluster{tb: tb, size: of, clock: clocktesting.NewFakePassiveClock(time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))}
 	c.store = &kube.Store{Now: c.clock.Now}
-	c.api = &kube.Client{Store: c.store, Admit: func(client.Object) error { return nil }, Intercept: keepPods}
+	c.api = &kube.Client{Store: c.store, Admit: func(client.Object) error { return nil }, Intercept: ignorePodWrites}
 	spec := v1.SearchClusterSpec{
 		Engine: product, Version: versions[product].old, Security: v1.Security{Enabled: &secured},
 		NodeSets: []v1.NodeSet{{Name: "master", Count: masters, Roles: []string{"master"}}},
 	}
 	for _, zone := range zones {
-		spec.NodeSets = append(spec.NodeSets, v1.NodeSet{Name: zone, Count: int32((of.nodes - masters) / len(zones)), Roles: []string{"data", "ingest"}})
+		spec.NodeSets = append(spec.NodeSets, v1.NodeSet{
+			Name: zone, Count: int32((of.nodes - masters) / len(zones)), Roles: []string{"data", "ingest"},
+		})
 	}
 	c.store.Put(&v1.SearchCluster{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: clusterName}, Spec: spec})
 	c.pass()
@@ -100,7 +104,7 @@ func detach(object runtime.Object) {
 	reflect.ValueOf(object).Elem().Set(reflect.ValueOf(object.DeepCopyObject()).Elem())
 }
 
-func keepPods(write kube.Write, apply func() error) error {
+func ignorePodWrites(write kube.Write, apply func() error) error {
 	if _, pod := write.Before.(*corev1.Pod); pod {
 		return nil
 	}
@@ -130,7 +134,8 @@ func (c *cluster) pass() {
 			return searchapi.New(c.replies, "http://pod", release)
 		},
 	}
-	_, err := controller.Reconcile(quiet, ctrl.Request{NamespacedName: client.ObjectKey{Namespace: namespace, Name: clusterName}})
+	request := ctrl.Request{NamespacedName: client.ObjectKey{Namespace: namespace, Name: clusterName}}
+	_, err := controller.Reconcile(quiet, request)
 	require.NoError(c.tb, err)
 }
 

@@ -36,7 +36,8 @@ func (c *Cluster) applyFilters(changed *string) {
 	c.filters = map[string]string{}
 	for _, stored := range []map[string]string{c.Persistent, c.Transient} {
 		for key, value := range stored {
-			if attribute, ok := strings.CutPrefix(key, excludePrefix); ok && (changed == nil || key == *changed || c.Elected.OpenSearch) {
+			attribute, ok := strings.CutPrefix(key, excludePrefix)
+			if ok && (changed == nil || key == *changed || c.Elected.OpenSearch) {
 				c.filters[attribute] = value
 			}
 		}
@@ -48,7 +49,7 @@ func (c *Cluster) Filters(key string) bool {
 	return c.filters[strings.TrimPrefix(key, excludePrefix)] != ""
 }
 
-func (c *Cluster) filtered(node *Node) bool {
+func (c *Cluster) excludedFromAllocation(node *Node) bool {
 	for attribute, patterns := range c.filters {
 		value := node.attributes[attribute]
 		if attribute == "_name" {

@@ -20,7 +20,9 @@ func (c *Cluster) tellMinimum(node *Node) {
 }
 
 func (c *Cluster) masters(match func(*Node) bool) []*Node {
-	return slices.DeleteFunc(slices.Clone(c.network.Nodes), func(n *Node) bool { return !n.Master || cmp.Or(n.Disk.Cluster, c) != c || !match(n) })
+	return slices.DeleteFunc(slices.Clone(c.network.Nodes), func(n *Node) bool {
+		return !n.Master || cmp.Or(n.Disk.Cluster, c) != c || !match(n)
+	})
 }
 
 func (c *Cluster) enoughMasters(match func(*Node) bool) bool {
@@ -83,7 +85,7 @@ func (c *Cluster) install(leader *Node, followers []*Node) {
 	}
 }
 
-// electByCount prefers a master that predates voting. With none left, the others choose their first voters.
+// electByCount prefers a Zen1 master. With none left, the others choose their first voters.
 func (c *Cluster) electByCount() {
 	for _, found := range c.mastersBySide() {
 		if c.Elected == nil && c.Zen {
@@ -94,7 +96,8 @@ func (c *Cluster) electByCount() {
 
 func (c *Cluster) electAmong(found []*Node) {
 	switch {
-	case c != c.network.Clusters[len(c.network.Clusters)-1], !slices.ContainsFunc(found, func(n *Node) bool { return n.Disk.Cluster == c }):
+	case c != c.network.Clusters[len(c.network.Clusters)-1],
+		!slices.ContainsFunc(found, func(n *Node) bool { return n.Disk.Cluster == c }):
 	case slices.ContainsFunc(found, (*Node).zenMaster):
 		if leader, followers := ballot(found); leader != nil && c.network.Happens() {
 			c.install(leader, followers)
@@ -104,12 +107,14 @@ func (c *Cluster) electAmong(found []*Node) {
 	}
 }
 
-// beginVoting takes a master that followed the last old one, or a majority of a list of first masters.
+// beginVoting takes a master that followed the last old one, or a majority of the initial master nodes.
 func (c *Cluster) beginVoting(found []*Node) {
 	for _, node := range found {
 		founders := found
 		if !node.warm || len(found) < node.minimum() {
-			founders = c.masters(func(n *Node) bool { return n.reaches(node) && slices.Contains(node.initialMasterNodes, n.Name) })
+			founders = c.masters(func(n *Node) bool {
+				return n.reaches(node) && slices.Contains(node.initialMasterNodes, n.Name)
+			})
 			if 2*len(founders) <= len(node.initialMasterNodes) {
 				continue
 			}
