@@ -112,17 +112,19 @@ linters:
           allow: [*gatecheck, *hostfit, *membership, *reason,
             &input github.com/shardwarden/shardwarden/internal/planner/input]
         planner-decision:
-          files: ["**/internal/planner/decision/*.go", *not-tests]
+          files: ["**/internal/planner/{pvctemplate,decision}/*.go", *not-tests]
           list-mode: lax
           deny: *planners
           allow: [*gatecheck, *hostfit, *membership, *reason, *input,
-            &model github.com/shardwarden/shardwarden/internal/planner/model]
+            &model github.com/shardwarden/shardwarden/internal/planner/model,
+            &pvctemplate github.com/shardwarden/shardwarden/internal/planner/pvctemplate]
         planner-rollout-and-writers: # quorum and backup have gates as well as steps, so both sides may ask them
-          files: ["**/internal/planner/{diagnose,quorum,backup,rollout,resources,routing,autoscale}/*.go", *not-tests,
-            "!**/internal/planner/resources/evictions.go"] # asks rollout whether the shards are settled
+          files: ["**/internal/planner/{diagnose,allocation,quorum,backup,rollout,resources,routing,autoscale}/*.go",
+            *not-tests]
           list-mode: lax
           deny: *planners
-          allow: [*gatecheck, *hostfit, *membership, *reason, *input, *model,
+          allow: [*gatecheck, *hostfit, *membership, *reason, *input, *model, *pvctemplate,
+            github.com/shardwarden/shardwarden/internal/planner/allocation,
             github.com/shardwarden/shardwarden/internal/planner/decision,
             github.com/shardwarden/shardwarden/internal/planner/diagnose,
             github.com/shardwarden/shardwarden/internal/planner/quorum,
@@ -135,7 +137,7 @@ linters:
             - "!**/{api/v1,config/crd,cmd/controller,cmd/webhook,cmd/kubectl-shardwarden}/*.go"
             - "!**/pkg/{engine,podtemplate,plan,validate,mutate,searchapi,reconcile}/*.go"
             - "!**/internal/{record,step,planner,shared/*,server/*,controller/*,webhook/*,cli/*,generate/*}/*.go"
-            - "!**/internal/planner/{input,gatecheck,hostfit,membership,reason,model,decision}/*.go"
+            - "!**/internal/planner/{input,gatecheck,hostfit,membership,reason,model,pvctemplate,decision,allocation}/*.go"
             - "!**/internal/planner/{diagnose,quorum,backup,rollout,resources,routing,autoscale,status,preview}/*.go"
           list-mode: strict
           deny:

@@ -14,7 +14,7 @@ import (
 
 // founding is a new cluster of which one master has just started, and which has been given a newer version.
 func founding(t *testing.T) *input.Observation {
-	s := securedSnapshot(t)
+	s := threeNodes(t)
 	s.Engine, s.Record.ClusterUUID, s.Masterless = nil, "", time.Second
 	s.Now = s.Pods[0].CreationTimestamp.Add(10 * time.Second)
 	s.Pods[1].Status, s.Pods[2].Status = corev1.PodStatus{}, corev1.PodStatus{}
@@ -36,7 +36,7 @@ func TestTheInitialMastersElectOnOneVersion(t *testing.T) {
 }
 
 func TestMastersThatNeverElectedNameTheWayOut(t *testing.T) {
-	s := securedSnapshot(t)
+	s := threeNodes(t)
 	s.Engine, s.Masterless = nil, time.Hour
 	assert.NotContains(t, Make(s).Wait.Message, "delete", "a cluster that has formed may hold data")
 

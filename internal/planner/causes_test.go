@@ -52,7 +52,7 @@ func TestANodeThatLeftIsNamedWithWhatWasObserved(t *testing.T) {
 		podstate.OtherCluster: "the data of another cluster",
 		podstate.Answers:      "reach each other on port 9300",
 	} {
-		s := securedSnapshot(t)
+		s := threeNodes(t)
 		dropOut(s, time.Minute, symptom)
 
 		wait := Make(s).Wait
@@ -63,14 +63,14 @@ func TestANodeThatLeftIsNamedWithWhatWasObserved(t *testing.T) {
 		assert.False(t, wait.Stalled, "its container is an hour old, but its absence is not")
 	}
 
-	s := securedSnapshot(t)
+	s := threeNodes(t)
 	dropOut(s, time.Minute, podstate.Unreachable)
 	loseHost(s)
 	assert.Equal(t, left+": its host, host-c, is not ready; check that Kubernetes node", Make(s).Wait.Message)
 }
 
 func TestANodeThatIsStillAMemberIsNotSaidToBeJoining(t *testing.T) {
-	s := securedSnapshot(t)
+	s := threeNodes(t)
 	s.Engine.Nodes[2].Version = engine.Version{}
 	assert.Equal(t, "NodeNotAnswering", Make(s).Wait.Reason)
 
@@ -81,7 +81,7 @@ func TestANodeThatIsStillAMemberIsNotSaidToBeJoining(t *testing.T) {
 }
 
 func TestTheTimeOfLeavingOutlastsTheController(t *testing.T) {
-	s := securedSnapshot(t)
+	s := threeNodes(t)
 	dropOut(s, 10*time.Minute, podstate.Frozen)
 	before := Make(s)
 	require.True(t, before.Wait.Stalled)
@@ -99,7 +99,7 @@ func TestTheTimeOfLeavingOutlastsTheController(t *testing.T) {
 }
 
 func TestBrokenDNSIsToldFromAClosedPort(t *testing.T) {
-	s := securedSnapshot(t)
+	s := threeNodes(t)
 	s.Engine, s.Masterless = nil, time.Minute
 	require.Equal(t, []string{"logs-nodes-0"}, Make(s).Questions.Absentees)
 
@@ -125,7 +125,7 @@ func TestAKilledEngineIsNotExplainedByItsLog(t *testing.T) {
 		{"OOMKilled", 137, "ran out of memory", true},
 		{"Error", 1, "exit code 1", false},
 	} {
-		s := securedSnapshot(t)
+		s := threeNodes(t)
 		s.Engine.Nodes = s.Engine.Nodes[:2]
 		s.Pods[2].Status = corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{
 			Name: "engine", State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Reason: test.reason, ExitCode: test.code}},
@@ -149,7 +149,7 @@ func TestANodeThatRanOutOfMemoryAndIsBackLeavesANotice(t *testing.T) {
 		"another crash": {"Error", "", "", time.Minute},
 		"an old one":    {"OOMKilled", "", "", 25 * time.Hour},
 	} {
-		s := securedSnapshot(t)
+		s := threeNodes(t)
 		s.Pods[1].Status.ContainerStatuses[0].LastTerminationState.Terminated = &corev1.ContainerStateTerminated{
 			Reason: test.reason, ExitCode: 137, FinishedAt: metav1.NewTime(s.Now.Add(-test.ago)),
 		}
@@ -175,7 +175,7 @@ func withUnassignedReplica(s *input.Observation) {
 }
 
 func TestAReadyClusterSaysWhatItCannotPlaceOrWrite(t *testing.T) {
-	s := securedSnapshot(t)
+	s := threeNodes(t)
 	withUnassignedReplica(s)
 	replica := engine.CopyRef{ShardID: ordersShard}
 	s.Answers.Copies = map[engine.CopyRef]engine.Explanation{replica: {}}
@@ -194,7 +194,7 @@ func TestAReadyClusterSaysWhatItCannotPlaceOrWrite(t *testing.T) {
 }
 
 func TestAnExplanationThatFailsIsANamedWait(t *testing.T) {
-	s := securedSnapshot(t)
+	s := threeNodes(t)
 	s.Cluster.Annotations = map[string]string{v1.RestartAnnotation: "now"}
 	for range 3 {
 		decided := Make(s)
@@ -221,7 +221,7 @@ func TestAnExplanationThatFailsIsANamedWait(t *testing.T) {
 }
 
 func TestAPodThatLostOurLabelIsNotBeingCreated(t *testing.T) {
-	s := securedSnapshot(t)
+	s := threeNodes(t)
 	pod := s.Pods[2].DeepCopy()
 	s.Pods = slices.Delete(s.Pods, 2, 3)
 	s.Cluster.Status = Make(s).Status
@@ -251,7 +251,7 @@ func TestAnAnnotationThatDoesNothingIsNamed(t *testing.T) {
 		{v1.SkipGateAnnotation, "LastCopy/logs-nodes-1, Nothing", `"Nothing" is not a gate`, `"LastCopy/logs-nodes-1"`},
 		{v1.SkipGateAnnotation, "LastCopy", "", `"LastCopy"`},
 	} {
-		s := securedSnapshot(t)
+		s := threeNodes(t)
 		s.Cluster.Annotations = map[string]string{test.key: test.value}
 		decided := Make(s)
 
@@ -263,7 +263,7 @@ func TestAnAnnotationThatDoesNothingIsNamed(t *testing.T) {
 }
 
 func TestANodeThatTheClusterTurnsAwayIsNotBlamedOnTheNetwork(t *testing.T) {
-	s := securedSnapshot(t)
+	s := threeNodes(t)
 	dropOut(s, time.Minute, podstate.Answers)
 	s.Claims = []corev1.PersistentVolumeClaim{{ObjectMeta: metav1.ObjectMeta{Name: "data-logs-nodes-2", Labels: s.Pods[2].Labels}}}
 	record.PVC{ClusterUUID: "earlier"}.WriteTo(&s.Claims[0])
@@ -280,7 +280,7 @@ func TestANodeThatTheClusterTurnsAwayIsNotBlamedOnTheNetwork(t *testing.T) {
 
 func TestAPodThatWaitsForTheSecurityIndexSaysSo(t *testing.T) {
 	for index, named := range map[string]bool{".opendistro_security": true, "orders": false} {
-		s := securedSnapshot(t)
+		s := threeNodes(t)
 		s.Pods[2].Status.Conditions, s.Pods[2].Status.ContainerStatuses[0].Ready = nil, false
 		s.Engine.Health = v1.HealthRed
 		s.Engine.Shards = []engine.Shard{{ShardID: engine.ShardID{Index: index}, Copies: []engine.Copy{{Primary: true, State: engine.Unassigned}}}}

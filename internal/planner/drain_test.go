@@ -11,7 +11,7 @@ import (
 )
 
 func TestAClosedIndexThatTheEngineDoesNotLocateHoldsADrain(t *testing.T) {
-	s := securedSnapshot(t)
+	s := threeNodes(t)
 	s.Cluster.Spec.NodeSets[0].Count = 2
 	s.Engine.Transient = map[string]string{engine.DrainSetting: "logs-nodes-2"}
 	assert.NotEqual(t, reason.Drained, Make(s).Wait.Reason, "the node is empty")

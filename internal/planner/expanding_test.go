@@ -25,9 +25,9 @@ func withShard(s *input.Observation, index engine.Index, nodes ...string) engine
 	return shard.ShardID
 }
 
-// dataNodesToRestart is securedSnapshot in which the last two pods are outdated, and are no masters.
+// dataNodesToRestart is threeNodes in which the last two pods are outdated, and are no masters.
 func dataNodesToRestart(t *testing.T) *input.Observation {
-	s := securedSnapshot(t)
+	s := threeNodes(t)
 	s.Cluster.Spec.ChangeBudget.MaxUnavailable = new(int32(2))
 	s.Engine.Voters = s.Engine.Voters[:1]
 	for i := 1; i < 3; i++ {

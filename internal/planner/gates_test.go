@@ -17,7 +17,7 @@ import (
 
 // shrinking is five nodes, each with a shard, of which the last two have to go. Neither has a vote.
 func shrinking(t *testing.T, skip string) *input.Observation {
-	s := withPVCs(securedSnapshot(t, func(set *v1.NodeSet) { set.Count = 5 }))
+	s := withPVCs(threeNodes(t, func(set *v1.NodeSet) { set.Count = 5 }))
 	s.Cluster.Spec.NodeSets[0].Count, s.Cluster.Spec.ChangeBudget.MaxUnavailable = 3, new(int32(2))
 	s.Cluster.Annotations = map[string]string{v1.SkipGateAnnotation: skip}
 	s.Engine.Transient = map[string]string{engine.DrainSetting: "logs-nodes-3,logs-nodes-4"}
@@ -48,7 +48,7 @@ func TestANodeThatIsForcedOutKeepsItsPVC(t *testing.T) {
 }
 
 func TestSkippingTheDrainDoesNotSkipTheQuorum(t *testing.T) {
-	s := securedSnapshot(t, func(set *v1.NodeSet) { set.Storage.Ephemeral = true })
+	s := threeNodes(t, func(set *v1.NodeSet) { set.Storage.Ephemeral = true })
 	s.Cluster.Annotations = map[string]string{v1.SkipGateAnnotation: "Drained"}
 	s.Security.Stale, s.Engine = []string{"logs-nodes-2"}, nil
 	s.Pods[2].Status.ContainerStatuses[0].State = corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 1}}

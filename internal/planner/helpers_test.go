@@ -10,9 +10,9 @@ import (
 	"github.com/shardwarden/shardwarden/internal/step"
 )
 
-// snapshotOf is securedSnapshot with another node set under the same name.
-func snapshotOf(t *testing.T, set v1.NodeSet) *input.Observation {
-	return securedSnapshot(t, func(usual *v1.NodeSet) { set.Name = usual.Name; *usual = set })
+// observationOf is threeNodes with another node set under the same name.
+func observationOf(t *testing.T, set v1.NodeSet) *input.Observation {
+	return threeNodes(t, func(usual *v1.NodeSet) { set.Name = usual.Name; *usual = set })
 }
 
 // written lists the objects of one kind that a plan creates or patches, as they will be.

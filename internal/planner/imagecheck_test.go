@@ -17,7 +17,7 @@ import (
 // awaitingImageCheck is a single node whose StatefulSet has been given a new image.
 func awaitingImageCheck(t *testing.T) *input.Observation {
 	t.Helper()
-	s := snapshotOf(t, v1.NodeSet{Count: 1})
+	s := observationOf(t, v1.NodeSet{Count: 1})
 	s.Cluster.Spec.Image = "example.com/search:new"
 	decided := Make(s)
 	for _, configMap := range written[*corev1.ConfigMap](decided) {

@@ -45,7 +45,7 @@ var waysToLoseAVolume = map[string]func(s *input.Observation, i int){
 
 func TestADeletedVolumeIsReportedAtOnce(t *testing.T) {
 	for name, lose := range waysToLoseAVolume {
-		s := withPVCs(securedSnapshot(t))
+		s := withPVCs(threeNodes(t))
 		require.Nil(t, Make(s).Wait)
 		lose(s, 2)
 
@@ -60,7 +60,7 @@ func TestADeletedVolumeIsReportedAtOnce(t *testing.T) {
 
 func TestANodeWhoseVolumeIsDeletedIsDrainedBeforeItRestarts(t *testing.T) {
 	for name, lose := range waysToLoseAVolume {
-		s := withPVCs(securedSnapshot(t))
+		s := withPVCs(threeNodes(t))
 		s.Security.Stale = []string{"logs-nodes-2"}
 		require.Len(t, deletedPods(Make(s)), 1)
 		lose(s, 2)
@@ -73,7 +73,7 @@ func TestANodeWhoseVolumeIsDeletedIsDrainedBeforeItRestarts(t *testing.T) {
 
 func TestALoneNodeWhoseVolumeIsDeletedIsNeitherRestartedNorEvicted(t *testing.T) {
 	for name, lose := range waysToLoseAVolume {
-		s := withPVCs(securedSnapshot(t, func(set *v1.NodeSet) { set.Count = 1 }))
+		s := withPVCs(threeNodes(t, func(set *v1.NodeSet) { set.Count = 1 }))
 		s.Security.Stale = []string{"logs-nodes-0"}
 		lose(s, 0)
 

@@ -12,10 +12,10 @@ import (
 )
 
 func TestAnOutageHoldsOnlyDisruptionsBack(t *testing.T) {
-	s := securedSnapshot(t)
-	calm := Make(s).Wait
+	s := threeNodes(t)
+	before := Make(s).Wait
 	s.AfterOutage = true
-	assert.Equal(t, calm, Make(s).Wait)
+	assert.Equal(t, before, Make(s).Wait)
 
 	s.Pods[0].Labels[names.RevisionLabel] = "older"
 	held := Make(s)

@@ -40,7 +40,7 @@ func TestWhatAPDBAllows(t *testing.T) {
 		"an ephemeral closed index":        {true, closedIndex, 3, policyv1.IfHealthyBudget},
 		"nothing is known of it":           {true, func(s *input.Observation) { s.Engine = nil }, 3, policyv1.IfHealthyBudget},
 	} {
-		s := securedSnapshot(t, func(set *v1.NodeSet) { set.Storage.Ephemeral = test.ephemeral })
+		s := threeNodes(t, func(set *v1.NodeSet) { set.Storage.Ephemeral = test.ephemeral })
 		test.change(s)
 		var budget *policyv1.PodDisruptionBudget
 		for _, planned := range Make(s).Steps {
@@ -70,18 +70,18 @@ func TestEvictionsAreHeldOnlyWhileWaitingHelpsAndSayWhy(t *testing.T) {
 		change func(*input.Observation)
 		held   string
 	}{
-		"a green cluster":         {3, func(*input.Observation) {}, ""},
-		"a lone node, yellow":     {1, replica(unplaced), ""},
-		"a lone node, silent":     {1, func(s *input.Observation) { s.Engine = nil }, ""},
-		"a replica that recovers": {3, replica(engine.Copy{State: engine.Initializing, NodeID: "logs-nodes-1"}), "a copy of shard [events][0] is recovering"},
-		"a node that is away":     {3, func(s *input.Observation) { s.Engine.Nodes = s.Engine.Nodes[:2] }, "logs-nodes-2 is not in the cluster"},
+		"a green cluster":          {3, func(*input.Observation) {}, ""},
+		"a lone node, yellow":      {1, replica(unplaced), ""},
+		"a lone node, unreachable": {1, func(s *input.Observation) { s.Engine = nil }, ""},
+		"a replica that recovers":  {3, replica(engine.Copy{State: engine.Initializing, NodeID: "logs-nodes-1"}), "a copy of shard [events][0] is recovering"},
+		"a node that is away":      {3, func(s *input.Observation) { s.Engine.Nodes = s.Engine.Nodes[:2] }, "logs-nodes-2 is not in the cluster"},
 		"a replica with no place": {2, func(s *input.Observation) {
 			replica(engine.Copy{State: engine.Started, NodeID: "logs-nodes-1"})(s)
 			s.Engine.Shards[0].Copies = append(s.Engine.Shards[0].Copies, unplaced)
 		}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := snapshotOf(t, v1.NodeSet{Count: test.nodes})
+			s := observationOf(t, v1.NodeSet{Count: test.nodes})
 			test.change(s)
 
 			decided := Make(s)

@@ -13,7 +13,7 @@ import (
 
 func TestPodsAreKeptFromArgoBeforeTheyAreOrphaned(t *testing.T) {
 	const key = "argocd.argoproj.io/sync-options"
-	s := snapshotOf(t, setWithCustomStorage())
+	s := observationOf(t, setWithCustomStorage())
 	// These two come from an older template.
 	delete(s.Pods[0].Annotations, key)
 	s.Pods[1].Annotations[key] = "Validate=false"

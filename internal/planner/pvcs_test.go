@@ -18,7 +18,7 @@ import (
 
 // drainedAndGone is a cluster of three that has shrunk from four, and still has the fourth PVC.
 func drainedAndGone(t *testing.T) (*input.Observation, *corev1.PersistentVolumeClaim) {
-	s := withPVCs(securedSnapshot(t))
+	s := withPVCs(threeNodes(t))
 	left := s.Claims[2].DeepCopy()
 	left.Name = "data-logs-nodes-3"
 	record.PVC{Drained: true, Removed: true}.WriteTo(left)
@@ -35,7 +35,7 @@ func TestABorrowedPVCOutlastsAScaleDown(t *testing.T) {
 }
 
 func TestNewPVCsAreBornWithTheirOwnerOnlyUnderDelete(t *testing.T) {
-	s := securedSnapshot(t)
+	s := threeNodes(t)
 	s.Cluster.UID = "logs-uid"
 	s.ConfigMaps, s.StatefulSets[0].OwnerReferences = nil, nil
 	// recreate follows the two passes that replace a StatefulSet around its pods.

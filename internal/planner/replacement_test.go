@@ -16,7 +16,7 @@ import (
 
 // cutOff is seven nodes in mid-roll, of which the last three are outdated and have been out of the cluster for a while.
 func cutOff(t *testing.T, absent time.Duration) *input.Observation {
-	s := securedSnapshot(t, func(set *v1.NodeSet) { set.Count = 7 })
+	s := threeNodes(t, func(set *v1.NodeSet) { set.Count = 7 })
 	s.Engine.Nodes, s.Absences, s.Security.MasterFor = s.Engine.Nodes[:4], membership.Absences{}, time.Hour
 	for i := 4; i < 7; i++ {
 		s.Pods[i].Labels[names.RevisionLabel] = "older"
@@ -67,7 +67,7 @@ func TestCrashingPodsNeedNoBudget(t *testing.T) {
 }
 
 func TestAFewFailedProbesDoNotLetAPodJumpTheQueue(t *testing.T) {
-	s := securedSnapshot(t)
+	s := threeNodes(t)
 	s.Security.MasterFor, s.Security.Stale = time.Hour, []string{"logs-nodes-0", "logs-nodes-1"}
 	failProbes(&s.Pods[0], s.Now.Add(-5*time.Second))
 	assert.Empty(t, deletedPods(Make(s)))
@@ -75,7 +75,7 @@ func TestAFewFailedProbesDoNotLetAPodJumpTheQueue(t *testing.T) {
 
 func TestOnlyMastersAreReplacedForWantOfAnElection(t *testing.T) {
 	for roles, replaced := range map[string]int{"data,master": 1, "data": 0} {
-		s := securedSnapshot(t)
+		s := threeNodes(t)
 		s.Engine, s.Masterless = nil, time.Hour
 		s.Pods[2].Labels[names.RevisionLabel], s.Pods[2].Annotations[names.RolesAnnotation] = "older", roles
 		assert.Len(t, deletedPods(Make(s)), replaced, roles)

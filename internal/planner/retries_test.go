@@ -38,7 +38,7 @@ func TestFailedAllocationsAreRetriedOnceTheirCauseHasGone(t *testing.T) {
 			}
 		}, false},
 	} {
-		s := securedSnapshot(t)
+		s := threeNodes(t)
 		replica := engine.CopyRef{ShardID: withShard(s, engine.Index{Name: "logs", Copies: 2}, "logs-nodes-0", "")}
 		s.Engine.Shards[0].Copies[1].Failed = true
 		s.Answers.Copies = map[engine.CopyRef]engine.Explanation{

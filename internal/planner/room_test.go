@@ -18,7 +18,7 @@ import (
 
 // smallEphemeral is three nodes of 32Mi, each with the only copy of a shard, of which the last has to restart.
 func smallEphemeral(t *testing.T, megabytesEach int64) *input.Observation {
-	s := withPVCs(securedSnapshot(t, func(set *v1.NodeSet) {
+	s := withPVCs(threeNodes(t, func(set *v1.NodeSet) {
 		set.Storage = v1.Storage{Ephemeral: true, Size: new(resource.MustParse("32Mi"))}
 	}))
 	s.Claims, s.Security.Stale = nil, []string{"logs-nodes-2"}
@@ -102,7 +102,7 @@ func TestNoPodIsReplacedByOneThatIsTooSmallForItsShare(t *testing.T) {
 }
 
 func TestAWorkingPodStaysIfNoHostCouldTakeTheNext(t *testing.T) {
-	s := securedSnapshot(t)
+	s := threeNodes(t)
 	s.Security.Stale = []string{"logs-nodes-2"}
 	assert.Empty(t, Make(s).Questions.Hosts, "a pod that asks for no more needs no list of nodes")
 

@@ -19,8 +19,8 @@ import (
 	"github.com/shardwarden/shardwarden/pkg/podtemplate"
 )
 
-// securedSnapshot is three secured nodes that do everything, an hour after their start. Node 0 is elected.
-func securedSnapshot(t *testing.T, changes ...func(*v1.NodeSet)) *input.Observation {
+// threeNodes is three secured nodes that do everything, an hour after their start. Node 0 is elected.
+func threeNodes(t *testing.T, changes ...func(*v1.NodeSet)) *input.Observation {
 	started := metav1.NewTime(time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))
 	s := &input.Observation{Now: started.Add(time.Hour), Cluster: &v1.SearchCluster{
 		ObjectMeta: metav1.ObjectMeta{Name: "logs"},
@@ -71,7 +71,7 @@ func deletedPods(decided Plan) (pods []string) {
 }
 
 func TestNodesThatDoNotReloadRestartThroughTheGates(t *testing.T) {
-	s := securedSnapshot(t)
+	s := threeNodes(t)
 	require.Empty(t, deletedPods(Make(s)))
 
 	s.Security.Stale = []string{"logs-nodes-0", "logs-nodes-1"}
@@ -83,7 +83,7 @@ func TestNodesThatDoNotReloadRestartThroughTheGates(t *testing.T) {
 
 func TestTheSecurityIndexNeedsOnlyTwoCopies(t *testing.T) {
 	for index, restarts := range map[string]bool{".opendistro_security": true, "events": false} {
-		s := securedSnapshot(t)
+		s := threeNodes(t)
 		s.Security.Stale = []string{"logs-nodes-2"}
 		id := engine.ShardID{Index: index}
 		s.Engine.Shards = []engine.Shard{{ShardID: id, Copies: []engine.Copy{
@@ -96,7 +96,7 @@ func TestTheSecurityIndexNeedsOnlyTwoCopies(t *testing.T) {
 }
 
 func TestNodesThatAreUnreadyForWantOfAMasterSaySo(t *testing.T) {
-	s := securedSnapshot(t)
+	s := threeNodes(t)
 	s.Engine, s.Masterless = nil, time.Hour
 	for i := range s.Pods {
 		s.Pods[i].Status.Conditions, s.Pods[i].Status.ContainerStatuses[0].Ready = nil, false
@@ -110,7 +110,7 @@ func TestNodesThatAreUnreadyForWantOfAMasterSaySo(t *testing.T) {
 }
 
 func TestANodeGetsTimeToReadTheSecurityIndexOnceThereIsAMaster(t *testing.T) {
-	s := securedSnapshot(t)
+	s := threeNodes(t)
 	s.Pods[1].Status.Conditions, s.Pods[1].Status.ContainerStatuses[0].Ready = nil, false
 	for masterFor, stalled := range map[time.Duration]bool{time.Second: false, time.Hour: true} {
 		s.Security.MasterFor = masterFor

@@ -21,7 +21,7 @@ func TestAnExplanationOfALaterStateLetsNoLastCopyGo(t *testing.T) {
 		"one has been placed since":   {[]string{a, b, c}, [][]string{filter, same, same}, nil},
 		"the node with room has left": {[]string{a, c}, [][]string{filter, same}, nil},
 	} {
-		s := securedSnapshot(t)
+		s := threeNodes(t)
 		s.Pods[2].Labels[names.RevisionLabel] = "older"
 		s.Answers.Copies = map[engine.CopyRef]engine.Explanation{
 			{ShardID: withShard(s, engine.Index{Name: "logs", Copies: 3}, c, "", "")}: {

@@ -22,27 +22,27 @@ func setWithCustomStorage() v1.NodeSet {
 
 func TestStorageReachesThePVCTemplate(t *testing.T) {
 	set := setWithCustomStorage()
-	templates := snapshotOf(t, set).StatefulSets[0].Spec.VolumeClaimTemplates
+	templates := observationOf(t, set).StatefulSets[0].Spec.VolumeClaimTemplates
 
 	require.Len(t, templates, 1)
 	assert.Equal(t, "50Gi", templates[0].Spec.Resources.Requests.Storage().String())
 	assert.Equal(t, "fast", *templates[0].Spec.StorageClassName)
 	assert.Equal(t, set.Storage.Labels, templates[0].Labels)
 	assert.Equal(t, set.Storage.Annotations, templates[0].Annotations)
-	assert.Empty(t, snapshotOf(t, v1.NodeSet{Count: 3, Storage: v1.Storage{Ephemeral: true}}).StatefulSets[0].Spec.VolumeClaimTemplates)
+	assert.Empty(t, observationOf(t, v1.NodeSet{Count: 3, Storage: v1.Storage{Ephemeral: true}}).StatefulSets[0].Spec.VolumeClaimTemplates)
 }
 
 // A change to one of these hashes would re-create every user's StatefulSets when they upgrade the operator.
 func TestPVCHashesNeverChange(t *testing.T) {
 	hash := func(set v1.NodeSet) string {
-		return snapshotOf(t, set).StatefulSets[0].Annotations["shardwarden.dev/claim-hash"]
+		return observationOf(t, set).StatefulSets[0].Annotations["shardwarden.dev/claim-hash"]
 	}
 	assert.Equal(t, "bdd59f6880", hash(v1.NodeSet{Count: 3}))
 	assert.Equal(t, "496c1afbdc", hash(setWithCustomStorage()))
 }
 
 func TestAnUpgradeKeepsImmutableFieldsAsAnEarlierOperatorWroteThem(t *testing.T) {
-	s := snapshotOf(t, setWithCustomStorage())
+	s := observationOf(t, setWithCustomStorage())
 	live := &s.StatefulSets[0].Spec
 	live.ServiceName, live.PodManagementPolicy = "earlier", appsv1.OrderedReadyPodManagement
 	live.Selector.MatchLabels = map[string]string{v1.ClusterLabel: "logs"}
@@ -60,7 +60,7 @@ func TestAnUpgradeKeepsImmutableFieldsAsAnEarlierOperatorWroteThem(t *testing.T)
 }
 
 func TestWhatAdmissionDoesToAPodIsNoDrift(t *testing.T) {
-	s := securedSnapshot(t)
+	s := threeNodes(t)
 	for i := range s.Pods {
 		pod := &s.Pods[i].Spec
 		pod.Containers[0].Resources.Limits[corev1.ResourceCPU] = resource.MustParse("1")

@@ -26,7 +26,7 @@ func TestAFailingInitContainerIsNamedWithItsCause(t *testing.T) {
 		// What a container of the user's prints may be secret.
 		"fetch": "pod logs-nodes-2 has a failing container, fetch (Error, exit code 64)",
 	} {
-		s := securedSnapshot(t)
+		s := threeNodes(t)
 		failInit(s, container)
 		s.Answers.Crashes = map[input.Crash]string{}
 		for _, crash := range Make(s).Questions.Crashes {
@@ -38,7 +38,7 @@ func TestAFailingInitContainerIsNamedWithItsCause(t *testing.T) {
 }
 
 func TestStalledNodesComeFirstAndTheListIsBounded(t *testing.T) {
-	s := securedSnapshot(t)
+	s := threeNodes(t)
 	failInit(s, "prepare")
 	s.Cluster.Spec.NodeSets = append(s.Cluster.Spec.NodeSets, v1.NodeSet{Name: "data", Count: 150, Roles: []string{"data"}})
 
@@ -50,7 +50,7 @@ func TestStalledNodesComeFirstAndTheListIsBounded(t *testing.T) {
 }
 
 func TestTheVersionOutlastsTheLastNode(t *testing.T) {
-	s := securedSnapshot(t)
+	s := threeNodes(t)
 	s.Cluster.Status = Make(s).Status
 	s.Engine, s.Pods = nil, nil
 	assert.Equal(t, "2.11.0", Make(s).Status.Version)

@@ -1,7 +1,6 @@
 package reconcile
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"github.com/shardwarden/shardwarden/internal/controller/engineclient"
 	"github.com/shardwarden/shardwarden/internal/controller/executor"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
+	"github.com/shardwarden/shardwarden/internal/shared/inforce"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 	"github.com/shardwarden/shardwarden/pkg/podtemplate"
 	"github.com/shardwarden/shardwarden/pkg/searchapi"
@@ -88,8 +88,8 @@ func betterInformed(observed *input.Observation, product engine.Release, asked *
 	return nil
 }
 
-// runningProduct does not rest on a spec that has yet to be judged.
+// runningProduct does not rest on a spec that has yet to be validated.
 func runningProduct(observed *input.Observation) (engine.Release, error) {
-	spec := cmp.Or(observed.Record.LastGoodSpec, &observed.Cluster.Spec)
+	spec := inforce.Spec(observed.Record.LastGoodSpec, observed.Cluster)
 	return engine.Lookup(spec.Engine, spec.Version)
 }

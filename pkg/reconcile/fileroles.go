@@ -20,7 +20,7 @@ const (
 	recheckRoleAfter = 30 * time.Second
 )
 
-// roleChecker is an Engine that can judge a role of its file realm.
+// roleChecker is an Engine that can validate a role of its file realm.
 type roleChecker interface {
 	FileRoleProblem(ctx context.Context, name string, definition map[string]any) (string, error)
 }

@@ -19,7 +19,7 @@ import (
 const (
 	maxHandshakes = 16
 	// A node is asked again this soon if it showed old certificates, or none.
-	whileOutdated, whileSilent = 2 * time.Second, 30 * time.Second
+	whileOutdated, whileUnreachable = 2 * time.Second, 30 * time.Second
 )
 
 // inspection is what one run of a pod's engine showed.
@@ -86,7 +86,7 @@ func (p *pass) inspector(pod *corev1.Pod, product engine.Release) func(context.C
 
 func (i *inspection) patience() time.Duration {
 	if i.Problem != "" {
-		return whileSilent
+		return whileUnreachable
 	}
 	return whileOutdated
 }

@@ -22,7 +22,7 @@ type cachedInventory struct {
 	facts     *v1.Facts
 }
 
-// observeInventory reuses a recent inventory, except to judge an edit or a restore. With atRest, that
+// observeInventory reuses a recent inventory, except to validate an edit or a restore. With atRest, that
 // keeps the status within 30 s.
 func (p *pass) observeInventory(ctx context.Context, observed *input.Observation) {
 	product, err := runningProduct(observed)

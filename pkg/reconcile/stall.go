@@ -80,7 +80,7 @@ type stallTimer struct {
 
 type cause struct{ reason, message string }
 
-// judge returns the wait as it is to be reported, and how soon it will be Stalled if it is on its way to that.
+// classify returns the wait as it is to be reported, and how soon it will be Stalled if it is on its way to that.
 func (t *stallTimer) validateSpec(now time.Time, cluster *v1.SearchCluster, wait *step.Wait) (*step.Wait, time.Duration) {
 	if t.startedAt.IsZero() || t.generation != cluster.Generation || wait == nil {
 		*t = stallTimer{generation: cluster.Generation, startedAt: now}
@@ -107,16 +107,16 @@ func (t *stallTimer) validateSpec(now time.Time, cluster *v1.SearchCluster, wait
 		t.needyFrom = t.latestSince
 	}
 
-	judged := *wait
+	reported := *wait
 	recent := now.Sub(t.reportedAt) <= relapseWindow
 	left := graceOf(wait.Reason) - now.Sub(t.needyFrom)
 	// A wait's own timer starts again with the controller, so the same words are enough.
 	relapse := recent && (current == t.reported || wait.Stalled && current.reason == t.reported.reason)
-	judged.Stalled = relapse || wait.Stalled && left <= 0
-	if judged.Stalled || !wait.Stalled {
-		return &judged, 0
+	reported.Stalled = relapse || wait.Stalled && left <= 0
+	if reported.Stalled || !wait.Stalled {
+		return &reported, 0
 	}
-	return &judged, left
+	return &reported, left
 }
 
 // hides reports whether a wait says only that the controller cannot tell yet whether the stalled cause is still there.

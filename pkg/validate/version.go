@@ -69,7 +69,7 @@ func noDowngrade(e *edit) {
 	}
 }
 
-// upgradePath judges by the oldest node, so that two quick edits cannot skip a step.
+// upgradePath goes by the oldest node, so that two quick edits cannot skip a step.
 func upgradePath(e *edit) {
 	if !e.versionsComparable() {
 		return

@@ -65,7 +65,7 @@ func TestMasterRoleMovesToANewSet(t *testing.T) {
 }
 
 func TestSmallClustersUpgrade(t *testing.T) {
-	t.Run("two masters hand the vote over", func(t *testing.T) {
+	t.Run("two masters restart under voting exclusions", func(t *testing.T) {
 		c := startCluster(t, nodeSet("nodes", 2))
 		c.createIndex("events", 1, 1)
 		c.awaitGreen()

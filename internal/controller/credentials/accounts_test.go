@@ -126,12 +126,12 @@ func TestABadAccountIsNamedAndNeverQuoted(t *testing.T) {
 func TestSecretsThatPeopleCopyHaveNoOwner(t *testing.T) {
 	w := newWorld(t, v1.OpenSearch, "2.19.1")
 	cluster := types.NamespacedName{Namespace: "team", Name: "logs"}
-	for _, fate := range []v1.ClaimFate{v1.RetainClaim, v1.DeleteClaim, v1.RetainClaim} {
-		w.cluster.Spec.VolumeClaimPolicy.WhenDeleted = fate
+	for _, retention := range []v1.ClaimFate{v1.RetainClaim, v1.DeleteClaim, v1.RetainClaim} {
+		w.cluster.Spec.VolumeClaimPolicy.WhenDeleted = retention
 		w.settle()
 		for _, name := range []string{"logs-admin", "logs-ca", "logs-authority"} {
 			assert.Empty(t, w.own[name].OwnerReferences)
-			assert.Equal(t, fate == v1.DeleteClaim, DeletedWith(w.own[name], cluster))
+			assert.Equal(t, retention == v1.DeleteClaim, DeletedWith(w.own[name], cluster))
 			assert.False(t, DeletedWith(w.own[name], types.NamespacedName{Namespace: "copy", Name: "logs"}))
 		}
 		assert.Len(t, w.own["logs-security"].OwnerReferences, 1)

@@ -155,8 +155,8 @@ func (p *preparer) retirePrevious(a *authority, leaves ...*pair) {
 	}
 }
 
-// keep returns a certificate as it is while that will do, and otherwise a new one.
-func (p *preparer) keep(current *pair, wanted request, a authority) *pair {
+// ensurePair returns a certificate as it is while that will do, and otherwise a new one.
+func (p *preparer) ensurePair(current *pair, desired request, a authority) *pair {
 	ca, lifetime := a.signer, p.Spec.Security.Certificates()
 	if ca.key == nil {
 		if current.validAt(p.Now) {
@@ -164,7 +164,7 @@ func (p *preparer) keep(current *pair, wanted request, a authority) *pair {
 		}
 		ca = a.newest
 	}
-	template := wanted.template()
+	template := desired.template()
 	if current.validAt(p.Now) && current.issuedBy(ca) && slices.Equal(namesOf(current.leaf()), namesOf(template)) {
 		endsWithCA := current.leaf().NotAfter.Equal(ca.leaf().NotAfter) && current.lifetime() <= lifetime
 		if endsWithCA || current.lifetime() == lifetime && !current.due(p.Now) {

@@ -31,8 +31,8 @@ func (p *preparer) ensureCertificates() (trust certificates, complete bool) {
 	a := p.loadAuthority(transport)
 	ours := from.IssuerRef == nil && from.SecretName == ""
 	p.chooseSigner(&a, transport, ours || current.issuedBy(a.previous))
-	transport = p.keep(transport, nodeRequest, a)
-	controller := p.keep(pairIn(stored, controllerKey), controllerRequest, a)
+	transport = p.ensurePair(transport, nodeRequest, a)
+	controller := p.ensurePair(pairIn(stored, controllerKey), controllerRequest, a)
 	http, next := p.chooseHTTP(current, a)
 	p.retirePrevious(&a, transport, controller, http.pair)
 

@@ -71,7 +71,7 @@ func (p *preparer) chooseHTTP(current served, a authority) (now, next served) {
 func (p *preparer) ownHTTP(current *pair, a authority) served {
 	// The last two are for kubectl port-forward.
 	all := p.httpNames("*."+names.NodesService(p.Cluster.Name)+"."+p.Cluster.Namespace+".svc", "localhost", "127.0.0.1")
-	kept := p.keep(current, request{subject: "shardwarden-http", names: all, uses: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}}, a)
+	kept := p.ensurePair(current, request{subject: "shardwarden-http", names: all, uses: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}}, a)
 	if kept.issuedBy(a.previous) {
 		return served{kept, a.previous.chain}
 	}

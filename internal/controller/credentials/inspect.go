@@ -18,11 +18,11 @@ func (a *Access) Inspect(ctx context.Context, transportAddress, httpAddress stri
 		_, seen.Trusted, _ = a.handshake(ctx, transportAddress, tls.VersionTLS12)
 	}
 	seen.HTTP, _, httpErr = a.handshake(ctx, httpAddress, tls.VersionTLS13)
-	silent := transportAddress
+	unreachable := transportAddress
 	if httpErr != nil {
-		silent = httpAddress
+		unreachable = httpAddress
 	}
-	if _, port, _ := net.SplitHostPort(silent); transportErr != nil || httpErr != nil {
+	if _, port, _ := net.SplitHostPort(unreachable); transportErr != nil || httpErr != nil {
 		seen.Problem = "the controller gets no handshake on port " + port
 	}
 	return seen

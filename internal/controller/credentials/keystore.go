@@ -35,13 +35,13 @@ func readKeystore(sources []v1.SecureSettings, named map[string]*corev1.Secret) 
 			return keystore{}, err
 		}
 		_, _ = fmt.Fprintf(identity, "%s %s %q\n", secret.UID, secret.ResourceVersion, from.Entries)
-		wanted := from.Entries
-		if len(wanted) == 0 {
+		desired := from.Entries
+		if len(desired) == 0 {
 			for _, key := range slices.Sorted(maps.Keys(secret.Data)) {
-				wanted = append(wanted, v1.SecureSetting{Key: key})
+				desired = append(desired, v1.SecureSetting{Key: key})
 			}
 		}
-		for _, entry := range wanted {
+		for _, entry := range desired {
 			value, found := secret.Data[entry.Key]
 			setting := cmp.Or(entry.Setting, entry.Key)
 			switch {
@@ -81,15 +81,15 @@ func (p *preparer) ensureKeystores() {
 		if len(sources) == 0 {
 			continue
 		}
-		wanted, err := readKeystore(sources, p.Named)
+		desired, err := readKeystore(sources, p.Named)
 		if err != nil {
 			copied := p.Secret(names.KeystoreSecret(p.Cluster.Name, p.KeystoreOf(set.Name))) != nil
 			p.unusable(fmt.Errorf("secureSettings: %w", err), copied)
 			continue
 		}
-		id, stored := p.storedKeystore(wanted, p.KeystoreOf(set.Name))
+		id, stored := p.storedKeystore(desired, p.KeystoreOf(set.Name))
 		if !stored && !slices.Contains(slices.Collect(maps.Values(p.result.Keystores)), id) {
-			writes := p.ensure(names.KeystoreSecret(p.Cluster.Name, id), owned, wanted.entries)
+			writes := p.ensure(names.KeystoreSecret(p.Cluster.Name, id), owned, desired.entries)
 			for _, write := range writes {
 				if create, ok := write.(step.Create); ok {
 					create.Object.(*corev1.Secret).Immutable = new(true)
@@ -126,11 +126,11 @@ func (p *preparer) keystoreID(secret *corev1.Secret) (string, bool) {
 
 // storedKeystore looks for a Secret with the same entries, the one in use first, so that a change to
 // another key, or to a label, restarts nothing.
-func (p *preparer) storedKeystore(wanted keystore, inUse string) (id string, stored bool) {
+func (p *preparer) storedKeystore(desired keystore, inUse string) (id string, stored bool) {
 	for i := range p.Secrets {
-		if found, ok := p.keystoreID(&p.Secrets[i]); ok && maps.EqualFunc(p.Secrets[i].Data, wanted.entries, bytes.Equal) && (!stored || found == inUse) {
+		if found, ok := p.keystoreID(&p.Secrets[i]); ok && maps.EqualFunc(p.Secrets[i].Data, desired.entries, bytes.Equal) && (!stored || found == inUse) {
 			id, stored = found, true
 		}
 	}
-	return cmp.Or(id, wanted.id), stored
+	return cmp.Or(id, desired.id), stored
 }

@@ -45,13 +45,13 @@ func (p *preparer) changeIndex(now ledger) {
 		return
 	}
 	// Roles come first, since a user cannot be given one that does not exist.
-	wanted := now.roleAccounts(p.Spec)
+	desired := now.roleAccounts(p.Spec)
 	for _, secret := range now.secretsByUser() {
 		user := now.Users[secret]
-		wanted = append(wanted, account(engine.UserAccount, user.Name, secret, engine.UserDefinition(user.Hash, user.Roles)))
+		desired = append(desired, account(engine.UserAccount, user.Name, secret, engine.UserDefinition(user.Hash, user.Roles)))
 	}
 	surplus := maps.Clone(p.Accounts)
-	for _, change := range wanted {
+	for _, change := range desired {
 		delete(surplus, change.AccountID)
 		grants, compared := p.Grants[change.AccountID]
 		altered := compared && grants != change.Kind.Grants(change.Definition)

@@ -172,7 +172,7 @@ func TestCertificatesAreRenewedWithAThirdLeft(t *testing.T) {
 func TestANodeThatCannotBeSeenHoldsAChangeOfCA(t *testing.T) {
 	w := runningWorld(t, v1.OpenSearch, "2.19.1")
 	first := w.data("logs-security")["transport.crt"]
-	w.nodes[2].silent = true
+	w.nodes[2].unreachable = true
 	assert.Nil(t, w.settle().Wait)
 
 	w.cluster.Annotations[v1.RotateCAAnnotation] = "now"

@@ -26,13 +26,13 @@ const (
 	deleteWithAnnotation = names.Prefix + "delete-with"
 )
 
-// fate is what happens to a Secret when its cluster is deleted.
-type fate bool
+// retention is what happens to a Secret when its cluster is deleted.
+type retention bool
 
 const (
-	// retained Secrets share the fate of the PVCs, whose data they open.
-	retained fate = true
-	owned    fate = false
+	// retained Secrets are kept as long as the PVCs, whose data they open.
+	retained retention = true
+	owned    retention = false
 )
 
 // stored is the data of one of our Secrets; nil if there is none.
@@ -54,7 +54,7 @@ func (p *preparer) unchangedFor(name string) time.Duration {
 }
 
 // ensure returns the action, if any, that makes a Secret of ours hold exactly this data.
-func (p *preparer) ensure(name string, fate fate, data map[string][]byte) []step.Action {
+func (p *preparer) ensure(name string, kept retention, data map[string][]byte) []step.Action {
 	live := p.Secret(name)
 	desired := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: p.Cluster.Namespace, Name: name}}
 	if live != nil {
@@ -68,7 +68,7 @@ func (p *preparer) ensure(name string, fate fate, data map[string][]byte) []step
 	}
 	desired.Data = data
 	delete(desired.Annotations, deleteWithAnnotation)
-	if fate == owned {
+	if kept == owned {
 		p.own(desired)
 	} else if model.DeletesData(p.Spec, p.Cluster) {
 		mark := deletionMark(desired, client.ObjectKeyFromObject(p.Cluster))

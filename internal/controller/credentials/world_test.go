@@ -37,8 +37,8 @@ type node struct {
 	name    string
 	created time.Time
 	// files is the nodes' Secret as this node last loaded it.
-	files  map[string][]byte
-	silent bool
+	files       map[string][]byte
+	unreachable bool
 }
 
 func newWorld(t *testing.T, product v1.Engine, version string) *world {
@@ -105,7 +105,7 @@ func (w *world) input() Input {
 }
 
 func (n *node) shows() Seen {
-	if n.silent {
+	if n.unreachable {
 		return Seen{Problem: "no handshake"}
 	}
 	seen := Seen{Transport: readCertificates(n.files["transport.crt"])[0], HTTP: readCertificates(n.files["http.crt"])[0]}

@@ -66,7 +66,7 @@ func (e *Executor) takeOverFields(ctx context.Context, action step.Apply, apiVer
 	return taken, e.Patch(ctx, live, taken)
 }
 
-// reassign moves fields to our apply entry: those that we set by create or patch, as release 1 set all, and those
+// reassign moves fields to our apply entry: those that we set by create or patch, as earlier releases did, and those
 // that anybody has set within the exclusive fields of the spec. It returns nil if there are none.
 func reassign(
 	entries []metav1.ManagedFieldsEntry, exclusive []string, apiVersion string,

@@ -17,7 +17,7 @@ type Pending struct{ writes []write }
 type write struct {
 	// object stands for the kind and the name.
 	object client.Object
-	// shown judges the cached object, which is nil if there is none.
+	// shown checks the cached object, which is nil if there is none.
 	shown func(cached client.Object) bool
 	until time.Time
 }

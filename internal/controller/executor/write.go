@@ -38,13 +38,13 @@ func (e *Executor) tryCreate(ctx context.Context, object client.Object) error {
 }
 
 // relabel deals with an object that exists although the cache does not show it.
-func (e *Executor) relabel(ctx context.Context, wanted client.Object) error {
-	live := emptyLike(wanted)
-	if err := e.Live.Get(ctx, client.ObjectKeyFromObject(wanted), live); err != nil {
+func (e *Executor) relabel(ctx context.Context, desired client.Object) error {
+	live := emptyLike(desired)
+	if err := e.Live.Get(ctx, client.ObjectKeyFromObject(desired), live); err != nil {
 		return err
 	}
 	switch {
-	case labels.SelectorFromSet(wanted.GetLabels()).Matches(labels.Set(live.GetLabels())):
+	case labels.SelectorFromSet(desired.GetLabels()).Matches(labels.Set(live.GetLabels())):
 		return ErrStale
 	case live.GetLabels()[e.OwnerLabel] != e.Owner.GetName() && !metav1.IsControlledBy(live, e.Owner):
 		const message = "the name is taken by an object that is not this cluster's; delete it, or choose another name"
@@ -52,7 +52,7 @@ func (e *Executor) relabel(ctx context.Context, wanted client.Object) error {
 	}
 	// Somebody has removed a label of ours.
 	labelled := clone(live)
-	labelled.SetLabels(labels.Merge(live.GetLabels(), wanted.GetLabels()))
+	labelled.SetLabels(labels.Merge(live.GetLabels(), desired.GetLabels()))
 	return errors.Join(e.Client.Patch(ctx, labelled, client.MergeFrom(live)), ErrStale)
 }
 
@@ -67,7 +67,7 @@ func (e *Executor) Patch(ctx context.Context, from, to client.Object) error {
 }
 
 func (e *Executor) delete(ctx context.Context, object client.Object, orphan bool) error {
-	// A StatefulSet reuses names: without the UID this could delete the replacement of the pod that was judged.
+	// A StatefulSet reuses names: without the UID this could delete the replacement of the pod that the plan meant.
 	uid := object.GetUID()
 	options := []client.DeleteOption{client.Preconditions{UID: &uid}}
 	if orphan {

@@ -28,7 +28,7 @@ type polledSecret struct {
 func (w *Watcher) poll(
 	ctx context.Context, cluster types.NamespacedName, names []string, now time.Time,
 ) (map[string]*corev1.Secret, error) {
-	known := w.keepPolled(cluster, names)
+	known := w.prunePolled(cluster, names)
 	oldestFirst := slices.SortedStableFunc(slices.Values(names), func(a, b string) int {
 		return known[a].readAt.Compare(known[b].readAt)
 	})
@@ -50,8 +50,8 @@ func (w *Watcher) poll(
 	return found, nil
 }
 
-// keepPolled forgets all of a cluster's polled Secrets but the named ones.
-func (w *Watcher) keepPolled(cluster types.NamespacedName, names []string) map[string]polledSecret {
+// prunePolled forgets all of a cluster's polled Secrets but the named ones.
+func (w *Watcher) prunePolled(cluster types.NamespacedName, names []string) map[string]polledSecret {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	kept := make(map[string]polledSecret, len(names))

@@ -83,7 +83,7 @@ func (s *scaler) decide() {
 	}
 }
 
-// hold is for a set that cannot be judged now.
+// hold is for a set that cannot be assessed now.
 func (s *scaler) hold(obstacle string, changing *node) {
 	if obstacle == "" && s.growthRefused(changing) {
 		s.takeGrowthBack(changing)

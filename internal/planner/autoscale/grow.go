@@ -22,7 +22,7 @@ const (
 	mebibyte   = 1 << 20
 )
 
-// grow judges volumes by the fullest disk. It judges nodes by all disks together: the engine moves
+// grow sizes volumes by the fullest disk. It counts nodes by all disks together: the engine moves
 // shards off a full node in its own time, and that node would otherwise ask for more and more.
 func (s *scaler) grow(use diskUse) {
 	name, bounds := s.set.Name(), s.set.Bounds()

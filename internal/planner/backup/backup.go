@@ -43,14 +43,14 @@ func Restoring(o *input.Observation) bool {
 // Reads lists what else has to be read, once the repositories are known.
 func Reads(observed *input.Observation) (reads []step.BackupCall) {
 	o := (*observation)(observed)
-	wanted := snapshotsOf(o.spec())
-	for i := range wanted.Repositories {
-		if repository := &wanted.Repositories[i]; o.registered(repository) && !o.verified(repository) {
+	inSpec := snapshotsOf(o.spec())
+	for i := range inSpec.Repositories {
+		if repository := &inSpec.Repositories[i]; o.registered(repository) && !o.verified(repository) {
 			reads = append(reads, repositoryCall(step.VerifyRepository, repository.Name))
 		}
 	}
 	read := func(ref engine.SnapshotRef) {
-		if repository := wanted.Repository(ref.Repository); repository != nil && o.registered(repository) {
+		if repository := inSpec.Repository(ref.Repository); repository != nil && o.registered(repository) {
 			reads = append(reads, snapshotCall(step.ReadSnapshot, ref))
 		}
 	}
@@ -58,7 +58,7 @@ func Reads(observed *input.Observation) (reads []step.BackupCall) {
 		read(o.upgradeSnapshot())
 	}
 	if Restoring(observed) {
-		read(sourceOf(wanted.Restore))
+		read(sourceOf(inSpec.Restore))
 	}
 	return reads
 }

@@ -63,13 +63,13 @@ func (w *writer) ensureRepositories() {
 		w.Block(w.o.unlisted())
 		return
 	}
-	wanted := snapshotsOf(w.c.Spec())
-	for i := range wanted.Repositories {
-		w.ensureRepository(&wanted.Repositories[i])
+	inSpec := snapshotsOf(w.c.Spec())
+	for i := range inSpec.Repositories {
+		w.ensureRepository(&inSpec.Repositories[i])
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.o.Record.Repositories)) {
 		switch _, exists := w.o.Backups.Repositories[name]; {
-		case wanted.Repository(name) != nil:
+		case inSpec.Repository(name) != nil:
 		case !exists:
 			delete(w.Repositories, name)
 		default:

@@ -32,14 +32,14 @@ func recallRestore(c *cluster, known record.Restore) record.Restore {
 }
 
 func (w *writer) ensureRestore(ask *input.Questions) {
-	if wanted := snapshotsOf(w.c.Spec()).Restore; wanted != nil && !w.Restore.Done {
-		w.Block(w.restore(ask, wanted))
+	if inSpec := snapshotsOf(w.c.Spec()).Restore; inSpec != nil && !w.Restore.Done {
+		w.Block(w.restore(ask, inSpec))
 	}
 }
 
 // restore takes the next step, and returns nil once every shard is restored.
-func (w *writer) restore(ask *input.Questions, wanted *v1.Restore) *step.Wait {
-	ref := sourceOf(wanted)
+func (w *writer) restore(ask *input.Questions, inSpec *v1.Restore) *step.Wait {
+	ref := sourceOf(inSpec)
 	if wait := w.sourceWait(ref); wait != nil {
 		return wait
 	}
@@ -49,7 +49,7 @@ func (w *writer) restore(ask *input.Questions, wanted *v1.Restore) *step.Wait {
 	})
 	// The engine makes all indices of a restore at once.
 	if w.Restore.Source != ref.String() || !slices.ContainsFunc(restored, usersIndex) {
-		return w.startRestore(ref, snapshot, wanted.GlobalState)
+		return w.startRestore(ref, snapshot, inSpec.GlobalState)
 	}
 	if wait := lostIndex(ref, snapshot, restored); wait != nil {
 		return wait

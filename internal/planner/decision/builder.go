@@ -7,6 +7,7 @@ import (
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/planner/model"
+	"github.com/shardwarden/shardwarden/internal/planner/pvctemplate"
 	"github.com/shardwarden/shardwarden/internal/shared/podstate"
 	"github.com/shardwarden/shardwarden/internal/step"
 	"github.com/shardwarden/shardwarden/pkg/podtemplate"
@@ -45,7 +46,7 @@ func (b Builder) SetRevision(set *NodeSet, next podtemplate.Revision, hold *step
 	if set.Holds(next) && set.Revision(next.ID()).Exists() {
 		live := set.StatefulSet()
 		takenUp := live.DeletionTimestamp == nil && live.Status.ObservedGeneration >= live.Generation
-		set.templateInForce = takenUp && !set.PVCTemplateOutdated()
+		set.templateInForce = takenUp && !pvctemplate.Outdated(b.cluster.Model, set.NodeSet)
 	}
 }
 

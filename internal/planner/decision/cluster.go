@@ -7,13 +7,14 @@ import (
 
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/planner/model"
+	"github.com/shardwarden/shardwarden/internal/shared/list"
 	"github.com/shardwarden/shardwarden/internal/step"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 	"github.com/shardwarden/shardwarden/pkg/podtemplate"
 )
 
 // Nodes is a list of nodes.
-type Nodes = model.List[*Node]
+type Nodes = list.Of[*Node]
 
 // Cluster is the observed cluster as it will be once the decisions so far are carried out.
 type Cluster struct {

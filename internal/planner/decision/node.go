@@ -67,7 +67,7 @@ func (n *Node) ContinuesDrain() bool { return n.continues }
 // NeedsAllocationExclusion means that the node is to get no shards, and has none to drain.
 func (n *Node) NeedsAllocationExclusion() bool { return n.needs.AllocationExclusion }
 
-// NeedsVotingExclusion means that the node is to give up its vote.
+// NeedsVotingExclusion means that the node is to be excluded from voting.
 func (n *Node) NeedsVotingExclusion() bool { return n.votingExclusion }
 
 // NeedsImageCheck means that the node's next image has to be tried.

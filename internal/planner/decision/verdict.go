@@ -25,7 +25,7 @@ type Needs struct {
 	ImageCheck bool
 	// Shutdown is the record that it is to have in the shutdown API.
 	Shutdown engine.ShutdownType
-	// VotingExclusions is the masters that give up their votes.
+	// VotingExclusions is the masters to exclude from voting.
 	VotingExclusions Nodes
 }
 

@@ -83,8 +83,8 @@ func absenceCause(c *decision.Cluster, ask *input.Questions, n *decision.Node) s
 
 // OutOfReach reports whether a running node does not answer at all.
 func OutOfReach(c *decision.Cluster, ask *input.Questions, n *decision.Node) bool {
-	silent := []podstate.Symptom{podstate.Unreachable, podstate.Frozen}
-	return podstate.Running(n.Pod()) && slices.Contains(silent, symptomOf(c, ask, n))
+	unreachable := []podstate.Symptom{podstate.Unreachable, podstate.Frozen}
+	return podstate.Running(n.Pod()) && slices.Contains(unreachable, symptomOf(c, ask, n))
 }
 
 func symptomOf(c *decision.Cluster, ask *input.Questions, n *decision.Node) podstate.Symptom {

@@ -135,8 +135,8 @@ func creationWait(c *decision.Cluster, ask *input.Questions, n *decision.Node) *
 }
 
 // warningIf returns an object's latest warning event as the end of a message.
-func warningIf(c *decision.Cluster, ask *input.Questions, wanted bool, object metav1.Object) string {
-	if !wanted {
+func warningIf(c *decision.Cluster, ask *input.Questions, needed bool, object metav1.Object) string {
+	if !needed {
 		return ""
 	}
 	if warning := input.Cause(&ask.Warnings, c.Answers().Warnings, object.GetUID()); warning != "" {

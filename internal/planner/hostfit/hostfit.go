@@ -75,7 +75,7 @@ func (s *Search) Try(node *corev1.Node) bool {
 	return s.found
 }
 
-// Obstacle says why no node fits. It is empty if one does, or if there was none to judge by.
+// Obstacle says why no node fits. It is empty if one does, or if there was none to compare with.
 func (s *Search) Obstacle() string {
 	switch {
 	case s.found || !s.seen:

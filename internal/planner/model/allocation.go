@@ -1,23 +1,12 @@
 package model
 
 import (
-	"slices"
 	"strings"
-	"time"
 
-	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/planner/reason"
-	"github.com/shardwarden/shardwarden/internal/record"
 	"github.com/shardwarden/shardwarden/internal/step"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
-
-// RetryDelays has, for each retry of failed allocations, the time since the one before. A retry is recorded
-// before it is sent, so a crash can cost one.
-var RetryDelays = [...]time.Duration{0, time.Minute, time.Minute, 2 * time.Minute, 2 * time.Minute}
-
-// retryEffect is how long after a retry its copies may look as if they had never failed.
-const retryEffect = time.Minute
 
 // InAllocationFilter reports whether our exclude filter has the node's name.
 func (n *Node) InAllocationFilter() bool { return n.model.shards.excluded.Has(n.name) }
@@ -68,27 +57,4 @@ func (n *Node) ClosedIndex() *step.Wait {
 	}
 	return step.Stalled("", "index %.255s is closed, so the engine does not move it, and its data may be on %s; "+
 		"open or delete it", state.Unrouted[0], n.name)
-}
-
-// RetriesDone counts our retries of failed allocations. It starts afresh when the failures have ended, and when
-// their cause may have: with a block that is yet to be lifted, or with a new pod.
-func (m *Model) RetriesDone() record.Retries {
-	done, state := m.observed.Record.AllocationRetries, m.Engine()
-	if done.Count <= 0 {
-		return record.Retries{}
-	}
-	newPod := m.nodes.Any(func(n *Node) bool {
-		return n.member != nil && n.pod.CreationTimestamp.After(done.Last.Time) &&
-			n.pod.CreationTimestamp.Time.Before(m.Now().Truncate(time.Second))
-	})
-	unsettled := slices.ContainsFunc(state.Shards, func(shard engine.Shard) bool {
-		return slices.ContainsFunc(shard.Copies, func(c engine.Copy) bool {
-			return c.Failed || c.State == engine.Initializing || c.State == engine.Relocating
-		})
-	})
-	ended := !unsettled && (state.Health == v1.HealthGreen || m.Since(done.Last.Time) > retryEffect)
-	if ended || newPod || state.ReadOnly != "" {
-		return record.Retries{}
-	}
-	return done
 }

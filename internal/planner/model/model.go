@@ -10,6 +10,7 @@ import (
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/record"
+	"github.com/shardwarden/shardwarden/internal/shared/list"
 	"github.com/shardwarden/shardwarden/internal/step"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
@@ -30,7 +31,7 @@ type Model struct {
 	release  engine.Release
 	owner    step.Owner
 	sets     []*NodeSet
-	nodes    List[*Node]
+	nodes    list.Of[*Node]
 	shards   Shards
 	// restart is the latest restart request.
 	restart string
@@ -96,7 +97,7 @@ func (m *Model) ConfigMap(name string) *corev1.ConfigMap { return m.observed.Con
 func (m *Model) Sets() []*NodeSet { return m.sets }
 
 // Nodes is ordered by node set and ordinal.
-func (m *Model) Nodes() List[*Node] { return m.nodes }
+func (m *Model) Nodes() list.Of[*Node] { return m.nodes }
 
 // Shards is the routing table. It is empty while the engine does not answer.
 func (m *Model) Shards() *Shards { return &m.shards }

@@ -7,6 +7,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/shared/list"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 	"github.com/shardwarden/shardwarden/pkg/podtemplate"
@@ -18,7 +19,7 @@ type NodeSet struct {
 	name            string
 	spec            *v1.NodeSet
 	statefulSet     *appsv1.StatefulSet
-	nodes           List[*Node]
+	nodes           list.Of[*Node]
 	stored          map[string]podtemplate.Revision
 	current, target podtemplate.Revision
 	replicas        int
@@ -36,7 +37,7 @@ func (s *NodeSet) Spec() *v1.NodeSet { return s.spec }
 func (s *NodeSet) StatefulSet() *appsv1.StatefulSet { return s.statefulSet }
 
 // Nodes is indexed by ordinal.
-func (s *NodeSet) Nodes() List[*Node] { return s.nodes }
+func (s *NodeSet) Nodes() list.Of[*Node] { return s.nodes }
 
 // Current is the revision that the StatefulSet holds. It may not exist.
 func (s *NodeSet) Current() podtemplate.Revision { return s.current }

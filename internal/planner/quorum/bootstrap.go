@@ -44,7 +44,7 @@ func initialMasters(c *cluster) string {
 	if MayHaveFormed(c) && !runsZen1(c) {
 		return publishedMasters(c)
 	}
-	listed := wantedAsMaster
+	listed := masterInSpec
 	if movesToVoting(c) {
 		listed = mayRunAsMaster
 	} else if c.Nodes().Any(func(n *node) bool { return inherited(c, n) && ranUnseen(n) }) {
@@ -66,7 +66,7 @@ func initialMasters(c *cluster) string {
 
 // inherited reports whether a master has the PVC of a deleted SearchCluster of the same name.
 func inherited(c *cluster, n *node) bool {
-	return wantedAsMaster(n) && n.PVC() != nil && n.PVC().CreationTimestamp.Before(&c.Stored().CreationTimestamp)
+	return masterInSpec(n) && n.PVC() != nil && n.PVC().CreationTimestamp.Before(&c.Stored().CreationTimestamp)
 }
 
 func ranUnseen(n *node) bool {

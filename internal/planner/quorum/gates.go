@@ -62,7 +62,7 @@ func Retired(c *cluster, n *node) decision.Verdict {
 	}
 	// A master that maxSurge keeps from being created is waiting for this one to go.
 	due := c.Nodes().Count(func(other *node) bool {
-		return wantedAsMaster(other) && (other.Wait() == nil || other.Wait().Reason != reason.MaxSurge)
+		return masterInSpec(other) && (other.Wait() == nil || other.Wait().Reason != reason.MaxSurge)
 	})
 	if liveMastersBeside(c, n) < due-1 {
 		return decision.Queue("more of the new masters have to join before %s can go", n.Name())
@@ -81,7 +81,7 @@ func SetRetired(c *cluster, n *node) decision.Verdict {
 		return decision.On(c.Unreachable())
 	}
 	missing := c.Nodes().First(func(other *node) bool {
-		return wantedAsMaster(other) && (!other.Live() || !other.Roles().Master())
+		return masterInSpec(other) && (!other.Live() || !other.Roles().Master())
 	})
 	if missing != nil {
 		return decision.Queue("node set %s keeps the master role until %s has joined as a master", set.Name(), missing.Name())

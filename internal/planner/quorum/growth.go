@@ -48,7 +48,7 @@ func oneNewMaster(c *cluster, n *node) verdict {
 	joining := c.Nodes().First(func(other *node) bool {
 		// Without voting, any master that starts blank could help to elect another that does.
 		blank := other.Newcomer() || other.Terminating() && other.Ephemeral()
-		added := other.Newcomer() && wantedAsMaster(other) && other.InNextReplicas()
+		added := other.Newcomer() && masterInSpec(other) && other.InNextReplicas()
 		return added || blank && runsZen1(c) && mayRunAsMaster(other)
 	})
 	if joining == nil {
@@ -64,7 +64,7 @@ func mayHaveMasterData(n *node) bool {
 // AddedAfterUpgrade reports whether a new master waits for the move to voting, so that all masters get the
 // same list. It does not while an old one is leaving, which is never upgraded and may be waiting for it.
 func AddedAfterUpgrade(c *cluster, n *node) bool {
-	return wantedAsMaster(n) && !n.InNextReplicas() && movesToVoting(c) && !c.Nodes().Any(func(other *node) bool {
+	return masterInSpec(n) && !n.InNextReplicas() && movesToVoting(c) && !c.Nodes().Any(func(other *node) bool {
 		return other.Leaving() && other.Roles().Master() && speaksZen1(c, other.Version())
 	})
 }

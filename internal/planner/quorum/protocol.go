@@ -18,9 +18,9 @@ type (
 type protocol interface {
 	// hasVote reports whether the cluster counts on a master that is in it.
 	hasVote(n *node) bool
-	// survivesWithout judges the quorum as it would be after n has stopped.
+	// survivesWithout reports whether there would be a quorum after n has stopped.
 	survivesWithout(n *node) bool
-	// restartInPlace judges a master that comes back as one. If it cannot simply restart, possible is false.
+	// restartInPlace is the verdict on a master that comes back as one. If it cannot simply restart, possible is false.
 	restartInPlace(n *node) (outcome verdict, possible bool)
 	// retire prepares a master to stop counting, and opens once the cluster can do without it.
 	retire(n *node) verdict
@@ -38,7 +38,7 @@ func protocolOf(c *cluster) protocol {
 	return voting{c}
 }
 
-// SurvivesWithout judges the quorum as it would be after a node has stopped. The engine has to answer.
+// SurvivesWithout reports whether there would be a quorum after a node has stopped. The engine has to answer.
 func SurvivesWithout(c *cluster, n *node) bool { return protocolOf(c).survivesWithout(n) }
 
 // LostWithout reports whether the cluster has no master while a node restarts. The engine has to answer.
@@ -80,5 +80,5 @@ func mayRunAsMaster(n *node) bool {
 	return n.InNextReplicas() && (next.Exists() && next.Roles().Master() || n.Roles().Master() && !n.Departing())
 }
 
-// wantedAsMaster reports whether the spec asks for the node, as a master.
-func wantedAsMaster(n *node) bool { return n.InSpec() && n.Set().WantsMasters() }
+// masterInSpec reports whether the spec asks for the node, as a master.
+func masterInSpec(n *node) bool { return n.InSpec() && n.Set().WantsMasters() }

@@ -46,7 +46,7 @@ func (v voting) retire(n *node) verdict {
 
 func (v voting) retireAll(set *decision.NodeSet) verdict {
 	var needs decision.Needs
-	// Beyond the engine's limit, the rest give up their votes as each is restarted.
+	// Beyond the engine's limit, the rest are excluded from voting as each is restarted.
 	for _, voter := range set.Nodes()[:min(len(set.Nodes()), maxVotingExclusions-1)] {
 		// One that is only cut off would get its vote back when it returns.
 		if voter.Member() == nil && voter.Roles().Master() && podstate.Running(voter.Pod()) && !voter.CrashLooping() {
@@ -68,7 +68,7 @@ func stillVotes(n *node) verdict {
 	return decision.Wait("%s is leaving the voting configuration", n.Name())
 }
 
-// plan makes the engine's voting configuration exclusions match the masters that are giving up their votes.
+// plan makes the engine's voting configuration exclusions match the masters that are to stop voting.
 func (v voting) plan() *step.Output {
 	out := step.NewOutput(decision.ForVoting)
 	if v.UUIDChanged() != nil {
@@ -76,7 +76,7 @@ func (v voting) plan() *step.Output {
 	}
 	listed := len(v.Engine().VotingExclusions)
 	pending := v.Nodes().First(func(n *node) bool {
-		// A master that was away while its set handed the votes over must not pick one up.
+		// A master that was away while its set was excluded from voting must not get a vote.
 		late := losingRole(n) && n.Live() && listed < maxVotingExclusions
 		return (n.NeedsVotingExclusion() || late) && !v.excluded(n)
 	})

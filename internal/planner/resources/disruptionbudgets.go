@@ -33,22 +33,22 @@ func ensureDisruptionBudgets(c *cluster, ask *input.Questions) (out *step.Output
 	var leave, enter []step.Action
 	for _, group := range []string{groupData, groupMasters, groupOthers} {
 		name := names.PDB(c.Name(), group)
-		live, wanted := step.Find(budgets, name), groups[group]
-		if len(wanted) == 0 {
+		live, toCover := step.Find(budgets, name), groups[group]
+		if len(toCover) == 0 {
 			if live != nil {
 				leave = append(leave, step.Delete{Object: live})
 			}
 			continue
 		}
-		held := evictionHold(c, ask, nodesOf(c, wanted))
+		held := evictionHold(c, ask, nodesOf(c, toCover))
 		if held != "" {
 			evictionsHeld = cmp.Or(evictionsHeld, "PodDisruptionBudget "+name+" allows no eviction: "+held)
 		}
 		covered := coveredSets(live)
-		staying := slices.DeleteFunc(slices.Clone(wanted), func(set string) bool { return !slices.Contains(covered, set) })
+		staying := slices.DeleteFunc(slices.Clone(toCover), func(set string) bool { return !slices.Contains(covered, set) })
 		switch {
 		case len(staying) == len(covered):
-			enter = append(enter, ensureDisruptionBudget(c, live, name, wanted, held)...)
+			enter = append(enter, ensureDisruptionBudget(c, live, name, toCover, held)...)
 		case len(staying) == 0:
 			leave = append(leave, step.Delete{Object: live})
 		default:

@@ -3,10 +3,10 @@ package resources
 import (
 	"fmt"
 
+	"github.com/shardwarden/shardwarden/internal/planner/allocation"
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/planner/quorum"
-	"github.com/shardwarden/shardwarden/internal/planner/rollout"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
 	"github.com/shardwarden/shardwarden/internal/shared/podstate"
 )
@@ -34,7 +34,7 @@ func evictionHold(c *cluster, ask *input.Questions, covered decision.Nodes) stri
 	if data <= 1 {
 		return ""
 	}
-	settled := rollout.ShardsSettled(c)
+	settled := allocation.Settled(c)
 	input.AddQuestions(ask, settled.Questions)
 	if settled.Closed() {
 		return settled.Wait.Message

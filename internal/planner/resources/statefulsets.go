@@ -11,6 +11,7 @@ import (
 
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
 	"github.com/shardwarden/shardwarden/internal/planner/model"
+	"github.com/shardwarden/shardwarden/internal/planner/pvctemplate"
 	"github.com/shardwarden/shardwarden/internal/planner/quorum"
 	"github.com/shardwarden/shardwarden/internal/planner/reason"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
@@ -44,7 +45,7 @@ func (w statefulSetWriter) ensure() {
 	case live == nil && set.Next().Exists():
 		w.write(w.newStatefulSet())
 	case live == nil:
-	case set.PVCTemplateOutdated():
+	case pvctemplate.Outdated(w.c.Model, set.NodeSet):
 		w.orphanPods()
 	case w.upToDate():
 		w.out.Add(step.Upkeep(storeRevision(w.c, set.Next())...))
@@ -112,7 +113,7 @@ func (w statefulSetWriter) newStatefulSet() *appsv1.StatefulSet {
 		},
 	}
 	if !w.set.Ephemeral() {
-		template, recorded := w.set.PVCTemplate()
+		template, recorded := pvctemplate.For(w.c.Model, w.set.NodeSet)
 		created.Spec.VolumeClaimTemplates, created.Annotations = []corev1.PersistentVolumeClaim{template}, recorded
 	}
 	return created

@@ -3,6 +3,7 @@ package rollout
 import (
 	"cmp"
 
+	"github.com/shardwarden/shardwarden/internal/planner/allocation"
 	"github.com/shardwarden/shardwarden/internal/planner/backup"
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
 	"github.com/shardwarden/shardwarden/internal/planner/diagnose"
@@ -114,7 +115,7 @@ func drainProgress(c *cluster, n *node) verdict {
 		switch outlook, decider := c.Explain(&ask, ref); {
 		case outlook == engine.Soon || progress.Stalled:
 		case decider == engine.MaxRetryDecider:
-			progress = failedTooOften(c, ref.ShardID)
+			progress = allocation.FailedTooOften(c, ref.ShardID)
 		default:
 			progress = cannotLeave(c, n, ref.ShardID, outlook, decider)
 		}

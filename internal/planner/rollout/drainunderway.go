@@ -9,7 +9,7 @@ import (
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
-// roomGates are judged for as long as a drain goes on.
+// roomGates are checked for as long as a drain goes on.
 var roomGates = []gate{overridable(reason.DataFits, peersHaveRoom)}
 
 // continueDrains keeps the exclusion of a drain that a closed gate has interrupted. Withdrawing it for a brief
@@ -78,7 +78,7 @@ func (d *decider) drainKeepsGoing(n *node) bool {
 	case waitsForPerson(d.c, n), d.newPrimaryLacksPlace():
 		return false
 	}
-	// An earlier gate may have kept these from being judged.
+	// An earlier gate may have kept these from being checked.
 	room := d.pass(roomGates, n)
 	return room == nil || !room.Stalled
 }

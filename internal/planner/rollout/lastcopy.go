@@ -3,6 +3,7 @@ package rollout
 import (
 	"slices"
 
+	"github.com/shardwarden/shardwarden/internal/planner/allocation"
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/step"
@@ -45,7 +46,7 @@ func soleCopyWait(c *cluster, ask *input.Questions, n *node, shard *engine.Shard
 		return step.Queued("", message, n.Name(), shard.ShardID)
 	}
 	switch outlook, decider := c.ReplicaOutlook(ask, shard); {
-	case outlook == engine.Never || makesRoom(n.NeedsRemount(), decider):
+	case outlook == engine.Never || allocation.MakesRoom(n.NeedsRemount(), decider):
 		return nil
 	case outlook != engine.OnNewerNode:
 		return step.Waiting("", message, n.Name(), shard.ShardID)
@@ -79,7 +80,7 @@ func goesWith(c *cluster, n *node, shard *engine.Shard) *node {
 // the nodes that go before it.
 func expandsAndStaysUp(c *cluster, n *node, shard *engine.Shard) bool {
 	index := c.Shards().IndexOf(shard)
-	return index != nil && index.AutoExpands && activeCopies(shard, func(shardCopy engine.Copy) bool {
+	return index != nil && index.AutoExpands && allocation.ActiveCopies(shard, func(shardCopy engine.Copy) bool {
 		holder, _ := c.Holder(shardCopy)
 		return holder != nil && holder != n && holder.Live() && !holder.Reserved()
 	}) >= index.Copies

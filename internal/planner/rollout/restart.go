@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/planner/allocation"
 	"github.com/shardwarden/shardwarden/internal/planner/backup"
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
 	"github.com/shardwarden/shardwarden/internal/planner/model"
@@ -23,8 +24,8 @@ var restartGates = slices.Concat(safeguards, []gate{
 	overridable(reason.RestartOrder, restartOrder),
 	overridable(reason.ChangeBudget, restartBudget),
 	overridable(reason.OneMasterAtATime, quorum.OneMasterAtATime),
-	overridable(reason.PrimariesAssigned, primariesAssigned),
-	overridable(reason.ShardsRecovered, shardsRecovered),
+	overridable(reason.PrimariesAssigned, allocation.PrimariesAssigned),
+	overridable(reason.ShardsRecovered, allocation.ShardsRecovered),
 	overridable(reason.LastCopy, notLastCopy),
 })
 

@@ -24,7 +24,7 @@ var templateGates = slices.Concat(safeguards, []gate{
 func (d *decider) chooseRevisions() {
 	for _, set := range d.c.Sets() {
 		current, next := set.Current(), cmp.Or(set.Target(), set.Current())
-		// The gates judge the cluster as it would be with the change.
+		// The gates see the cluster as it would be with the change.
 		d.decided.SetRevision(set, next, nil)
 		if !current.Exists() || current.ID() == next.ID() || set.Replicas() == 0 {
 			continue

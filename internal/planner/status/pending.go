@@ -10,6 +10,7 @@ import (
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/planner/model"
 	"github.com/shardwarden/shardwarden/internal/planner/reason"
+	"github.com/shardwarden/shardwarden/internal/shared/list"
 	"github.com/shardwarden/shardwarden/internal/step"
 )
 
@@ -21,7 +22,7 @@ type pendingNode struct {
 	rank rank
 }
 
-type pendingList = model.List[*pendingNode]
+type pendingList = list.Of[*pendingNode]
 
 func (p *pendingNode) entry(c *cluster) v1.PendingNode {
 	entry := v1.PendingNode{

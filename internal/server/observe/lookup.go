@@ -20,7 +20,7 @@ import (
 
 // LookUp finds out what the rules want to know beyond the cluster's own objects, with at most atOnce
 // requests under way. It returns what it found, also beside an error.
-func LookUp(ctx context.Context, reader client.Reader, creator podtemplate.Creator, cluster *v1.SearchCluster, wanted validate.Lookups, atOnce int) (validate.Found, error) {
+func LookUp(ctx context.Context, reader client.Reader, creator podtemplate.Creator, cluster *v1.SearchCluster, needed validate.Lookups, atOnce int) (validate.Found, error) {
 	found := validate.Found{Admissions: map[string]podtemplate.Admission{}, TakenNames: map[string]string{}}
 	var (
 		jobs    []func()
@@ -40,13 +40,13 @@ func LookUp(ctx context.Context, reader client.Reader, creator podtemplate.Creat
 			}
 		})
 	}
-	if wanted.StorageClasses {
+	if needed.StorageClasses {
 		add("reading the storage classes", func() (func(), error) {
 			var classes storagev1.StorageClassList
 			return func() { found.StorageClasses = append([]storagev1.StorageClass{}, classes.Items...) }, reader.List(ctx, &classes)
 		})
 	}
-	for _, set := range wanted.NewSets {
+	for _, set := range needed.NewSets {
 		searches := lookup{reader, cluster}.searchesFor(set)
 		holders := make([]string, len(searches))
 		for i, search := range searches {
@@ -59,7 +59,7 @@ func LookUp(ctx context.Context, reader client.Reader, creator podtemplate.Creat
 			})
 		}
 	}
-	for _, pod := range wanted.Pods {
+	for _, pod := range needed.Pods {
 		add("trying a pod", func() (func(), error) {
 			admission := pod.Template.Admit(ctx, creator, cluster.Namespace, names.StatefulSet(cluster.Name, pod.Set))
 			return func() { found.Admissions[pod.Set] = admission }, nil

@@ -17,9 +17,9 @@ var argoOptions = map[string][]string{
 func KeptFromArgo(annotations map[string]string) map[string]string {
 	kept := make(map[string]string, len(annotations)+len(argoOptions))
 	maps.Copy(kept, annotations)
-	for key, wanted := range argoOptions {
+	for key, needed := range argoOptions {
 		options := strings.FieldsFunc(kept[key], func(r rune) bool { return r == ',' || r == ' ' })
-		for _, option := range wanted {
+		for _, option := range needed {
 			if !slices.Contains(options, option) {
 				options = append(options, option)
 				kept[key] = strings.Join(options, ",")

@@ -59,13 +59,13 @@ func (r *requester) mayAny(ctx context.Context, rights []right) (bool, error) {
 	return false, nil
 }
 
-func (r *requester) may(ctx context.Context, wanted right) (bool, error) {
-	wanted.Namespace = r.namespace
-	if allowed, known := r.answers[wanted]; known {
+func (r *requester) may(ctx context.Context, needed right) (bool, error) {
+	needed.Namespace = r.namespace
+	if allowed, known := r.answers[needed]; known {
 		return allowed, nil
 	}
 	review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
-		User: r.user.Username, UID: r.user.UID, Groups: r.user.Groups, ResourceAttributes: &wanted,
+		User: r.user.Username, UID: r.user.UID, Groups: r.user.Groups, ResourceAttributes: &needed,
 		Extra: map[string]authorizationv1.ExtraValue{},
 	}}
 	for key, values := range r.user.Extra {
@@ -74,7 +74,7 @@ func (r *requester) may(ctx context.Context, wanted right) (bool, error) {
 	if err := r.api.Create(ctx, review); err != nil {
 		return false, err
 	}
-	r.answers[wanted] = review.Status.Allowed
+	r.answers[needed] = review.Status.Allowed
 	return review.Status.Allowed, nil
 }
 

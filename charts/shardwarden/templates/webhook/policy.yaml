@@ -81,7 +81,7 @@ spec:
   paramRef: {selector: {}, parameterNotFoundAction: Allow}
 {{- with .Values.namespaces }}
 ---
-# Anywhere else a spec would be stored unjudged, and then nothing would happen and nothing say why.
+# Anywhere else a spec would be stored unvalidated, and then nothing would happen and nothing say why.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 {{ include "shardwarden.metadata" (list "shardwarden-served-namespaces" "webhook" "") }}

@@ -1,33 +1,38 @@
-package rollout
+// Package allocation has the gates that wait for shards to be placed and to recover, and counts our retries of failed
+// allocations.
+package allocation
 
 import (
 	"cmp"
 
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
-	"github.com/shardwarden/shardwarden/internal/planner/model"
 	"github.com/shardwarden/shardwarden/internal/step"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
-// ShardsSettled says whether the shards would let any data node go now. The engine has to answer.
-func ShardsSettled(c *cluster) decision.Verdict {
+// Settled says whether the shards would let any data node go now. The engine has to answer.
+func Settled(c *decision.Cluster) decision.Verdict {
 	recovered := replicasRecovered(c, false)
-	recovered.Wait = cmp.Or(primariesAssigned(c, nil).Wait, recovered.Wait)
+	recovered.Wait = cmp.Or(PrimariesAssigned(c, nil).Wait, recovered.Wait)
 	return recovered
 }
 
-func primariesAssigned(c *cluster, _ *node) verdict {
+// PrimariesAssigned holds every node while a shard has no active primary.
+func PrimariesAssigned(c *decision.Cluster, _ *decision.Node) decision.Verdict {
 	if shard := c.Shards().LostPrimary(); shard != nil {
 		return decision.Wait("shard %s has no active primary", shard.ShardID)
 	}
 	return decision.Open()
 }
 
-func shardsRecovered(c *cluster, n *node) verdict { return replicasRecovered(c, n.NeedsRemount()) }
+// ShardsRecovered holds a restart until the replicas are back from the one before.
+func ShardsRecovered(c *decision.Cluster, n *decision.Node) decision.Verdict {
+	return replicasRecovered(c, n.NeedsRemount())
+}
 
 // replicasRecovered waits for every replica that can be placed. Waiting for green would never end where a replica
 // has no place, or has one only on a node that is yet to be upgraded. remounts means that the restart grows a disk.
-func replicasRecovered(c *cluster, remounts bool) verdict {
+func replicasRecovered(c *decision.Cluster, remounts bool) decision.Verdict {
 	shards, away := c.Shards(), c.DataNodeAway()
 	switch {
 	case shards.Recovering() != nil:
@@ -42,9 +47,9 @@ func replicasRecovered(c *cluster, remounts bool) verdict {
 	for _, replica := range missing {
 		shard, needsRepair := replica.Shard, replica.Outlook == engine.AfterRepair
 		switch {
-		case wait != nil && wait.Stalled, makesRoom(remounts, replica.Decider), needsRepair && amplyCopied(c, shard):
+		case wait != nil && wait.Stalled, MakesRoom(remounts, replica.Decider), needsRepair && amplyCopied(c, shard):
 		case replica.Decider == engine.MaxRetryDecider:
-			wait = failedTooOften(c, shard.ShardID)
+			wait = FailedTooOften(c, shard.ShardID)
 		case needsRepair:
 			wait = step.Stalled("", "a replica of shard %s cannot be placed: the allocation decider %s says no",
 				shard.ShardID, replica.Decider)
@@ -55,35 +60,21 @@ func replicasRecovered(c *cluster, remounts bool) verdict {
 	return decision.On(wait).Asking(ask)
 }
 
-// makesRoom reports whether a replica waits for the very disk space that a restart brings.
-func makesRoom(remounts bool, decider string) bool { return remounts && decider == engine.DiskDecider }
-
-// failedTooOften is the wait for a copy of the shard that only the engine's limit on attempts holds back.
-func failedTooOften(c *cluster, shard engine.ShardID) *step.Wait {
-	const message = "a copy of shard %s has failed to recover so often that the allocation decider max_retry says no"
-	switch {
-	case c.ReadOnly() != nil:
-		return c.ReadOnly()
-	case c.Observed().CannotRetry:
-		return step.Stalled("", message+"; fix the cause, and send POST _cluster/reroute?retry_failed=true", shard)
-	case c.RetriesDone().Count < len(model.RetryDelays):
-		return step.Waiting("", message+"; it will be retried", shard)
-	}
-	return step.Stalled("", message+", also after %d retries; fix the cause that GET _cluster/allocation/explain "+
-		"names, and send POST _cluster/reroute?retry_failed=true", shard, len(model.RetryDelays))
-}
+// MakesRoom reports whether a replica waits for the very disk space that a restart brings.
+func MakesRoom(remounts bool, decider string) bool { return remounts && decider == engine.DiskDecider }
 
 // amplyCopied reports whether a shard lacks only replicas that it expands to, and has one to fail over to. An index
 // with auto_expand_replicas asks for a copy on every data node, and so lacks one whenever a disk is full.
-func amplyCopied(c *cluster, shard *engine.Shard) bool {
+func amplyCopied(c *decision.Cluster, shard *engine.Shard) bool {
 	index := c.Shards().IndexOf(shard)
 	if index == nil {
 		return shard.AmplyCopied()
 	}
-	return index.AutoExpands && activeCopies(shard, func(engine.Copy) bool { return true }) >= max(2, index.Copies)
+	return index.AutoExpands && ActiveCopies(shard, func(engine.Copy) bool { return true }) >= max(2, index.Copies)
 }
 
-func activeCopies(shard *engine.Shard, match func(engine.Copy) bool) (count int) {
+// ActiveCopies counts the copies that match and could become the primary.
+func ActiveCopies(shard *engine.Shard, match func(engine.Copy) bool) (count int) {
 	for _, shardCopy := range shard.Copies {
 		if shardCopy.Active() && !shardCopy.SearchOnly && match(shardCopy) {
 			count++

@@ -1,12 +1,13 @@
-package model
+// Package list has the searches that gates make on lists of nodes.
+package list
 
 import "slices"
 
-// List is a list of nodes, with the searches that gates make.
-type List[N comparable] []N
+// Of is a list of nodes.
+type Of[N comparable] []N
 
 // First returns the first node that matches, or nil.
-func (l List[N]) First(match func(N) bool) (found N) {
+func (l Of[N]) First(match func(N) bool) (found N) {
 	for _, n := range l {
 		if match(n) {
 			return n
@@ -16,11 +17,11 @@ func (l List[N]) First(match func(N) bool) (found N) {
 }
 
 // Any reports whether some node matches.
-func (l List[N]) Any(match func(N) bool) bool { return slices.ContainsFunc(l, match) }
+func (l Of[N]) Any(match func(N) bool) bool { return slices.ContainsFunc(l, match) }
 
 // All lists the nodes that match.
-func (l List[N]) All(match func(N) bool) List[N] {
-	var found List[N]
+func (l Of[N]) All(match func(N) bool) Of[N] {
+	var found Of[N]
 	for _, n := range l {
 		if match(n) {
 			found = append(found, n)
@@ -30,7 +31,7 @@ func (l List[N]) All(match func(N) bool) List[N] {
 }
 
 // Count counts the nodes that match.
-func (l List[N]) Count(match func(N) bool) int {
+func (l Of[N]) Count(match func(N) bool) int {
 	count := 0
 	for _, n := range l {
 		if match(n) {
@@ -41,7 +42,7 @@ func (l List[N]) Count(match func(N) bool) int {
 }
 
 // AtLeast looks no further than it has to.
-func (l List[N]) AtLeast(count int, match func(N) bool) bool {
+func (l Of[N]) AtLeast(count int, match func(N) bool) bool {
 	for i := 0; i < len(l) && count > 0; i++ {
 		if match(l[i]) {
 			count--
