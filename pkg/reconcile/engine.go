@@ -81,7 +81,8 @@ func betterInformed(observed *input.Observation, product engine.Release, asked *
 		if node.ID != state.MasterID {
 			continue
 		}
-		if pod, found := findNamed(observed.Pods, node.Name).(*corev1.Pod); found && pod != asked && string(pod.UID) == node.PodUID && engineclient.Contactable(pod) {
+		pod, found := findNamed(observed.Pods, node.Name).(*corev1.Pod)
+		if found && pod != asked && string(pod.UID) == node.PodUID && engineclient.Contactable(pod) {
 			return pod
 		}
 	}

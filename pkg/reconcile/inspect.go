@@ -45,7 +45,8 @@ func (p *pass) inspectNodes(ctx context.Context, observed *input.Observation) ma
 		pod := &observed.Pods[i]
 		status := podstate.Engine(pod)
 		last := p.memory.inspections[pod.UID]
-		if last != nil && (last.restarts != status.RestartCount || !podstate.Running(pod) || last.Problem != "" && last.ready != status.Ready) {
+		restarted := last != nil && (last.restarts != status.RestartCount || !podstate.Running(pod))
+		if restarted || last != nil && last.Problem != "" && last.ready != status.Ready {
 			last = nil
 		}
 		switch {

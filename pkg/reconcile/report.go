@@ -30,7 +30,7 @@ func (p *pass) report(ctx context.Context, decided planner.Plan, failure error) 
 	} else if failure != nil {
 		wait = executor.WaitFor(failure)
 	}
-	wait, stallsIn := p.memory.stall.validateSpec(p.Clock.Now(), p.cluster, wait)
+	wait, stallsIn := p.memory.stall.classify(p.Clock.Now(), p.cluster, wait)
 	status.Phase = phaseWith(wait, &status)
 	updated := p.cluster.DeepCopy()
 	status.ObservedGeneration, status.Conditions = updated.Generation, updated.Status.Conditions

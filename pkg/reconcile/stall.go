@@ -81,7 +81,7 @@ type stallTimer struct {
 type cause struct{ reason, message string }
 
 // classify returns the wait as it is to be reported, and how soon it will be Stalled if it is on its way to that.
-func (t *stallTimer) validateSpec(now time.Time, cluster *v1.SearchCluster, wait *step.Wait) (*step.Wait, time.Duration) {
+func (t *stallTimer) classify(now time.Time, cluster *v1.SearchCluster, wait *step.Wait) (*step.Wait, time.Duration) {
 	if t.startedAt.IsZero() || t.generation != cluster.Generation || wait == nil {
 		*t = stallTimer{generation: cluster.Generation, startedAt: now}
 	}

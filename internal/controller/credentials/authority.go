@@ -103,7 +103,8 @@ func (p *preparer) keylessCA(newest, transport *pair) *pair {
 
 // chooseSigner moves on to the new CA once that can fail no connection.
 func (p *preparer) chooseSigner(a *authority, transport *pair, servesClients bool) {
-	if a.signer = a.newest; a.previous == nil || transport.issuedBy(a.newest) || a.previous.key == nil && !transport.validAt(p.Now) {
+	a.signer = a.newest
+	if a.previous == nil || transport.issuedBy(a.newest) || a.previous.key == nil && !transport.validAt(p.Now) {
 		return
 	}
 	grace, scheduled := clientGrace, a.previous.due(p.Now) && a.previous.key != nil
@@ -111,9 +112,11 @@ func (p *preparer) chooseSigner(a *authority, transport *pair, servesClients boo
 		grace = max(clientGrace, min(longestClientGrace, a.previous.lifetime()/10))
 	}
 	published := p.stored(names.CASecret(p.Cluster.Name))[engine.CAFile]
-	clientsReady := slices.ContainsFunc(readCertificates(published), a.newest.leaf().Equal) && p.unchangedFor(names.CASecret(p.Cluster.Name)) >= grace
-	// The bundle is stored in a write of its own, or a node that is about to start could miss it.
-	handedOut := slices.ContainsFunc(readCertificates(p.stored(names.NodeSecret(p.Cluster.Name))[engine.CAFile]), a.newest.leaf().Equal)
+	clientsReady := slices.ContainsFunc(readCertificates(published), a.newest.leaf().Equal) &&
+		p.unchangedFor(names.CASecret(p.Cluster.Name)) >= grace
+		// The bundle is stored in a write of its own, or a node that is about to start could miss it.
+	nodesBundle := readCertificates(p.stored(names.NodeSecret(p.Cluster.Name))[engine.CAFile])
+	handedOut := slices.ContainsFunc(nodesBundle, a.newest.leaf().Equal)
 	left := a.previous.leaf().NotAfter.Sub(p.Now)
 	switch behind := p.firstNode(func(seen Seen) bool { return !seen.trusts(a.newest.leaf()) }); {
 	// A node that cannot be seen has had the new CA for long, and waiting on would end every certificate at once.
@@ -136,7 +139,8 @@ func (p *preparer) chooseSigner(a *authority, transport *pair, servesClients boo
 
 // retirePrevious drops the previous CA once nothing that it signed is in use.
 func (p *preparer) retirePrevious(a *authority, leaves ...*pair) {
-	if a.previous == nil || a.signer != a.newest || slices.ContainsFunc(leaves, func(leaf *pair) bool { return leaf.issuedBy(a.previous) }) {
+	signedByPrevious := func(leaf *pair) bool { return leaf.issuedBy(a.previous) }
+	if a.previous == nil || a.signer != a.newest || slices.ContainsFunc(leaves, signedByPrevious) {
 		return
 	}
 	behind := p.firstNode(func(seen Seen) bool {

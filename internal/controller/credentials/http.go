@@ -61,7 +61,9 @@ func (p *preparer) chooseHTTP(current served, a authority) (now, next served) {
 	}
 	secret := names.CASecret(p.Cluster.Name)
 	published := readCertificates(p.stored(secret)[engine.CAFile])
-	if !current.validAt(p.Now.Add(clientGrace)) || next.trustedBy(current.cas, p.Now) || next.trustedBy(published, p.Now) && p.unchangedFor(secret) >= clientGrace {
+	expiring := !current.validAt(p.Now.Add(clientGrace))
+	clientsReady := next.trustedBy(published, p.Now) && p.unchangedFor(secret) >= clientGrace
+	if expiring || next.trustedBy(current.cas, p.Now) || clientsReady {
 		return next, next
 	}
 	p.wait(reasonSpreading, false, "the new HTTP certificate has another CA, which clients have %s to take from Secret %s", clientGrace, secret)

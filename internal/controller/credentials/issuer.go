@@ -68,7 +68,8 @@ func (p *preparer) certificate(object *unstructured.Unstructured, issuer *v1.Iss
 			dnsNames = append(dnsNames, name)
 		}
 	}
-	set := func(value any, path ...string) { _ = unstructured.SetNestedField(object.Object, value, path...) } // the schema makes each step a map
+	// The schema makes each step a map.
+	set := func(value any, path ...string) { _ = unstructured.SetNestedField(object.Object, value, path...) }
 	set(p.Cluster.Name, "metadata", "labels", v1.ClusterLabel)
 	set(object.GetName(), "spec", "secretName")
 	// The label brings the Secret into the controller's cache.
@@ -123,9 +124,11 @@ func (p *preparer) certificateState() (ready bool, message string) {
 	}
 	conditions, _, _ := unstructured.NestedSlice(live.Object, "status", "conditions")
 	for _, kind := range []string{"Ready", "Issuing"} {
-		if i := slices.IndexFunc(conditions, func(c any) bool { typed, _ := c.(map[string]any); return typed["type"] == kind }); i >= 0 {
+		ofKind := func(c any) bool { typed, _ := c.(map[string]any); return typed["type"] == kind }
+		if i := slices.IndexFunc(conditions, ofKind); i >= 0 {
 			condition := conditions[i].(map[string]any)
-			ready = ready || kind == "Ready" && condition["status"] == "True" && condition["observedGeneration"] == live.GetGeneration()
+			current := condition["observedGeneration"] == live.GetGeneration()
+			ready = ready || kind == "Ready" && condition["status"] == "True" && current
 			message = fmt.Sprintf(": %.300v; see its issuer and its CertificateRequests", condition["message"])
 		}
 	}

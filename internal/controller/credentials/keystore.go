@@ -62,7 +62,8 @@ func Objection(cluster *v1.SearchCluster, lastGood *v1.SearchClusterSpec, named 
 		set := &cluster.Spec.NodeSets[i]
 		sources := cluster.Spec.SecureSettingsOf(set)
 		// A set whose sources stay the same goes on with its copy.
-		if lastGood != nil && lastGood.NodeSet(set.Name) != nil && reflect.DeepEqual(sources, lastGood.SecureSettingsOf(lastGood.NodeSet(set.Name))) {
+		existed := lastGood != nil && lastGood.NodeSet(set.Name) != nil
+		if existed && reflect.DeepEqual(sources, lastGood.SecureSettingsOf(lastGood.NodeSet(set.Name))) {
 			continue
 		}
 		if _, err := readKeystore(sources, named); err != nil {
@@ -128,7 +129,8 @@ func (p *preparer) keystoreID(secret *corev1.Secret) (string, bool) {
 // another key, or to a label, restarts nothing.
 func (p *preparer) storedKeystore(desired keystore, inUse string) (id string, stored bool) {
 	for i := range p.Secrets {
-		if found, ok := p.keystoreID(&p.Secrets[i]); ok && maps.EqualFunc(p.Secrets[i].Data, desired.entries, bytes.Equal) && (!stored || found == inUse) {
+		found, ok := p.keystoreID(&p.Secrets[i])
+		if ok && maps.EqualFunc(p.Secrets[i].Data, desired.entries, bytes.Equal) && (!stored || found == inUse) {
 			id, stored = found, true
 		}
 	}

@@ -37,14 +37,18 @@ func (s Seen) trusts(ca *x509.Certificate) bool {
 
 // differs reports whether the node is known to use something else.
 func (s Seen) differs(transport, http *pair, bundle certificates) bool {
-	return s.Transport != nil && !s.Transport.Equal(transport.leaf()) || s.HTTP != nil && !s.HTTP.Equal(http.leaf()) ||
-		len(s.Trusted) > 0 && (len(s.Trusted) != len(bundle) || slices.ContainsFunc(bundle, func(ca *x509.Certificate) bool { return !s.trusts(ca) }))
+	otherTransport := s.Transport != nil && !s.Transport.Equal(transport.leaf())
+	otherHTTP := s.HTTP != nil && !s.HTTP.Equal(http.leaf())
+	untrusted := func(ca *x509.Certificate) bool { return !s.trusts(ca) }
+	otherCAs := len(s.Trusted) > 0 && (len(s.Trusted) != len(bundle) || slices.ContainsFunc(bundle, untrusted))
+	return otherTransport || otherHTTP || otherCAs
 }
 
 // Current reports whether a node has shown all that the nodes' Secret holds, so that it need not be asked again.
 func (s Seen) Current(secret *corev1.Secret) bool {
 	transport, http := pairIn(secret.Data, "transport"), pairIn(secret.Data, "http")
-	return s.Transport != nil && s.HTTP != nil && transport != nil && http != nil && !s.differs(transport, http, readCertificates(secret.Data[engine.CAFile]))
+	bothKnown := s.Transport != nil && s.HTTP != nil && transport != nil && http != nil
+	return bothKnown && !s.differs(transport, http, readCertificates(secret.Data[engine.CAFile]))
 }
 
 // runningPods is the pods that have read the nodes' Secret. Any other reads it when it starts.
@@ -74,8 +78,8 @@ func (p *preparer) firstNode(behind func(Seen) bool) string {
 
 // unseenForLong reports whether a ready node still gives no handshake, long after it was given its files.
 func (p *preparer) unseenForLong() bool {
-	return p.unchangedFor(names.NodeSecret(p.Cluster.Name)) > reloadGrace &&
-		slices.ContainsFunc(p.runningPods(), func(pod *corev1.Pod) bool { return podstate.Ready(pod) && p.Seen[pod.Name].Problem != "" })
+	unseen := func(pod *corev1.Pod) bool { return podstate.Ready(pod) && p.Seen[pod.Name].Problem != "" }
+	return p.unchangedFor(names.NodeSecret(p.Cluster.Name)) > reloadGrace && slices.ContainsFunc(p.runningPods(), unseen)
 }
 
 // findStaleNodes has nodes restarted that do not reload, or that have failed to.
@@ -83,7 +87,8 @@ func (p *preparer) findStaleNodes(transport, http *pair, bundle certificates) {
 	name := names.NodeSecret(p.Cluster.Name)
 	stored := p.stored(name)
 	// A pod that is restarted before the Secret is stored would come back as it was.
-	inForce := !slices.ContainsFunc([]string{engine.CAFile, engine.TransportCertificateFile, engine.HTTPCertificateFile}, func(file string) bool {
+	files := []string{engine.CAFile, engine.TransportCertificateFile, engine.HTTPCertificateFile}
+	inForce := !slices.ContainsFunc(files, func(file string) bool {
 		return !bytes.Equal(stored[file], p.node[file])
 	})
 	age := p.unchangedFor(name)

@@ -61,85 +61,96 @@ func (w *world) checkConnections(clientCAs []byte, controller bool, story []stri
 	}
 }
 
+// usersEdits are what a user can do to the certificates at any time.
+func (w *world) usersEdits(random *rand.Rand) map[string]func() {
+	security, theirCA := &w.cluster.Spec.Security, newCA("theirs", w.now, 1000*time.Hour)
+	return map[string]func(){
+		"rotate":   func() { w.cluster.Annotations[v1.RotateCAAnnotation] = w.now.String() },
+		"lifetime": func() { security.CertificateLifetime = v1.Lifetime(fmt.Sprint(1+random.IntN(9), "h")) },
+		"names": func() {
+			security.HTTPCertificate = v1.HTTPCertificate{ExtraNames: []string{fmt.Sprint("10.0.0.", random.IntN(9))}}
+		},
+		"delete CA":     func() { delete(w.own, "logs-ca") },
+		"delete nodes'": func() { delete(w.own, "logs-security") },
+		"theirs": func() {
+			if random.IntN(2) == 0 {
+				theirCA = newCA("theirs", w.now, 1000*time.Hour)
+			}
+			w.putCertificate(theirCA, 100*time.Hour, fmt.Sprint("*.", random.IntN(9), ".example.com"))
+			security.HTTPCertificate = v1.HTTPCertificate{SecretName: "theirs"}
+		},
+	}
+}
+
+// reloadNodes restarts the first stale node. If the engine reloads, each other node may take up its files too.
+func (w *world) reloadNodes(random *rand.Rand, stale []string) {
+	for _, n := range w.nodes {
+		restarts, reloads := len(stale) > 0 && stale[0] == n.name, w.cluster.Spec.Version == "2.19.1"
+		if files := w.data("logs-security"); files != nil && (restarts || reloads && random.IntN(3) == 0) {
+			n.files = files
+			if restarts {
+				n.created = w.now
+			}
+		}
+	}
+}
+
 // Nodes reload late and out of step, clients lag, the controller crashes between writes, and users edit and delete.
 func TestNoChangeOfCertificatesEverFailsAConnection(t *testing.T) {
 	for seed := range uint64(40) {
-		t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) {
-			random := rand.New(rand.NewPCG(seed, 0))
-			version := []string{"2.19.1", "2.11.0"}[seed%2]
-			w := newWorld(t, v1.OpenSearch, version)
-			security := &w.cluster.Spec.Security
-			if seed%4 == 0 {
-				security.CertificateLifetime, security.CALifetime = "30m", "1h"
-			}
-			w.settle()
-			for i := range 3 {
-				w.nodes = append(w.nodes, &node{name: "logs-hot-" + strconv.Itoa(i), created: w.now, files: w.data("logs-security")})
-			}
-			theirCA, controller := newCA("theirs", w.now, 1000*time.Hour), true
-			edits := map[string]func(){
-				"rotate":   func() { w.cluster.Annotations[v1.RotateCAAnnotation] = w.now.String() },
-				"lifetime": func() { security.CertificateLifetime = v1.Lifetime(fmt.Sprint(1+random.IntN(9), "h")) },
-				"names": func() {
-					security.HTTPCertificate = v1.HTTPCertificate{ExtraNames: []string{fmt.Sprint("10.0.0.", random.IntN(9))}}
-				},
-				"delete CA":     func() { delete(w.own, "logs-ca") },
-				"delete nodes'": func() { delete(w.own, "logs-security") },
-				"theirs": func() {
-					if random.IntN(2) == 0 {
-						theirCA = newCA("theirs", w.now, 1000*time.Hour)
-					}
-					w.putCertificate(theirCA, 100*time.Hour, fmt.Sprint("*.", random.IntN(9), ".example.com"))
-					security.HTTPCertificate = v1.HTTPCertificate{SecretName: "theirs"}
-				},
-			}
-			if seed%8 == 1 {
-				// The controller has no identity until nodes trust the next CA, but nobody else may notice.
-				edits = map[string]func(){"delete authority": func() {
-					if controller {
-						delete(w.own, "logs-authority")
-					}
-					controller = false
-				}}
-			}
-			kinds := slices.Sorted(maps.Keys(edits))
+		t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) { changeCertificates(t, seed) })
+	}
+}
 
-			var story []string
-			published := slices.Repeat([][]byte{w.data("logs-ca")["ca.crt"]}, clientLag)
-			for step := range 260 {
-				w.now = w.now.Add(tick)
-				if step < 150 && random.IntN(20) == 0 {
-					kind := kinds[random.IntN(len(kinds))]
-					story = append(story, fmt.Sprint(step, " ", kind))
-					edits[kind]()
-				}
-				result, _ := w.pass([]int{100, 100, 100, 1, 2, 3}[random.IntN(6)])
-				for _, n := range w.nodes {
-					restarts := len(result.Stale) > 0 && result.Stale[0] == n.name
-					if files := w.data("logs-security"); files != nil && (restarts || version == "2.19.1" && random.IntN(3) == 0) {
-						n.files = files
-						if restarts {
-							n.created = w.now
-						}
-					}
-				}
-				// A mount keeps its files while the Secret is missing.
-				latest := published[clientLag-1]
-				if w.own["logs-ca"] != nil {
-					latest = w.data("logs-ca")["ca.crt"]
-				}
-				published = append(published[1:], latest)
-				w.checkConnections(published[random.IntN(clientLag)], controller, story)
+func changeCertificates(t *testing.T, seed uint64) {
+	random := rand.New(rand.NewPCG(seed, 0))
+	w := newWorld(t, v1.OpenSearch, []string{"2.19.1", "2.11.0"}[seed%2])
+	security := &w.cluster.Spec.Security
+	if seed%4 == 0 {
+		security.CertificateLifetime, security.CALifetime = "30m", "1h"
+	}
+	w.settle()
+	for i := range 3 {
+		w.nodes = append(w.nodes, &node{name: "logs-hot-" + strconv.Itoa(i), created: w.now, files: w.data("logs-security")})
+	}
+	edits, controller := w.usersEdits(random), true
+	if seed%8 == 1 {
+		// The controller has no identity until nodes trust the next CA, but nobody else may notice.
+		edits = map[string]func(){"delete authority": func() {
+			if controller {
+				delete(w.own, "logs-authority")
 			}
-			if security.CALifetime == "" && security.CertificateLifetime == "" {
-				result, writes := w.pass(100)
-				assert.Zero(t, writes, story)
-				assert.Nil(t, result.Wait, story)
-				assert.Len(t, readCertificates(w.nodes[0].files["ca.crt"]), 1, story)
-				assert.Len(t, readCertificates(w.data("logs-ca")["ca.crt"]), 1, story)
-				w.checkConnections(published[0], true, story)
-			}
-		})
+			controller = false
+		}}
+	}
+	kinds := slices.Sorted(maps.Keys(edits))
+
+	var story []string
+	published := slices.Repeat([][]byte{w.data("logs-ca")["ca.crt"]}, clientLag)
+	for step := range 260 {
+		w.now = w.now.Add(tick)
+		if step < 150 && random.IntN(20) == 0 {
+			kind := kinds[random.IntN(len(kinds))]
+			story = append(story, fmt.Sprint(step, " ", kind))
+			edits[kind]()
+		}
+		result, _ := w.pass([]int{100, 100, 100, 1, 2, 3}[random.IntN(6)])
+		w.reloadNodes(random, result.Stale)
+		// A mount keeps its files while the Secret is missing.
+		latest := published[clientLag-1]
+		if w.own["logs-ca"] != nil {
+			latest = w.data("logs-ca")["ca.crt"]
+		}
+		published = append(published[1:], latest)
+		w.checkConnections(published[random.IntN(clientLag)], controller, story)
+	}
+	if security.CALifetime == "" && security.CertificateLifetime == "" {
+		result, writes := w.pass(100)
+		assert.Zero(t, writes, story)
+		assert.Nil(t, result.Wait, story)
+		assert.Len(t, readCertificates(w.nodes[0].files["ca.crt"]), 1, story)
+		assert.Len(t, readCertificates(w.data("logs-ca")["ca.crt"]), 1, story)
+		w.checkConnections(published[0], true, story)
 	}
 }
 

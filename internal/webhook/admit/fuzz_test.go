@@ -31,7 +31,7 @@ func FuzzHandlers(f *testing.F) {
 	for _, object := range []string{
 		`null`, `[]`, `{}`,
 		`{"spec":{"engine":"OpenSearch","version":"2.19.1",` +
-`"nodeSets":[null,{"config":[],"podTemplate":{"spec":{"containers":[null],"volumes":[null]}}}]}}`,
+			`"nodeSets":[null,{"config":[],"podTemplate":{"spec":{"containers":[null],"volumes":[null]}}}]}}`,
 	} {
 		f.Add([]byte(object), []byte(object), true)
 		f.Add([]byte(object), []byte(`null`), true)
