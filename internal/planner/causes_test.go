@@ -128,7 +128,9 @@ func TestAKilledEngineIsNotExplainedByItsLog(t *testing.T) {
 		s := threeNodes(t)
 		s.Engine.Nodes = s.Engine.Nodes[:2]
 		s.Pods[2].Status = corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{
-			Name: "engine", State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Reason: test.reason, ExitCode: test.code}},
+			Name: "engine", State: corev1.ContainerState{
+				Terminated: &corev1.ContainerStateTerminated{Reason: test.reason, ExitCode: test.code},
+			},
 		}}}
 
 		decided := Make(s)
@@ -186,7 +188,8 @@ func TestAReadyClusterSaysWhatItCannotPlaceOrWrite(t *testing.T) {
 	decided := Make(s)
 
 	assert.Nil(t, decided.Wait)
-	assert.Contains(t, noticeOf(decided, "ReplicasUnassigned"), "[orders][0] has no place: the allocation decider disk_threshold")
+	assert.Contains(t, noticeOf(decided, "ReplicasUnassigned"),
+		"[orders][0] has no place: the allocation decider disk_threshold")
 	assert.Regexp(t, "index orders.*flood stage", noticeOf(decided, "WritesBlocked"))
 
 	s.Engine.ReadOnly = "cluster.blocks.read_only"
@@ -265,7 +268,9 @@ func TestAnAnnotationThatDoesNothingIsNamed(t *testing.T) {
 func TestANodeThatTheClusterTurnsAwayIsNotBlamedOnTheNetwork(t *testing.T) {
 	s := threeNodes(t)
 	dropOut(s, time.Minute, podstate.Answers)
-	s.Claims = []corev1.PersistentVolumeClaim{{ObjectMeta: metav1.ObjectMeta{Name: "data-logs-nodes-2", Labels: s.Pods[2].Labels}}}
+	s.Claims = []corev1.PersistentVolumeClaim{
+		{ObjectMeta: metav1.ObjectMeta{Name: "data-logs-nodes-2", Labels: s.Pods[2].Labels}},
+	}
 	record.PVC{ClusterUUID: "earlier"}.WriteTo(&s.Claims[0])
 	assert.Contains(t, Make(s).Wait.Message, "PVC data-logs-nodes-2 holds the data of another cluster, earlier")
 
@@ -275,7 +280,8 @@ func TestANodeThatTheClusterTurnsAwayIsNotBlamedOnTheNetwork(t *testing.T) {
 	}
 	pending := Make(s).Status.PendingNodes
 	require.NotEmpty(t, pending)
-	assert.Contains(t, pending[len(pending)-1].Message, "it runs 2.11.0, and every member at least 2.19.1; raise spec.version")
+	assert.Contains(t, pending[len(pending)-1].Message,
+		"it runs 2.11.0, and every member at least 2.19.1; raise spec.version")
 }
 
 func TestAPodThatWaitsForTheSecurityIndexSaysSo(t *testing.T) {
@@ -283,7 +289,9 @@ func TestAPodThatWaitsForTheSecurityIndexSaysSo(t *testing.T) {
 		s := threeNodes(t)
 		s.Pods[2].Status.Conditions, s.Pods[2].Status.ContainerStatuses[0].Ready = nil, false
 		s.Engine.Health = v1.HealthRed
-		s.Engine.Shards = []engine.Shard{{ShardID: engine.ShardID{Index: index}, Copies: []engine.Copy{{Primary: true, State: engine.Unassigned}}}}
+		s.Engine.Shards = []engine.Shard{
+			{ShardID: engine.ShardID{Index: index}, Copies: []engine.Copy{{Primary: true, State: engine.Unassigned}}},
+		}
 
 		expected := "pod logs-nodes-2 is not ready yet"
 		if named {

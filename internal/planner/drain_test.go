@@ -19,6 +19,7 @@ func TestAClosedIndexThatTheEngineDoesNotLocateHoldsADrain(t *testing.T) {
 	s.Engine.Unrouted = []string{"archive"}
 	assert.Equal(t, &step.Wait{
 		Reason: reason.Drained, Stalled: true,
-		Message: "index archive is closed, so the engine does not move it, and its data may be on logs-nodes-2; open or delete it",
+		Message: "index archive is closed, so the engine does not move it, and its data may be on logs-nodes-2; open or " +
+			"delete it",
 	}, Make(s).Wait)
 }

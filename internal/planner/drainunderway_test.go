@@ -17,7 +17,9 @@ func TestABriefHoldLeavesADrainRunning(t *testing.T) {
 	}{
 		"an outage": {func(s *input.Observation) { s.AfterOutage = true }, true},
 		"a recovery": {func(s *input.Observation) {
-			s.Engine.Shards[0].Copies = append(s.Engine.Shards[0].Copies, engine.Copy{State: engine.Initializing, NodeID: "logs-nodes-1"})
+			s.Engine.Shards[0].Copies = append(s.Engine.Shards[0].Copies, engine.Copy{
+				State: engine.Initializing, NodeID: "logs-nodes-1",
+			})
 		}, true},
 		"its own absence": {func(s *input.Observation) {
 			s.Engine.Nodes, s.Absences = s.Engine.Nodes[:2], membership.Absences{"logs-nodes-2": {Since: s.Now}}

@@ -21,14 +21,22 @@ func TestFactsChangeOnlyWithAStepOfData(t *testing.T) {
 	require.NoError(t, err)
 	snapshot := &input.Observation{
 		Cluster: &v1.SearchCluster{},
-		Objects: input.Objects{Pods: []corev1.Pod{{ObjectMeta: metav1.ObjectMeta{Name: "a", Labels: map[string]string{names.NodeSetLabel: "data"}}}}},
-		Engine:  &engine.State{MasterID: "A", Nodes: []engine.Node{{ID: "A", Name: "a", Version: engine.VersionOf("2.19.1")}}},
+		Objects: input.Objects{Pods: []corev1.Pod{
+			{ObjectMeta: metav1.ObjectMeta{Name: "a", Labels: map[string]string{names.NodeSetLabel: "data"}}},
+		}},
+		Engine: &engine.State{
+			MasterID: "A", Nodes: []engine.Node{{ID: "A", Name: "a", Version: engine.VersionOf("2.19.1")}},
+		},
 	}
-	indices := []engine.Index{{Name: "from-1.3", CreatedID: 135247927, Copies: 2}, {Name: "from-2.19", CreatedID: 136407927, Copies: 3}}
+	indices := []engine.Index{
+		{Name: "from-1.3", CreatedID: 135247927, Copies: 2}, {Name: "from-2.19", CreatedID: 136407927, Copies: 3},
+	}
 
 	var published []string
 	for _, mebibytes := range []int64{1000, 1090, 990, 1010, 1110, 1095, 1105, 400} {
-		facts := status.FactsOf(snapshot, product, &engine.Inventory{Indices: indices, Disks: map[string]engine.Disk{"a": {Shards: mebibytes << 20, Total: 2000 << 20}}})
+		facts := status.FactsOf(snapshot, product, &engine.Inventory{
+			Indices: indices, Disks: map[string]engine.Disk{"a": {Shards: mebibytes << 20, Total: 2000 << 20}},
+		})
 		snapshot.Cluster.Status.Facts, published = facts, append(published, facts.DataSize.String())
 	}
 
@@ -41,14 +49,18 @@ func TestFactsChangeOnlyWithAStepOfData(t *testing.T) {
 func TestFactsHaveEachSetsSmallestDiskAndOnlyTheFirstOldIndices(t *testing.T) {
 	product, err := engine.Lookup(v1.OpenSearch, "2.19.1")
 	require.NoError(t, err)
-	snapshot := &input.Observation{Cluster: &v1.SearchCluster{}, Engine: &engine.State{Nodes: []engine.Node{{Version: product.Version()}}}}
+	snapshot := &input.Observation{
+		Cluster: &v1.SearchCluster{}, Engine: &engine.State{Nodes: []engine.Node{{Version: product.Version()}}},
+	}
 	inventory := &engine.Inventory{Disks: map[string]engine.Disk{}}
 	for i, disk := range []struct {
 		set       string
 		gibibytes int64
 	}{{"hot", 30}, {"hot", 20}, {"hot", 40}, {"cold", 100}} {
 		name := fmt.Sprint("pod-", i)
-		snapshot.Pods = append(snapshot.Pods, corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{names.NodeSetLabel: disk.set}}})
+		snapshot.Pods = append(snapshot.Pods, corev1.Pod{
+			ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{names.NodeSetLabel: disk.set}},
+		})
 		inventory.Disks[name] = engine.Disk{Total: disk.gibibytes << 30}
 	}
 	for i := range 25 {

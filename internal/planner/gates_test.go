@@ -51,7 +51,9 @@ func TestSkippingTheDrainDoesNotSkipTheQuorum(t *testing.T) {
 	s := threeNodes(t, func(set *v1.NodeSet) { set.Storage.Ephemeral = true })
 	s.Cluster.Annotations = map[string]string{v1.SkipGateAnnotation: "Drained"}
 	s.Security.Stale, s.Engine = []string{"logs-nodes-2"}, nil
-	s.Pods[2].Status.ContainerStatuses[0].State = corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 1}}
+	s.Pods[2].Status.ContainerStatuses[0].State = corev1.ContainerState{
+		Terminated: &corev1.ContainerStateTerminated{ExitCode: 1},
+	}
 
 	assert.Empty(t, deletedPods(Make(s)))
 }

@@ -50,7 +50,9 @@ func TestTheImageCheckGrowsWhereSmallPodsAreRefused(t *testing.T) {
 
 func TestAQuotaWithoutRoomForTheImageCheckIsNamed(t *testing.T) {
 	s := awaitingImageCheck(t)
-	s.Answers.Pods[model.ImageCheckQuestion] = podtemplate.Admission{Refusal: "exceeded quota: team", Excess: &podtemplate.QuotaExcess{}}
+	s.Answers.Pods[model.ImageCheckQuestion] = podtemplate.Admission{
+		Refusal: "exceeded quota: team", Excess: &podtemplate.QuotaExcess{},
+	}
 
 	decided := Make(s)
 

@@ -40,7 +40,9 @@ func TestNewPVCsAreBornWithTheirOwnerOnlyUnderDelete(t *testing.T) {
 	s.ConfigMaps, s.StatefulSets[0].OwnerReferences = nil, nil
 	// recreate follows the two passes that replace a StatefulSet around its pods.
 	recreate := func() corev1.PersistentVolumeClaim {
-		require.True(t, slices.ContainsFunc(Make(s).Steps, func(planned step.Step) bool { return planned.Reason == "Recreating" }))
+		require.True(t, slices.ContainsFunc(Make(s).Steps, func(planned step.Step) bool {
+			return planned.Reason == "Recreating"
+		}))
 		s.StatefulSets = nil
 		s.StatefulSets = []appsv1.StatefulSet{*written[*appsv1.StatefulSet](Make(s))[0]}
 		return s.StatefulSets[0].Spec.VolumeClaimTemplates[0]

@@ -24,7 +24,9 @@ func threeNodes(t *testing.T, changes ...func(*v1.NodeSet)) *input.Observation {
 	started := metav1.NewTime(time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))
 	s := &input.Observation{Now: started.Add(time.Hour), Cluster: &v1.SearchCluster{
 		ObjectMeta: metav1.ObjectMeta{Name: "logs"},
-		Spec:       v1.SearchClusterSpec{Engine: v1.OpenSearch, Version: "2.11.0", NodeSets: []v1.NodeSet{{Name: "nodes", Count: 3}}},
+		Spec: v1.SearchClusterSpec{
+			Engine: v1.OpenSearch, Version: "2.11.0", NodeSets: []v1.NodeSet{{Name: "nodes", Count: 3}},
+		},
 	}}
 	for _, change := range changes {
 		change(&s.Cluster.Spec.NodeSets[0])
@@ -49,10 +51,14 @@ func threeNodes(t *testing.T, changes ...func(*v1.NodeSet)) *input.Observation {
 		s.Pods = append(s.Pods, corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec, Status: corev1.PodStatus{
 			Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}},
 			ContainerStatuses: []corev1.ContainerStatus{{
-				Name: "engine", Ready: true, State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: started}},
+				Name: "engine", Ready: true, State: corev1.ContainerState{
+					Running: &corev1.ContainerStateRunning{StartedAt: started},
+				},
 			}},
 		}})
-		s.Engine.Nodes = append(s.Engine.Nodes, engine.Node{ID: name, Name: name, PodUID: name, Version: engine.VersionOf("2.11.0")})
+		s.Engine.Nodes = append(s.Engine.Nodes, engine.Node{
+			ID: name, Name: name, PodUID: name, Version: engine.VersionOf("2.11.0"),
+		})
 		s.Engine.Voters = append(s.Engine.Voters, name)
 	}
 	s.Answers.Pods = map[string]podtemplate.Admission{"nodes": {Pod: &s.Pods[0]}}
@@ -87,9 +93,12 @@ func TestTheSecurityIndexNeedsOnlyTwoCopies(t *testing.T) {
 		s.Security.Stale = []string{"logs-nodes-2"}
 		id := engine.ShardID{Index: index}
 		s.Engine.Shards = []engine.Shard{{ShardID: id, Copies: []engine.Copy{
-			{Primary: true, State: engine.Started, NodeID: "logs-nodes-0"}, {State: engine.Started, NodeID: "logs-nodes-1"}, {State: engine.Unassigned},
+			{Primary: true, State: engine.Started, NodeID: "logs-nodes-0"}, {State: engine.Started, NodeID: "logs-nodes-1"},
+			{State: engine.Unassigned},
 		}}}
-		s.Answers.Copies = map[engine.CopyRef]engine.Explanation{{ShardID: id}: {Refused: true, Refusals: [][]string{{engine.DiskDecider}}}}
+		s.Answers.Copies = map[engine.CopyRef]engine.Explanation{
+			{ShardID: id}: {Refused: true, Refusals: [][]string{{engine.DiskDecider}}},
+		}
 
 		assert.Equal(t, restarts, len(deletedPods(Make(s))) == 1, index)
 	}
@@ -114,6 +123,7 @@ func TestANodeGetsTimeToReadTheSecurityIndexOnceThereIsAMaster(t *testing.T) {
 	s.Pods[1].Status.Conditions, s.Pods[1].Status.ContainerStatuses[0].Ready = nil, false
 	for masterFor, stalled := range map[time.Duration]bool{time.Second: false, time.Hour: true} {
 		s.Security.MasterFor = masterFor
-		assert.Equal(t, &step.Wait{Reason: "PodStarting", Message: "pod logs-nodes-1 is not ready yet", Stalled: stalled}, Make(s).Wait)
+		assert.Equal(t, &step.Wait{Reason: "PodStarting", Message: "pod logs-nodes-1 is not ready yet", Stalled: stalled},
+			Make(s).Wait)
 	}
 }

@@ -29,7 +29,8 @@ func TestStorageReachesThePVCTemplate(t *testing.T) {
 	assert.Equal(t, "fast", *templates[0].Spec.StorageClassName)
 	assert.Equal(t, set.Storage.Labels, templates[0].Labels)
 	assert.Equal(t, set.Storage.Annotations, templates[0].Annotations)
-	assert.Empty(t, observationOf(t, v1.NodeSet{Count: 3, Storage: v1.Storage{Ephemeral: true}}).StatefulSets[0].Spec.VolumeClaimTemplates)
+	assert.Empty(t, observationOf(t,
+		v1.NodeSet{Count: 3, Storage: v1.Storage{Ephemeral: true}}).StatefulSets[0].Spec.VolumeClaimTemplates)
 }
 
 // A change to one of these hashes would re-create every user's StatefulSets when they upgrade the operator.

@@ -15,7 +15,9 @@ import (
 func failInit(s *input.Observation, container string) {
 	s.Engine.Nodes = s.Engine.Nodes[:2]
 	s.Pods[2].Status = corev1.PodStatus{InitContainerStatuses: []corev1.ContainerStatus{{
-		Name: container, RestartCount: 3, State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Reason: "Error", ExitCode: 64}},
+		Name: container, RestartCount: 3, State: corev1.ContainerState{
+			Terminated: &corev1.ContainerStateTerminated{Reason: "Error", ExitCode: 64},
+		},
 	}}}
 }
 
@@ -33,14 +35,18 @@ func TestAFailingInitContainerIsNamedWithItsCause(t *testing.T) {
 			s.Answers.Crashes[crash] = line
 		}
 
-		assert.Equal(t, []v1.PendingNode{{Name: "logs-nodes-2", Step: v1.StepJoin, BlockedBy: "ContainerCrashing", Message: expected}}, Make(s).Status.PendingNodes)
+		assert.Equal(t, []v1.PendingNode{
+			{Name: "logs-nodes-2", Step: v1.StepJoin, BlockedBy: "ContainerCrashing", Message: expected},
+		}, Make(s).Status.PendingNodes)
 	}
 }
 
 func TestStalledNodesComeFirstAndTheListIsBounded(t *testing.T) {
 	s := threeNodes(t)
 	failInit(s, "prepare")
-	s.Cluster.Spec.NodeSets = append(s.Cluster.Spec.NodeSets, v1.NodeSet{Name: "data", Count: 150, Roles: []string{"data"}})
+	s.Cluster.Spec.NodeSets = append(s.Cluster.Spec.NodeSets, v1.NodeSet{
+		Name: "data", Count: 150, Roles: []string{"data"},
+	})
 
 	status := Make(s).Status
 

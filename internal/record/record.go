@@ -65,10 +65,12 @@ func Read(configMap *corev1.ConfigMap) (Record, error) {
 	}
 	var stored document
 	if err := json.Unmarshal([]byte(configMap.Data[recordKey]), &stored); err != nil {
-		return Record{}, fmt.Errorf("the record in ConfigMap %s is damaged (%w); delete the ConfigMap, and it is rebuilt from the spec and the PVCs", configMap.Name, err)
+		return Record{}, fmt.Errorf("the record in ConfigMap %s is damaged (%w); delete the ConfigMap, and it is rebuilt "+
+			"from the spec and the PVCs", configMap.Name, err)
 	}
 	if stored.Format > format {
-		return Record{}, fmt.Errorf("the record in ConfigMap %s was written by a newer operator; upgrade the operator", configMap.Name)
+		return Record{}, fmt.Errorf("the record in ConfigMap %s was written by a newer operator; upgrade the operator",
+			configMap.Name)
 	}
 	return stored.Record, nil
 }

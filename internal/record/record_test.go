@@ -15,7 +15,8 @@ import (
 
 func TestFormatOneOpensWhole(t *testing.T) {
 	const stored = `{"format": 1, "clusterUUID": "U", "restart": "monday",
-		"lastGoodSpec": {"engine": "OpenSearch", "version": "2.19.1", "nodeSets": [{"name": "front", "count": 0, "roles": []}]},
+		"lastGoodSpec": {"engine": "OpenSearch", "version": "2.19.1",
+		"nodeSets": [{"name": "front", "count": 0, "roles": []}]},
 		"settings": {"cluster.routing.allocation.enable": {"earlier": null, "since": "2026-01-02T03:04:05Z"}}}`
 
 	read, err := Read(&corev1.ConfigMap{Data: map[string]string{"record.json": stored}})
@@ -28,14 +29,17 @@ func TestFormatOneOpensWhole(t *testing.T) {
 }
 
 func TestAnUnreadableRecordIsAnError(t *testing.T) {
-	for stored, expected := range map[string]string{"": "is damaged", "{": "is damaged", `{"format": 2}`: "newer operator"} {
+	for stored, expected := range map[string]string{"": "is damaged", "{": "is damaged",
+		`{"format": 2}`: "newer operator"} {
 		_, err := Read(&corev1.ConfigMap{Data: map[string]string{"record.json": stored}})
 		assert.ErrorContains(t, err, expected)
 	}
 }
 
 func TestAPVCsRecord(t *testing.T) {
-	recorded := PVC{ClusterUUID: "U", Engine: v1.OpenSearch, HighestVersion: engine.VersionOf("3.5.0"), Drained: true, Removed: true}
+	recorded := PVC{
+		ClusterUUID: "U", Engine: v1.OpenSearch, HighestVersion: engine.VersionOf("3.5.0"), Drained: true, Removed: true,
+	}
 	pvc := &corev1.PersistentVolumeClaim{}
 
 	recorded.WriteTo(pvc)

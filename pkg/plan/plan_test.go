@@ -81,12 +81,13 @@ func TestAWaitThatNeedsAPersonStallsAtOnce(t *testing.T) {
 
 func TestEveryActionComesBackAsItWasGiven(t *testing.T) {
 	secret := &corev1.Secret{}
-	given := Step{Required: true, Confirmed: true, Disruptive: true, FailureReason: "a", Reason: "b", Note: "c", Actions: []Action{
-		Create{secret}, TryCreate{secret}, Patch{secret, secret}, Delete{secret, true}, RefreshVolumes{},
-		SetSetting{Key: "k"}, ExcludeVoter{"n"}, ClearVotingExclusions{}, PutShutdown{Delay: time.Second},
-		DeleteShutdown{"id"}, PutDesiredNodes{}, DeleteDesiredNodes{}, AccountChange{},
-		BackupWrite{BackupCall: BackupCall{TakeSnapshot, engine.SnapshotRef{Name: "s"}}},
-	}}
+	given := Step{Required: true, Confirmed: true, Disruptive: true, FailureReason: "a", Reason: "b", Note: "c",
+		Actions: []Action{
+			Create{secret}, TryCreate{secret}, Patch{secret, secret}, Delete{secret, true}, RefreshVolumes{},
+			SetSetting{Key: "k"}, ExcludeVoter{"n"}, ClearVotingExclusions{}, PutShutdown{Delay: time.Second},
+			DeleteShutdown{"id"}, PutDesiredNodes{}, DeleteDesiredNodes{}, AccountChange{},
+			BackupWrite{BackupCall: BackupCall{TakeSnapshot, engine.SnapshotRef{Name: "s"}}},
+		}}
 
 	assert.Equal(t, given, stepOf(given.inner()))
 }

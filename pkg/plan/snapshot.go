@@ -102,7 +102,8 @@ func (s Security) inner() input.Security {
 		Steps: each(s.Steps, Step.inner), Stale: s.Stale, MasterFor: s.MasterFor, Keystores: s.Keystores,
 		// Callers have no record of whether the data began with protected system indices.
 		OpenSystemIndices: true,
-		Lacking:           (*step.Wait)(s.Lacking), Wait: (*step.Wait)(s.Wait), Notices: s.Notices, Certificates: s.Certificates,
+		Lacking:           (*step.Wait)(s.Lacking), Wait: (*step.Wait)(s.Wait), Notices: s.Notices,
+		Certificates: s.Certificates,
 	}
 }
 

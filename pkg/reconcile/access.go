@@ -4,7 +4,7 @@ import (
 	"context"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
@@ -12,7 +12,7 @@ import (
 )
 
 func (p *pass) observeSecrets(ctx context.Context, objects *input.Objects) (err error) {
-	if objects.Secrets, err = p.Secrets.Own(ctx, types.NamespacedName{Namespace: p.cluster.Namespace, Name: p.cluster.Name}); err != nil {
+	if objects.Secrets, err = p.Secrets.Own(ctx, client.ObjectKeyFromObject(p.cluster)); err != nil {
 		return err
 	}
 	p.memory.access.Use(objects.Secret(names.AuthoritySecret(p.cluster.Name)))

@@ -42,12 +42,16 @@ type accountsLoop struct {
 func newAccountsLoop(t *testing.T, product v1.Engine, version, url string, transport http.RoundTripper) *accountsLoop {
 	release, err := engine.Lookup(product, version)
 	require.NoError(t, err)
-	l := &accountsLoop{t: t, now: time.Now(), own: map[string]*corev1.Secret{}, recorder: events.NewFakeRecorder(100), transport: transport}
+	l := &accountsLoop{
+		t: t, now: time.Now(), own: map[string]*corev1.Secret{}, recorder: events.NewFakeRecorder(100), transport: transport,
+	}
 	l.pass = &pass{
 		Controller: &Controller{Secrets: l, Events: l.recorder},
 		cluster: &v1.SearchCluster{ObjectMeta: metav1.ObjectMeta{Name: "logs"}, Spec: v1.SearchClusterSpec{
 			Engine: product, Version: version,
-			Security: v1.Security{Users: []v1.SecretSource{{SecretName: "app-user"}}, Roles: []v1.SecretSource{{SecretName: "app-roles"}}},
+			Security: v1.Security{
+				Users: []v1.SecretSource{{SecretName: "app-user"}}, Roles: []v1.SecretSource{{SecretName: "app-roles"}},
+			},
 		}},
 		engine: searchapi.New(l, url, release),
 	}
@@ -80,7 +84,9 @@ func (l *accountsLoop) Get(context.Context, types.NamespacedName, []string) (map
 // define gives the user app one role.
 func (l *accountsLoop) define(role, definition string) {
 	l.named = map[string]*corev1.Secret{
-		"app-user":  {Data: map[string][]byte{"username": []byte("app"), "password": []byte("hunter2"), "roles": []byte(role)}},
+		"app-user": {
+			Data: map[string][]byte{"username": []byte("app"), "password": []byte("hunter2"), "roles": []byte(role)},
+		},
 		"app-roles": {Data: map[string][]byte{"roles.yml": []byte(role + ": " + definition)}},
 	}
 }
@@ -136,7 +142,9 @@ type securityIndex struct {
 }
 
 func newSecurityIndex(t *testing.T) (*securityIndex, *accountsLoop) {
-	index := &securityIndex{accounts: map[string]map[string]map[string]any{"internalusers": {}, "roles": {"all_access": {"static": true}}}}
+	index := &securityIndex{
+		accounts: map[string]map[string]map[string]any{"internalusers": {}, "roles": {"all_access": {"static": true}}},
+	}
 	server := httptest.NewServer(index)
 	t.Cleanup(server.Close)
 	return index, newAccountsLoop(t, v1.OpenSearch, "2.19.1", server.URL, server.Client().Transport)
@@ -158,14 +166,16 @@ func (s *securityIndex) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if kind == "internalusers" {
 			stored = map[string]any{"static": false, "backend_roles": []any{}, "attributes": map[string]any{}}
 		}
-		spelling := strings.NewReplacer("[2024,", `["2024",`, "${env.TEAM}", "search", `"index_patterns"`, `"fls":[],"index_patterns"`)
+		spelling := strings.NewReplacer("[2024,", `["2024",`, "${env.TEAM}", "search", `"index_patterns"`,
+			`"fls":[],"index_patterns"`)
 		_ = json.Unmarshal([]byte(spelling.Replace(string(body))), &stored)
 		stored["hash"] = ""
 		s.accounts[kind][name] = stored
 	}
 }
 
-const readerRole = `{index_permissions: [{index_patterns: [2024, events], allowed_actions: [read], dls: '{"term": {"a": 1}}'}]}`
+const readerRole = `{index_permissions: [{index_patterns: [2024, events], allowed_actions: [read], ` +
+	`dls: '{"term": {"a": 1}}'}]}`
 
 func TestAnAccountThatIsChangedOverRESTIsPutBack(t *testing.T) {
 	index, loop := newSecurityIndex(t)
@@ -230,7 +240,8 @@ func engineError(kind, reason string) string {
 }
 
 func TestARoleThatOpenSearchRefusesIsNamed(t *testing.T) {
-	const chain = "\n at [Source: UNKNOWN] (through reference chain: RoleV7[\"index_permissions\"]->ArrayList[0]->RoleV7$Index[\"%s\"])"
+	const chain = "\n at [Source: UNKNOWN] (through reference chain: " +
+		"RoleV7[\"index_permissions\"]->ArrayList[0]->RoleV7$Index[\"%s\"])"
 	for _, test := range []struct {
 		status                int
 		refusal, reason, says string
@@ -242,10 +253,12 @@ func TestARoleThatOpenSearchRefusesIsNamed(t *testing.T) {
 		{
 			500, engineError("unrecognized_property_exception", `Unrecognized field "index_pattern" (class RoleV7$Index), `+
 				`not marked as ignorable (5 known properties: "index_patterns")`+fmt.Sprintf(chain, "index_pattern")),
-			"AccountRefused", `index_permissions.index_pattern: Unrecognized field "index_pattern" (5 known properties: "index_patterns");`,
+			"AccountRefused",
+			`index_permissions.index_pattern: Unrecognized field "index_pattern" (5 known properties: "index_patterns");`,
 		},
 		{
-			500, engineError("mismatched_input_exception", "Cannot deserialize from String value ('hunter2')"+fmt.Sprintf(chain, "fls")),
+			500, engineError("mismatched_input_exception",
+				"Cannot deserialize from String value ('hunter2')"+fmt.Sprintf(chain, "fls")),
 			"AccountRefused", "index_permissions.fls: Cannot deserialize from String value;",
 		},
 		{400, `{"status":"BAD_REQUEST","message":"not $2a$10$hunter2 again"}`, "AccountRefused", "not [hidden] again"},
@@ -286,9 +299,11 @@ func (f *fileRealm) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	status, reply := http.StatusOK, "{}"
 	switch {
 	case strings.Contains(string(body), "raed"):
-		status, reply = 400, engineError("illegal_argument_exception", "unknown index privilege [raed]. a privilege must be either one of")
+		status, reply = 400,
+			engineError("illegal_argument_exception", "unknown index privilege [raed]. a privilege must be either one of")
 	case strings.Contains(string(body), `"name"`), strings.Contains(string(body), `"query"`):
-		status, reply = 400, engineError("parse_exception", "failed to parse indices privileges for role [c/has_privileges]. unexpected field [name]")
+		status, reply = 400, engineError("parse_exception",
+			"failed to parse indices privileges for role [c/has_privileges]. unexpected field [name]")
 	case r.URL.Path == "/_license":
 		reply = `{"license": {"type": "basic"}}`
 	case r.URL.Path == "/_security/role/viewer":
@@ -308,9 +323,15 @@ func TestARoleThatElasticsearchCannotUseIsNamed(t *testing.T) {
 	const good = "{description: Reads, cluster: [monitor], indices: [{names: [events], privileges: [read]}]}"
 	for _, test := range []struct{ role, definition, says string }{
 		{"reader", "{indices: [{names: [events], privileges: [raed]}]}", "unknown index privilege [raed];"},
-		{"reader", "{indices: [{name: [events], privileges: [read]}]}", "failed to parse indices privileges. unexpected field [name]"},
+		{
+			"reader", "{indices: [{name: [events], privileges: [read]}]}",
+			"failed to parse indices privileges. unexpected field [name]",
+		},
 		{"reader", "{indexes: []}", `has no key "indexes"`},
-		{"reader", "{indices: [{names: [events], privileges: [read], query: {term: {a: 1}}}]}", "not part of the basic licence"},
+		{
+			"reader", "{indices: [{names: [events], privileges: [read], query: {term: {a: 1}}}]}",
+			"not part of the basic licence",
+		},
 		{"viewer", good, "it is built in"},
 	} {
 		loop.define(test.role, test.definition)

@@ -31,7 +31,8 @@ func (p *pass) answer(ctx context.Context, observed *input.Observation, question
 		}
 	}
 	for _, pod := range questions.Pods {
-		answers.Pods[pod.Set] = pod.Template.Admit(ctx, p.Client, p.cluster.Namespace, names.StatefulSet(p.cluster.Name, pod.Set))
+		answers.Pods[pod.Set] = pod.Template.Admit(ctx, p.Client, p.cluster.Namespace,
+			names.StatefulSet(p.cluster.Name, pod.Set))
 	}
 	p.answerRoom(ctx, answers, questions)
 	for _, ref := range questions.Copies {

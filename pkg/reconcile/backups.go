@@ -36,7 +36,9 @@ func (p *pass) observeBackups(ctx context.Context, observed *input.Observation) 
 		p.memory.failures, p.memory.failuresOf = map[step.BackupCall]input.Failure{}, p.cluster.Generation
 	}
 	backups := &observed.Backups
-	*backups = input.Backups{Verified: map[string]bool{}, Snapshots: map[engine.SnapshotRef]*engine.Snapshot{}, Failures: p.memory.failures}
+	*backups = input.Backups{
+		Verified: map[string]bool{}, Snapshots: map[engine.SnapshotRef]*engine.Snapshot{}, Failures: p.memory.failures,
+	}
 	read := func(call step.BackupCall) {
 		if backups.Failures[call].Due(observed.Now) {
 			p.noteOutcome(ctx, call, p.readBackup(ctx, call, backups))
@@ -92,5 +94,7 @@ func (p *pass) noteOutcome(ctx context.Context, call step.BackupCall, err error)
 		return
 	}
 	log.FromContext(ctx).V(1).Info("A call about snapshots failed", "error", err.Error())
-	p.memory.failures[call] = input.Failure{Message: executor.WithoutAddresses(err), Times: p.memory.failures[call].Times + 1, At: p.Clock.Now()}
+	p.memory.failures[call] = input.Failure{
+		Message: executor.WithoutAddresses(err), Times: p.memory.failures[call].Times + 1, At: p.Clock.Now(),
+	}
 }

@@ -133,7 +133,9 @@ func TestWhatAPingSaysOfANode(t *testing.T) {
 	ping := func(ctx context.Context, url string) podstate.Symptom {
 		return symptomOf(searchapi.New(&http.Transport{DisableKeepAlives: true}, url, release).Ping(ctx))
 	}
-	refusing := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) }))
+	refusing := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusUnauthorized)
+	}))
 	frozen := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
 	defer frozen.Close()
 
@@ -149,7 +151,8 @@ func TestWhatAPingSaysOfANode(t *testing.T) {
 func TestANodeOutsideTheClusterIsExaminedByItsCurrentLog(t *testing.T) {
 	for text, expected := range map[string]podstate.Symptom{
 		"failed to resolve host [logs-discovery]": podstate.LookupFails,
-		"Caused by: join validation on cluster state with a different cluster uuid a than local cluster uuid b": podstate.OtherCluster,
+		"Caused by: join validation on cluster state with a different cluster uuid a than local cluster uuid " +
+			"b": podstate.OtherCluster,
 		"started": 0,
 	} {
 		r := newReporter(t)

@@ -27,10 +27,12 @@ func (p *pass) confirm(ctx context.Context, observed *input.Observation) error {
 	if err != nil {
 		return err
 	}
-	same := cluster.UID == p.cluster.UID && cluster.Generation == p.cluster.Generation && cluster.DeletionTimestamp == nil &&
+	same := cluster.UID == p.cluster.UID && cluster.Generation == p.cluster.Generation &&
+		cluster.DeletionTimestamp == nil &&
 		maps.Equal(cluster.Annotations, p.cluster.Annotations) && slices.EqualFunc(live.Pods, observed.Pods, samePod) &&
 		slices.EqualFunc(live.Claims, observed.Claims, samePVC) &&
-		slices.EqualFunc(live.StatefulSets, observed.StatefulSets, sameStatefulSet) && live.Quorum(p.cluster.Name) == observed.Quorum(p.cluster.Name)
+		slices.EqualFunc(live.StatefulSets, observed.StatefulSets, sameStatefulSet) &&
+		live.Quorum(p.cluster.Name) == observed.Quorum(p.cluster.Name)
 	if !same {
 		return executor.ErrStale
 	}
@@ -39,7 +41,8 @@ func (p *pass) confirm(ctx context.Context, observed *input.Observation) error {
 
 func samePod(a, b corev1.Pod) bool {
 	return a.UID == b.UID && (a.DeletionTimestamp == nil) == (b.DeletionTimestamp == nil) &&
-		podstate.Ready(&a) == podstate.Ready(&b) && podstate.Running(&a) == podstate.Running(&b) && podstate.HasRun(&a) == podstate.HasRun(&b)
+		podstate.Ready(&a) == podstate.Ready(&b) && podstate.Running(&a) == podstate.Running(&b) &&
+		podstate.HasRun(&a) == podstate.HasRun(&b)
 }
 
 func samePVC(a, b corev1.PersistentVolumeClaim) bool {

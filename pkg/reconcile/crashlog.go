@@ -36,7 +36,9 @@ type crashCause struct {
 }
 
 func (p *pass) causeOf(ctx context.Context, observed *input.Observation, crash input.Crash) string {
-	maps.DeleteFunc(p.memory.crashes, func(_ input.Crash, known crashCause) bool { return observed.Now.After(known.until) })
+	maps.DeleteFunc(p.memory.crashes, func(_ input.Crash, known crashCause) bool {
+		return observed.Now.After(known.until)
+	})
 	if known, found := p.memory.crashes[crash]; found {
 		return known.text
 	}
@@ -78,7 +80,8 @@ func lastLogs(core corev1client.PodsGetter) func(context.Context, *corev1.Pod, s
 				return status.Name == container && status.State.Running != nil
 			})
 		text, err := core.Pods(pod.Namespace).GetLogs(pod.Name, &corev1.PodLogOptions{
-			Container: container, Previous: runningAgain, TailLines: new(int64(maxLogLines)), LimitBytes: new(int64(maxLogBytes)),
+			Container: container, Previous: runningAgain, TailLines: new(int64(maxLogLines)),
+			LimitBytes: new(int64(maxLogBytes)),
 		}).DoRaw(ctx)
 		if err != nil {
 			return "", err

@@ -73,7 +73,9 @@ func (p *pass) observeEngine(ctx context.Context, observed *input.Observation) {
 }
 
 // betterInformed is the elected master's pod, if another has answered from a copy of the state that can lag.
-func betterInformed(observed *input.Observation, product engine.Release, asked *corev1.Pod, state *engine.State) *corev1.Pod {
+func betterInformed(
+	observed *input.Observation, product engine.Release, asked *corev1.Pod, state *engine.State,
+) *corev1.Pod {
 	if state == nil || !product.At(podtemplate.VersionOf(asked)).Has(engine.LocalState) {
 		return nil
 	}

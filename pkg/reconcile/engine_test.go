@@ -30,17 +30,22 @@ func TestTheMasterIsAskedWhereOtherNodesAnswerFromTheirOwnCopy(t *testing.T) {
 		observed := &input.Observation{Cluster: cluster}
 		for _, name := range []string{"a", "b"} {
 			observed.Pods = append(observed.Pods, corev1.Pod{
-				ObjectMeta: metav1.ObjectMeta{Name: name, UID: types.UID(name), Labels: map[string]string{names.NodeSetLabel: "nodes", names.VersionLabel: version}},
+				ObjectMeta: metav1.ObjectMeta{Name: name, UID: types.UID(name), Labels: map[string]string{
+					names.NodeSetLabel: "nodes", names.VersionLabel: version,
+				}},
 				Status: corev1.PodStatus{PodIP: "127.0.0.1", ContainerStatuses: []corev1.ContainerStatus{{
 					Name: names.EngineContainer, Ready: true, State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}},
 				}}},
 			})
 		}
 		var asked []string
-		p := &pass{cluster: cluster, memory: &memory{}, Controller: &Controller{Connect: func(pod *corev1.Pod, _ engine.Release, _ http.RoundTripper) Engine {
-			asked = append(asked, pod.Name)
-			return stubEngine{state: &engine.State{ClusterUUID: "as " + pod.Name + " has it", MasterID: "B", Nodes: []engine.Node{{ID: "B", Name: "b", PodUID: "b"}}}}
-		}}}
+		p := &pass{cluster: cluster, memory: &memory{},
+			Controller: &Controller{Connect: func(pod *corev1.Pod, _ engine.Release, _ http.RoundTripper) Engine {
+				asked = append(asked, pod.Name)
+				return stubEngine{state: &engine.State{
+					ClusterUUID: "as " + pod.Name + " has it", MasterID: "B", Nodes: []engine.Node{{ID: "B", Name: "b", PodUID: "b"}},
+				}}
+			}}}
 
 		for range 2 {
 			p.observeEngine(t.Context(), observed)

@@ -47,7 +47,9 @@ type installMonitor struct {
 // monitorInstall runs outside the manager, which starts nothing until its caches have synced. With
 // a permission missing, they never do.
 func monitorInstall(ctx context.Context, mgr manager.Manager, namespaces []string) (*installMonitor, error) {
-	api, err := client.New(mgr.GetConfig(), client.Options{Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(), HTTPClient: mgr.GetHTTPClient()})
+	api, err := client.New(mgr.GetConfig(), client.Options{
+		Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(), HTTPClient: mgr.GetHTTPClient(),
+	})
 	if err != nil {
 		return nil, err
 	}

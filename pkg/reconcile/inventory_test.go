@@ -31,10 +31,13 @@ func (e *hidingEngine) Unlisted(_ context.Context, names []string) ([]engine.Ind
 
 func TestAnOldSystemIndexThatNoWildcardMatchesIsFound(t *testing.T) {
 	cluster := &v1.SearchCluster{Spec: v1.SearchClusterSpec{Engine: v1.Elasticsearch, Version: "8.19.4"}}
-	observed := &input.Observation{Now: time.Now(), Cluster: cluster, Record: record.Record{LastGoodSpec: &cluster.Spec}, Engine: &engine.State{
-		Nodes:  []engine.Node{{Version: engine.VersionOf("8.19.4")}},
-		Shards: []engine.Shard{{ShardID: engine.ShardID{Index: ".geoip_databases"}}, {ShardID: engine.ShardID{Index: ".tasks"}}},
-	}}
+	observed := &input.Observation{Now: time.Now(), Cluster: cluster, Record: record.Record{LastGoodSpec: &cluster.Spec},
+		Engine: &engine.State{
+			Nodes: []engine.Node{{Version: engine.VersionOf("8.19.4")}},
+			Shards: []engine.Shard{
+				{ShardID: engine.ShardID{Index: ".geoip_databases"}}, {ShardID: engine.ShardID{Index: ".tasks"}},
+			},
+		}}
 	hiding := &hidingEngine{}
 	p := &pass{cluster: cluster, memory: &memory{}, engine: hiding}
 

@@ -14,7 +14,9 @@ import (
 
 // reconcileOrReport gives a panic a name in the status. Left to the manager, it would show only in the
 // log, while the status went on saying what it last did.
-func (c *Controller) reconcileOrReport(ctx context.Context, request reconcile.Request) (result reconcile.Result, err error) {
+func (c *Controller) reconcileOrReport(
+	ctx context.Context, request reconcile.Request,
+) (result reconcile.Result, err error) {
 	defer func() {
 		cause := recover()
 		if cause == nil {
@@ -27,7 +29,8 @@ func (c *Controller) reconcileOrReport(ctx context.Context, request reconcile.Re
 		if err = c.Live.Get(ctx, request.NamespacedName, &cluster); err == nil {
 			p := &pass{Controller: c, cluster: &cluster, memory: &memory{}}
 			result, err = p.report(ctx, unobserved(&cluster), &executor.WaitError{Reason: reasonInternalError, Stalled: true,
-				Message: "the controller has a bug that this cluster brings out, and tries again; its log has the stack, which belongs in a bug report. " +
+				Message: "the controller has a bug that this cluster brings out, and tries again; its log has the stack, which " +
+					"belongs in a bug report. " +
 					"The pods run on, and other clusters are not affected"})
 		}
 	}()

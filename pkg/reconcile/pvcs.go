@@ -48,5 +48,6 @@ func (p *pass) borrow(ctx context.Context, pvc *corev1.PersistentVolumeClaim, se
 	labelled := pvc.DeepCopy()
 	labelled.Labels = labels.Merge(pvc.Labels, labels.Set{v1.ClusterLabel: p.cluster.Name, names.NodeSetLabel: set})
 	record.MarkBorrowed(labelled)
-	return executor.Describe("label", labelled, p.Client.Patch(ctx, labelled, client.MergeFromWithOptions(pvc, client.MergeFromWithOptimisticLock{})))
+	return executor.Describe("label", labelled,
+		p.Client.Patch(ctx, labelled, client.MergeFromWithOptions(pvc, client.MergeFromWithOptimisticLock{})))
 }

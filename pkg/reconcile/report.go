@@ -23,7 +23,8 @@ import (
 // report writes the status, if it has changed, and says when to come back.
 func (p *pass) report(ctx context.Context, decided planner.Plan, failure error) (reconcile.Result, error) {
 	status, wait := decided.Status, decided.Wait
-	if stale := failure != nil && executor.WaitFor(failure) == nil; p.memory.stale.lasts(p.Clock.Now(), stale) > staleAtMost {
+	stale := failure != nil && executor.WaitFor(failure) == nil
+	if p.memory.stale.lasts(p.Clock.Now(), stale) > staleAtMost {
 		wait = &step.Wait{Reason: executor.ReasonRetrying, Message: failure.Error()}
 	} else if stale {
 		return reconcile.Result{RequeueAfter: afterStaleRead}, nil
@@ -39,7 +40,8 @@ func (p *pass) report(ctx context.Context, decided planner.Plan, failure error) 
 
 	if !equality.Semantic.DeepEqual(p.cluster.Status, status) {
 		// The lock keeps a status from landing on a newer spec, or on a new cluster of the same name.
-		err := p.Client.Status().Patch(ctx, updated, client.MergeFromWithOptions(p.cluster, client.MergeFromWithOptimisticLock{}))
+		err := p.Client.Status().Patch(ctx, updated,
+			client.MergeFromWithOptions(p.cluster, client.MergeFromWithOptimisticLock{}))
 		switch {
 		case apierrors.IsConflict(err):
 			return reconcile.Result{RequeueAfter: afterStaleRead}, nil
@@ -104,14 +106,16 @@ func (p *pass) announce(ctx context.Context, status *v1.SearchClusterStatus) {
 		p.event(nil, kind, reason, note)
 	}
 	if conditions.Became(v1.ConditionReady, previous.Conditions, status.Conditions) != nil {
-		say(corev1.EventTypeNormal, v1.ConditionReady, fmt.Sprintf("The cluster is %s, with %s nodes on %s", status.Health, status.AvailableNodes, status.Version))
+		say(corev1.EventTypeNormal, v1.ConditionReady,
+			fmt.Sprintf("The cluster is %s, with %s nodes on %s", status.Health, status.AvailableNodes, status.Version))
 	}
 	if stalled := conditions.Became(v1.ConditionStalled, previous.Conditions, status.Conditions); stalled != nil {
 		say(corev1.EventTypeWarning, stalled.Reason, stalled.Message)
 	}
 	for _, notice := range status.Notices {
 		// Evictions are held for a moment whenever a shard recovers, which is no cause for a warning.
-		if notice.Reason != reason.EvictionsHeld && !slices.ContainsFunc(previous.Notices, func(known v1.Notice) bool { return known.Reason == notice.Reason }) {
+		if notice.Reason != reason.EvictionsHeld &&
+			!slices.ContainsFunc(previous.Notices, func(known v1.Notice) bool { return known.Reason == notice.Reason }) {
 			say(corev1.EventTypeWarning, notice.Reason, notice.Message)
 		}
 	}

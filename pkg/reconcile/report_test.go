@@ -38,14 +38,22 @@ func TestGitOpsToolsReadTheStatusAsItIsMeant(t *testing.T) {
 		// quoted means that both tools show the cause.
 		quoted bool
 	}{
-		"new, with the schema's default": {v1.SearchClusterStatus{ObservedGeneration: -1}, kstatus.InProgressStatus, "Progressing", false},
-		"ready":                          {reported(2, nil), kstatus.CurrentStatus, "Healthy", false},
-		"ready before the edit":          {reported(1, nil), kstatus.InProgressStatus, "Progressing", false},
-		"stalled before the edit":        {reported(1, stalled), kstatus.InProgressStatus, "Progressing", false},
-		"stalled":                        {reported(2, stalled), kstatus.FailedStatus, "Degraded", true},
-		"at a gate":                      {reported(2, &step.Wait{Reason: "ShardsRecovered", Message: cause}), kstatus.InProgressStatus, "Progressing", true},
-		"paused with work left":          {reported(2, &step.Wait{Reason: reason.Paused, Message: cause}), kstatus.InProgressStatus, "Suspended", true},
-		"red":                            {reported(2, &step.Wait{Reason: "ClusterRed", Message: cause}), kstatus.InProgressStatus, "Degraded", true},
+		"new, with the schema's default": {
+			v1.SearchClusterStatus{ObservedGeneration: -1}, kstatus.InProgressStatus, "Progressing", false,
+		},
+		"ready":                   {reported(2, nil), kstatus.CurrentStatus, "Healthy", false},
+		"ready before the edit":   {reported(1, nil), kstatus.InProgressStatus, "Progressing", false},
+		"stalled before the edit": {reported(1, stalled), kstatus.InProgressStatus, "Progressing", false},
+		"stalled":                 {reported(2, stalled), kstatus.FailedStatus, "Degraded", true},
+		"at a gate": {
+			reported(2, &step.Wait{Reason: "ShardsRecovered", Message: cause}), kstatus.InProgressStatus, "Progressing", true,
+		},
+		"paused with work left": {
+			reported(2, &step.Wait{Reason: reason.Paused, Message: cause}), kstatus.InProgressStatus, "Suspended", true,
+		},
+		"red": {
+			reported(2, &step.Wait{Reason: "ClusterRed", Message: cause}), kstatus.InProgressStatus, "Degraded", true,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			object, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&v1.SearchCluster{

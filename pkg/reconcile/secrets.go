@@ -34,7 +34,9 @@ type cachedSecrets struct {
 
 func (s *cachedSecrets) Own(ctx context.Context, cluster types.NamespacedName) ([]corev1.Secret, error) {
 	var list corev1.SecretList
-	err := s.cache.List(ctx, &list, client.InNamespace(cluster.Namespace), client.MatchingFields{observe.ClusterIndex: cluster.Name})
+	err := s.cache.List(ctx, &list, client.InNamespace(cluster.Namespace), client.MatchingFields{
+		observe.ClusterIndex: cluster.Name,
+	})
 	slices.SortFunc(list.Items, func(a, b corev1.Secret) int { return strings.Compare(a.Name, b.Name) })
 	return list.Items, err
 }
@@ -57,7 +59,9 @@ func (c *Controller) forget(ctx context.Context, name types.NamespacedName) erro
 	c.memories.Delete(name)
 	_, stopped := c.Secrets.Get(ctx, name, nil)
 	secrets, err := c.Secrets.Own(ctx, name)
-	secrets = slices.DeleteFunc(secrets, func(secret corev1.Secret) bool { return !credentials.DeletedWith(&secret, name) })
+	secrets = slices.DeleteFunc(secrets, func(secret corev1.Secret) bool {
+		return !credentials.DeletedWith(&secret, name)
+	})
 	if len(secrets) == 0 {
 		return errors.Join(stopped, err)
 	}
@@ -65,14 +69,16 @@ func (c *Controller) forget(ctx context.Context, name types.NamespacedName) erro
 		return err
 	}
 	// A deletion that orphans the nodes keeps what opens their data. Each one that goes brings another pass.
-	nodes, err := observe.Live(c.Live, &v1.SearchCluster{ObjectMeta: metav1.ObjectMeta{Namespace: name.Namespace, Name: name.Name}}).Nodes(ctx)
+	nodes, err := observe.Live(c.Live,
+		&v1.SearchCluster{ObjectMeta: metav1.ObjectMeta{Namespace: name.Namespace, Name: name.Name}}).Nodes(ctx)
 	if err != nil || len(nodes.Pods)+len(nodes.Claims) > 0 {
 		return err
 	}
 	for i := range secrets {
 		secret := &secrets[i]
 		unchanged := client.Preconditions{UID: &secret.UID, ResourceVersion: &secret.ResourceVersion}
-		err = errors.Join(err, executor.Describe("delete", secret, client.IgnoreNotFound(c.Client.Delete(ctx, secret, unchanged))))
+		err = errors.Join(err,
+			executor.Describe("delete", secret, client.IgnoreNotFound(c.Client.Delete(ctx, secret, unchanged))))
 	}
 	return err
 }

@@ -82,7 +82,8 @@ func (p *pass) observeIssuer(ctx context.Context, input *credentials.Input) (err
 func (p *pass) certificate(ctx context.Context) (found *unstructured.Unstructured, installed bool, err error) {
 	found = &unstructured.Unstructured{}
 	found.SetGroupVersionKind(credentials.CertificateKind)
-	if err := p.Live.Get(ctx, client.ObjectKey{Namespace: p.cluster.Namespace, Name: names.IssuedSecret(p.cluster.Name)}, found); kindUnknown(err) {
+	key := client.ObjectKey{Namespace: p.cluster.Namespace, Name: names.IssuedSecret(p.cluster.Name)}
+	if err := p.Live.Get(ctx, key, found); kindUnknown(err) {
 		return nil, false, nil
 	} else if err != nil {
 		return nil, true, client.IgnoreNotFound(err)
@@ -100,7 +101,8 @@ func kindUnknown(err error) bool {
 // refreshVolumes changes an annotation, on which the kubelet looks at a pod's volumes again. It only
 // saves time, so a failure is no reason to stop.
 func (p *pass) refreshVolumes(ctx context.Context, pods []*corev1.Pod) {
-	patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%q}}}`, refreshAnnotation, p.Clock.Now().UTC().Format(time.RFC3339Nano))
+	patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%q}}}`, refreshAnnotation,
+		p.Clock.Now().UTC().Format(time.RFC3339Nano))
 	for _, pod := range pods {
 		if err := p.Client.Patch(ctx, pod.DeepCopy(), client.RawPatch(types.MergePatchType, patch)); err != nil {
 			log.FromContext(ctx).V(1).Info("No refresh", "pod", pod.Name, "error", err.Error())

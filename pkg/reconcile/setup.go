@@ -71,7 +71,9 @@ func AddTo(ctx context.Context, mgr manager.Manager, workers int, namespaces ...
 	build := builder.ControllerManagedBy(mgr).
 		For(&v1.SearchCluster{}, builder.WithPredicates(edited)).
 		WatchesRawSource(source.Func(func(_ context.Context, queue passQueue) error {
-			secrets.Watcher = secretwatch.New(ctx, core.RESTClient(), func(cluster client.ObjectKey) { queue.Add(reconcile.Request{NamespacedName: cluster}) })
+			secrets.Watcher = secretwatch.New(ctx, core.RESTClient(), func(cluster client.ObjectKey) {
+				queue.Add(reconcile.Request{NamespacedName: cluster})
+			})
 			return nil
 		})).
 		WithOptions(controller.Options{MaxConcurrentReconciles: workers, ReconciliationTimeout: passTimeout}).

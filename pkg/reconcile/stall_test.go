@@ -47,7 +47,8 @@ func (r *reporter) read() {
 // after reports a wait once some time has passed, and returns when the next pass is due.
 func (r *reporter) after(passed time.Duration, wait *step.Wait) time.Duration {
 	r.clock.Step(passed)
-	result, err := r.report(r.t.Context(), planner.Plan{Status: v1.SearchClusterStatus{Phase: v1.PhaseRestarting}, Wait: wait}, nil)
+	result, err := r.report(r.t.Context(),
+		planner.Plan{Status: v1.SearchClusterStatus{Phase: v1.PhaseRestarting}, Wait: wait}, nil)
 	require.NoError(r.t, err)
 	r.read()
 	return result.RequeueAfter
@@ -73,17 +74,23 @@ func TestStalledIsOnlyForWhatHasLasted(t *testing.T) {
 	recovering := &step.Wait{Reason: "ShardsRecovered", Message: "is recovering"}
 	masterless := &step.Wait{Reason: "NoMaster", Message: "no master"}
 	for name, moments := range map[string][]moment{
-		"one failed pull":         {{0, pull, false}, {20 * time.Second, pull, false}, {time.Second, nil, false}},
-		"pulls that keep failing": {{0, pull, false}, {119 * time.Second, pull, false}, {time.Second, pull, true}, {time.Second, nil, false}},
+		"one failed pull": {{0, pull, false}, {20 * time.Second, pull, false}, {time.Second, nil, false}},
+		"pulls that keep failing": {
+			{0, pull, false}, {119 * time.Second, pull, false}, {time.Second, pull, true}, {time.Second, nil, false},
+		},
 		"moments of a long roll": {
 			{0, unplaced, false}, {time.Second, recovering, false}, {time.Hour, recovering, false},
 			{time.Second, unplaced, false}, {time.Second, unplaced, false},
 		},
-		"a message that changes": {{0, needy("ContainerCrashing", "a"), false}, {2 * time.Minute, needy("ContainerCrashing", "b"), true}},
-		"a wait's own timer":     {{0, masterless, false}, {5 * time.Minute, needy("NoMaster", "no master"), true}},
-		"a quota catching up":    {{0, needy("PodRefused", "quota"), false}, {30 * time.Second, needy("PodRefused", "quota"), true}},
-		"an invalid spec":        {{0, needy(reason.InvalidSpec, "bad"), true}},
-		"a changed UUID":         {{0, needy("ClusterUUIDChanged", "other"), true}},
+		"a message that changes": {
+			{0, needy("ContainerCrashing", "a"), false}, {2 * time.Minute, needy("ContainerCrashing", "b"), true},
+		},
+		"a wait's own timer": {{0, masterless, false}, {5 * time.Minute, needy("NoMaster", "no master"), true}},
+		"a quota catching up": {
+			{0, needy("PodRefused", "quota"), false}, {30 * time.Second, needy("PodRefused", "quota"), true},
+		},
+		"an invalid spec": {{0, needy(reason.InvalidSpec, "bad"), true}},
+		"a changed UUID":  {{0, needy("ClusterUUIDChanged", "other"), true}},
 		"a cause that is briefly out of sight": {
 			{0, pull, false}, {time.Hour, pull, true}, {time.Second, masterless, false}, {time.Second, pull, true},
 		},

@@ -52,7 +52,9 @@ func isMinor(before, now client.Object) bool {
 
 // enqueue goes by the label, since pods and PVCs have no owner reference to the cluster.
 func enqueue(queue passQueue, object client.Object, minor bool) {
-	request := reconcile.Request{NamespacedName: client.ObjectKey{Namespace: object.GetNamespace(), Name: object.GetLabels()[v1.ClusterLabel]}}
+	request := reconcile.Request{
+		NamespacedName: client.ObjectKey{Namespace: object.GetNamespace(), Name: object.GetLabels()[v1.ClusterLabel]},
+	}
 	if minor {
 		queue.AddAfter(request, gathering)
 	} else {

@@ -67,10 +67,16 @@ func (p *pass) validateSpec(ctx context.Context, observed *input.Observation) *s
 }
 
 func (p *pass) objection(ctx context.Context, observed *input.Observation) *step.Wait {
-	facts := validate.Facts{Live: true, Objects: plan.Objects(observed.Objects), LastGoodSpec: observed.Record.LastGoodSpec, Engine: observed.Facts}
+	facts := validate.Facts{
+		Live: true, Objects: plan.Objects(observed.Objects), LastGoodSpec: observed.Record.LastGoodSpec,
+		Engine: observed.Facts,
+	}
 	var err error
-	if facts.Found, err = observe.LookUp(ctx, p.Live, p.Client, p.cluster, validate.LookupsFor(nil, p.cluster, facts), 1); err != nil {
-		return &step.Wait{Reason: reasonUnchecked, Message: "the spec cannot be checked yet: " + executor.WithoutAddresses(err)}
+	lookups := validate.LookupsFor(nil, p.cluster, facts)
+	if facts.Found, err = observe.LookUp(ctx, p.Live, p.Client, p.cluster, lookups, 1); err != nil {
+		return &step.Wait{
+			Reason: reasonUnchecked, Message: "the spec cannot be checked yet: " + executor.WithoutAddresses(err),
+		}
 	}
 	verdict := validate.Check(nil, p.cluster, facts)
 	if len(verdict.Errors) > 0 {

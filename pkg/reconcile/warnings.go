@@ -35,13 +35,15 @@ func readWarnings(ctx context.Context, api client.Reader, namespace string) map[
 	latest := map[types.UID]warning{}
 	for next := ""; ; {
 		var events corev1.EventList
-		if err := api.List(ctx, &events, client.InNamespace(namespace), client.MatchingFields{"type": corev1.EventTypeWarning},
+		if err := api.List(ctx, &events, client.InNamespace(namespace),
+			client.MatchingFields{"type": corev1.EventTypeWarning},
 			client.Limit(eventsPerPage), client.Continue(next)); err != nil {
 			log.FromContext(ctx).V(1).Info("No events", "error", err.Error())
 		}
 		for i := range events.Items {
 			// ExternalExpanding is a warning, but only says that a driver has been asked.
-			if event := &events.Items[i]; event.Reason != "ExternalExpanding" && !event.LastTimestamp.Time.Before(latest[event.InvolvedObject.UID].at) {
+			event := &events.Items[i]
+			if event.Reason != "ExternalExpanding" && !event.LastTimestamp.Time.Before(latest[event.InvolvedObject.UID].at) {
 				latest[event.InvolvedObject.UID] = warning{step.Clip(event.Message, maxCauseBytes), event.LastTimestamp.Time}
 			}
 		}

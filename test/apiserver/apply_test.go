@@ -109,7 +109,8 @@ func TestManualEditsOfAppliedObjectsArePutBack(t *testing.T) {
 	require.NoError(t, api.Create(t.Context(), cluster))
 	counter := startCountedController(t, cluster.Namespace)
 	counter.assertAtRest(t, cluster)
-	service, pdb := get[corev1.Service](t, cluster, "logs-http"), get[policyv1.PodDisruptionBudget](t, cluster, "logs-data")
+	service, pdb := get[corev1.Service](t, cluster, "logs-http"),
+		get[policyv1.PodDisruptionBudget](t, cluster, "logs-data")
 
 	for _, edit := range []string{
 		`service logs-http --type=merge -p {"spec":{"ports":[{"name":"http","port":80}]}}`,

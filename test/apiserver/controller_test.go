@@ -93,8 +93,10 @@ func TestANewClusterGetsItsObjects(t *testing.T) {
 	assert.True(t, metav1.IsControlledBy(set, cluster))
 	assert.Empty(t, set.Spec.VolumeClaimTemplates[0].OwnerReferences)
 	assert.Equal(t, "3", set.Annotations["shardwarden.dev/template-revision"])
-	assert.True(t, *get[corev1.ConfigMap](t, cluster, "logs-masters-"+set.Annotations["shardwarden.dev/input-hash"]).Immutable)
-	assert.JSONEq(t, `["logs-masters-0", "logs-masters-1", "logs-masters-2"]`, get[corev1.ConfigMap](t, cluster, "logs-bootstrap").Data["masters"])
+	assert.True(t,
+		*get[corev1.ConfigMap](t, cluster, "logs-masters-"+set.Annotations["shardwarden.dev/input-hash"]).Immutable)
+	assert.JSONEq(t, `["logs-masters-0", "logs-masters-1", "logs-masters-2"]`,
+		get[corev1.ConfigMap](t, cluster, "logs-bootstrap").Data["masters"])
 	assert.Contains(t, get[corev1.ConfigMap](t, cluster, "logs-record").Data["record.json"], `"lastGoodSpec"`)
 	assert.EqualValues(t, 9200, get[corev1.Service](t, cluster, "logs-http").Spec.Ports[0].Port)
 	assert.Equal(t, v1.PhaseCreating, cluster.Status.Phase)
@@ -108,7 +110,9 @@ func TestASpecThatBypassedAdmissionHarmsNothing(t *testing.T) {
 
 	t.Run("stored", func(t *testing.T) {
 		bypassAdmission(t)
-		require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) { c.Spec.Version, c.Spec.NodeSets = "1.3.1", c.Spec.NodeSets[1:] }))
+		require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) {
+			c.Spec.Version, c.Spec.NodeSets = "1.3.1", c.Spec.NodeSets[1:]
+		}))
 	})
 
 	message := awaitCondition(t, cluster, v1.ConditionStalled, "InvalidSpec")
@@ -118,10 +122,13 @@ func TestASpecThatBypassedAdmissionHarmsNothing(t *testing.T) {
 
 	require.NoError(t, api.Delete(t.Context(), before))
 	eventually(t, func(collect *assert.CollectT) {
-		assert.Equal(collect, before.Spec, get[appsv1.StatefulSet](collect, cluster, "logs-masters").Spec, "the last good spec is still maintained")
+		assert.Equal(collect, before.Spec, get[appsv1.StatefulSet](collect, cluster, "logs-masters").Spec,
+			"the last good spec is still maintained")
 	})
 
-	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) { c.Spec = newCluster("").Spec }), "there is a way back")
+	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) {
+		c.Spec = newCluster("").Spec
+	}), "there is a way back")
 	awaitCondition(t, cluster, v1.ConditionReconciling, "PodCreating")
 }
 
@@ -170,11 +177,13 @@ func TestANewerOperatorKeepsTheOlderTemplateUntilTheNextEdit(t *testing.T) {
 	awaitCondition(t, cluster, v1.ConditionReconciling, "PodCreating")
 	stop()
 	// Makes the stored revision one that this operator would not render.
-	older := get[corev1.ConfigMap](t, cluster, "logs-data-"+get[appsv1.StatefulSet](t, cluster, "logs-data").Annotations["shardwarden.dev/input-hash"])
+	older := get[corev1.ConfigMap](t, cluster,
+		"logs-data-"+get[appsv1.StatefulSet](t, cluster, "logs-data").Annotations["shardwarden.dev/input-hash"])
 	require.NoError(t, api.Delete(t.Context(), older))
 	older.ResourceVersion, older.UID = "", ""
 	older.Annotations["shardwarden.dev/template-revision"] = "0"
-	older.Data["template.json"] = strings.Replace(older.Data["template.json"], `"terminationGracePeriodSeconds":180`, `"terminationGracePeriodSeconds":99`, 1)
+	older.Data["template.json"] = strings.Replace(older.Data["template.json"], `"terminationGracePeriodSeconds":180`,
+		`"terminationGracePeriodSeconds":99`, 1)
 	require.NoError(t, api.Create(t.Context(), older))
 	awaitGrace := func(replicas, seconds int) {
 		eventually(t, func(collect *assert.CollectT) {
@@ -188,6 +197,8 @@ func TestANewerOperatorKeepsTheOlderTemplateUntilTheNextEdit(t *testing.T) {
 	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) { c.Spec.NodeSets[1].Count = 3 }))
 	awaitGrace(3, 99)
 
-	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) { c.Spec.Config = &runtime.RawExtension{Raw: []byte(`{"node.attr.a": "b"}`)} }))
+	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) {
+		c.Spec.Config = &runtime.RawExtension{Raw: []byte(`{"node.attr.a": "b"}`)}
+	}))
 	awaitGrace(3, 180)
 }

@@ -19,7 +19,8 @@ spec:
   group: cert-manager.io
   names: {kind: Certificate, plural: certificates}
   scope: Namespaced
-  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
+  versions: [{name: v1, served: true, storage: true,
+    schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
 `
 
 func TestRemovingCertManagerIsNamed(t *testing.T) {
@@ -38,7 +39,8 @@ func TestRemovingCertManagerIsNamed(t *testing.T) {
 	assert.Contains(t, kubectl("", "get", "--raw", path), `"commonName":"logs-http"`)
 
 	t.Log("an edit of our fields is put back, and a field that a policy has added stays")
-	kubectl("", "-n", cluster.Namespace, "patch", "certificates.cert-manager.io", names.IssuedSecret("logs"), "--type=merge",
+	kubectl("", "-n", cluster.Namespace, "patch", "certificates.cert-manager.io", names.IssuedSecret("logs"),
+		"--type=merge",
 		"-p", `{"spec": {"commonName": "other", "ipAddresses": ["10.0.0.1"], "duration": "24h"}}`)
 	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) { c.Spec.ChangeBudget.MaxSurge = new(int32(7)) }))
 	awaitCondition(t, cluster, v1.ConditionReconciling, "CertificateIssuing")
@@ -49,5 +51,6 @@ func TestRemovingCertManagerIsNamed(t *testing.T) {
 
 	kubectl(certificateKind, "delete", "-f", "-")
 	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) { c.Spec.NodeSets[1].Count = 3 }))
-	assert.Contains(t, awaitCondition(t, cluster, v1.ConditionStalled, "CertificateIssuing"), "cert-manager is not installed")
+	assert.Contains(t, awaitCondition(t, cluster, v1.ConditionStalled, "CertificateIssuing"),
+		"cert-manager is not installed")
 }

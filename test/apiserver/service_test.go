@@ -13,7 +13,9 @@ import (
 )
 
 // reshape edits spec.service, and returns the Service once check holds and the controller has no complaint.
-func reshape(t *testing.T, cluster *v1.SearchCluster, shape v1.Service, check func(*corev1.Service) bool) (service *corev1.Service) {
+func reshape(
+	t *testing.T, cluster *v1.SearchCluster, shape v1.Service, check func(*corev1.Service) bool,
+) (service *corev1.Service) {
 	t.Helper()
 	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) { c.Spec.Service = shape }))
 	awaitCondition(t, cluster, v1.ConditionReconciling, "PodCreating")
@@ -39,8 +41,11 @@ func meddle(t *testing.T, service *corev1.Service, change func(*corev1.Service))
 func TestTheClientServiceFollowsTheSpecAndKeepsWhatIsOthers(t *testing.T) {
 	cluster := runningCluster(t, unchanged)
 	shape := v1.Service{
-		Type: corev1.ServiceTypeLoadBalancer, ExternalTrafficPolicy: corev1.ServiceExternalTrafficPolicyLocal, LoadBalancerSourceRanges: []string{"10.0.0.0/8"},
-		Labels: map[string]string{"team": "search"}, Annotations: map[string]string{"example.com/kept": "a, b", "example.com/dropped": "c"},
+		Type: corev1.ServiceTypeLoadBalancer, ExternalTrafficPolicy: corev1.ServiceExternalTrafficPolicyLocal,
+		LoadBalancerSourceRanges: []string{"10.0.0.0/8"},
+		Labels:                   map[string]string{"team": "search"}, Annotations: map[string]string{
+			"example.com/kept": "a, b", "example.com/dropped": "c",
+		},
 	}
 	first := reshape(t, cluster, shape, hasType(corev1.ServiceTypeLoadBalancer))
 	assert.Subset(t, first.Annotations, shape.Annotations)
@@ -48,10 +53,14 @@ func TestTheClientServiceFollowsTheSpecAndKeepsWhatIsOthers(t *testing.T) {
 	assert.Equal(t, shape.LoadBalancerSourceRanges, first.Spec.LoadBalancerSourceRanges)
 	require.NotZero(t, first.Spec.Ports[0].NodePort)
 	require.NotZero(t, first.Spec.HealthCheckNodePort)
-	meddle(t, first, func(s *corev1.Service) { s.Annotations["cloud.example/id"], s.Labels["cloud.example/pool"] = "7", "a" })
+	meddle(t, first, func(s *corev1.Service) {
+		s.Annotations["cloud.example/id"], s.Labels["cloud.example/pool"] = "7", "a"
+	})
 
 	shape.Labels, shape.Annotations = nil, map[string]string{"example.com/kept": "changed"}
-	second := reshape(t, cluster, shape, func(s *corev1.Service) bool { return s.Annotations["example.com/kept"] == "changed" })
+	second := reshape(t, cluster, shape, func(s *corev1.Service) bool {
+		return s.Annotations["example.com/kept"] == "changed"
+	})
 	assert.NotContains(t, second.Annotations, "example.com/dropped")
 	assert.NotContains(t, second.Labels, "team")
 	assert.Equal(t, first.Spec, second.Spec, "no address or port is allocated anew")
@@ -69,12 +78,16 @@ func TestTheClientServiceFollowsTheSpecAndKeepsWhatIsOthers(t *testing.T) {
 }
 
 func TestALoadBalancersClassCanBeChanged(t *testing.T) {
-	cluster := runningCluster(t, func(c *v1.SearchCluster) { c.Annotations = map[string]string{v1.AllowAnnotation: "same-load-balancer"} })
+	cluster := runningCluster(t, func(c *v1.SearchCluster) {
+		c.Annotations = map[string]string{v1.AllowAnnotation: "same-load-balancer"}
+	})
 	for _, class := range []string{"example.com/first", "example.com/second", ""} {
-		reshape(t, cluster, v1.Service{Type: corev1.ServiceTypeLoadBalancer, LoadBalancerClass: class}, func(s *corev1.Service) bool {
-			live := s.Spec.LoadBalancerClass
-			return s.Spec.Type == corev1.ServiceTypeLoadBalancer && (live == nil && class == "" || live != nil && *live == class)
-		})
+		reshape(t, cluster, v1.Service{Type: corev1.ServiceTypeLoadBalancer, LoadBalancerClass: class},
+			func(s *corev1.Service) bool {
+				live := s.Spec.LoadBalancerClass
+				return s.Spec.Type == corev1.ServiceTypeLoadBalancer &&
+					(live == nil && class == "" || live != nil && *live == class)
+			})
 	}
 }
 
@@ -82,14 +95,19 @@ func TestANodePortThatIsTakenIsNamed(t *testing.T) {
 	// Kubernetes chooses from the low end of the range last.
 	const taken, free = 30001, 30002
 	cluster := runningCluster(t, unchanged)
-	other := &corev1.Service{Spec: corev1.ServiceSpec{Type: corev1.ServiceTypeNodePort, Ports: []corev1.ServicePort{{Port: 80, NodePort: taken}}}}
+	other := &corev1.Service{
+		Spec: corev1.ServiceSpec{Type: corev1.ServiceTypeNodePort, Ports: []corev1.ServicePort{{Port: 80, NodePort: taken}}},
+	}
 	other.Namespace, other.Name = cluster.Namespace, "other"
 	require.NoError(t, api.Create(t.Context(), other))
 
 	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) {
 		c.Spec.Service = v1.Service{Type: corev1.ServiceTypeNodePort, NodePort: taken}
 	}))
-	assert.Regexp(t, `Service logs-http.*30001.*already allocated`, awaitCondition(t, cluster, v1.ConditionStalled, "WriteRefused"))
+	assert.Regexp(t, `Service logs-http.*30001.*already allocated`,
+		awaitCondition(t, cluster, v1.ConditionStalled, "WriteRefused"))
 
-	reshape(t, cluster, v1.Service{Type: corev1.ServiceTypeNodePort, NodePort: free}, func(s *corev1.Service) bool { return s.Spec.Ports[0].NodePort == free })
+	reshape(t, cluster, v1.Service{Type: corev1.ServiceTypeNodePort, NodePort: free}, func(s *corev1.Service) bool {
+		return s.Spec.Ports[0].NodePort == free
+	})
 }

@@ -91,7 +91,8 @@ func (c *collector) OnDelete(object any) {
 func (t *tracked) update(now time.Time, cluster *v1.SearchCluster) {
 	t.cluster = cluster
 	reason := ""
-	if ready := meta.FindStatusCondition(cluster.Status.Conditions, v1.ConditionReady); ready != nil && ready.Status != metav1.ConditionTrue {
+	ready := meta.FindStatusCondition(cluster.Status.Conditions, v1.ConditionReady)
+	if ready != nil && ready.Status != metav1.ConditionTrue {
 		reason = ready.Reason
 	}
 	behind := cluster.Status.Version != "" && cluster.Status.Version != cluster.Spec.Version

@@ -28,19 +28,25 @@ type scrape struct {
 type emit func(value float64, labels ...string)
 
 var families = []family{
-	gauge("info", "Always 1. The version is the lowest that a node runs.", info, "engine", "version", "desired_version", "phase"),
+	gauge("info", "Always 1. The version is the lowest that a node runs.", info, "engine", "version", "desired_version",
+		"phase"),
 	gauge("health", "1 for the engine's health, and 0 for the other three.", health, "health"),
 	gauge("condition", "1 if the condition is true.", conditions, "condition"),
-	gauge("nodes", "Nodes of a node set that are desired, available, and updated to the current spec.", nodes, "node_set", "state"),
-	gauge("upgrade_progress_ratio", "The share of the desired nodes that an upgrade has brought back into the cluster; 1 if none is under way.", upgradeProgress),
-	gauge("certificate_expiry_timestamp_seconds", "When a certificate of the cluster expires.", certificates, "certificate"),
+	gauge("nodes", "Nodes of a node set that are desired, available, and updated to the current spec.", nodes, "node_set",
+		"state"),
+	gauge("upgrade_progress_ratio", "The share of the desired nodes that an upgrade has brought back into the cluster; "+
+		"1 if none is under way.", upgradeProgress),
+	gauge("certificate_expiry_timestamp_seconds", "When a certificate of the cluster expires.", certificates,
+		"certificate"),
 	gauge("waiting_seconds", "For how long the present gate or wait has held the cluster back.", waiting, "reason"),
-	{describe("blocked_seconds_total", "Time for which each gate or wait has held the cluster back.", "reason"), prometheus.CounterValue, blocked},
+	{describe("blocked_seconds_total", "Time for which each gate or wait has held the cluster back.",
+		"reason"), prometheus.CounterValue, blocked},
 }
 
 // describe avoids the label "cluster", which many installs of Prometheus give the Kubernetes cluster.
 func describe(name, help string, labels ...string) *prometheus.Desc {
-	return prometheus.NewDesc("shardwarden_cluster_"+name, help, append([]string{"namespace", "searchcluster"}, labels...), nil)
+	return prometheus.NewDesc("shardwarden_cluster_"+name, help, append([]string{"namespace", "searchcluster"}, labels...),
+		nil)
 }
 
 func gauge(name, help string, samples func(scrape, emit), labels ...string) family {
@@ -60,7 +66,8 @@ func (c *collector) Collect(metrics chan<- prometheus.Metric) {
 	for name, cluster := range c.clusters {
 		for _, family := range families {
 			family.samples(scrape{cluster, &cluster.cluster.Status, now}, func(value float64, labels ...string) {
-				metrics <- prometheus.MustNewConstMetric(family.description, family.kind, value, append([]string{name.Namespace, name.Name}, labels...)...)
+				metrics <- prometheus.MustNewConstMetric(family.description, family.kind, value,
+					append([]string{name.Namespace, name.Name}, labels...)...)
 			})
 		}
 	}

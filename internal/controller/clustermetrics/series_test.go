@@ -87,7 +87,8 @@ func TestAnUpgradeShowsItsProgressAndWhatHeldItBack(t *testing.T) {
 
 	series := scraped(t, c)
 	assert.Subset(t, series, map[string]float64{"upgrade_progress_ratio": 1, "blocked_seconds_total ShardsRecovered": 30})
-	for _, gone := range []string{"waiting_seconds ShardsRecovered", "blocked_seconds_total Running", "info 3.5.0 OpenSearch Upgrading 2.19.1"} {
+	for _, gone := range []string{"waiting_seconds ShardsRecovered", "blocked_seconds_total Running",
+		"info 3.5.0 OpenSearch Upgrading 2.19.1"} {
 		assert.NotContains(t, series, gone)
 	}
 }

@@ -43,12 +43,15 @@ func AccessFrom(authority *corev1.Secret) (*Access, error) {
 	access := &Access{certificate: identity.forTLS(), password: string(authority.Data[controllerPasswordKey])}
 	// No proxy from the environment: pod addresses are never behind one.
 	access.transport = &http.Transport{
-		DialContext: (&net.Dialer{Timeout: dialTimeout}).DialContext, TLSHandshakeTimeout: handshakeTimeout, IdleConnTimeout: idleTimeout,
+		DialContext: (&net.Dialer{Timeout: dialTimeout}).DialContext, TLSHandshakeTimeout: handshakeTimeout,
+		IdleConnTimeout: idleTimeout,
 		TLSClientConfig: &tls.Config{
 			Certificates: []tls.Certificate{access.certificate},
 			// The built-in check takes one name, and while the certificate changes nodes show either of two.
 			InsecureSkipVerify: true,
-			VerifyConnection:   func(state tls.ConnectionState) error { return verify(state.PeerCertificates, roots, serverNames) },
+			VerifyConnection: func(state tls.ConnectionState) error {
+				return verify(state.PeerCertificates, roots, serverNames)
+			},
 		},
 	}
 	return access, nil

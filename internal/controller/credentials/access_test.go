@@ -24,7 +24,9 @@ func serve(t *testing.T, shown *pair, cas certificates) (*httptest.Server, chan 
 		logins <- request.TLS.PeerCertificates[0].Subject.CommonName + " " + user + ":" + password
 	}))
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
-	server.TLS = &tls.Config{Certificates: []tls.Certificate{shown.forTLS()}, ClientAuth: tls.RequireAndVerifyClientCert, ClientCAs: cas.pool()}
+	server.TLS = &tls.Config{
+		Certificates: []tls.Certificate{shown.forTLS()}, ClientAuth: tls.RequireAndVerifyClientCert, ClientCAs: cas.pool(),
+	}
 	server.StartTLS()
 	t.Cleanup(server.Close)
 	return server, logins
@@ -36,7 +38,9 @@ func TestTheControllerTalksOnlyToItsOwnCluster(t *testing.T) {
 	require.NoError(t, err)
 	ca := pairIn(w.data("logs-authority"), caKey)
 	named := func(name string, lifetime time.Duration) *pair {
-		return sign(request{subject: "x", names: []string{name}, uses: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}}.template(), ca, time.Now(), lifetime)
+		return sign(request{
+			subject: "x", names: []string{name}, uses: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
+		}.template(), ca, time.Now(), lifetime)
 	}
 	for refusal, shown := range map[string]*pair{
 		"":                              pairIn(w.data("logs-security"), "http"),
@@ -57,7 +61,8 @@ func TestTheControllerTalksOnlyToItsOwnCluster(t *testing.T) {
 		}
 		require.NoError(t, err)
 		require.NoError(t, response.Body.Close())
-		assert.Equal(t, "shardwarden-controller shardwarden-controller:"+string(w.data("logs-authority")["controller-password"]), <-logins)
+		assert.Equal(t,
+			"shardwarden-controller shardwarden-controller:"+string(w.data("logs-authority")["controller-password"]), <-logins)
 	}
 }
 

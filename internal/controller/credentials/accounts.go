@@ -59,7 +59,8 @@ func (p *preparer) ensureAccounts() map[string][]byte {
 	if security.FileRealm {
 		password := orGenerated(stored[controllerPasswordKey])
 		p.authority[controllerPasswordKey] = password
-		now.Users[""] = user{Name: engine.ControllerSubject, Roles: []string{security.Superuser}}.withPassword(password, last.Users[""])
+		controller := user{Name: engine.ControllerSubject, Roles: []string{security.Superuser}}
+		now.Users[""] = controller.withPassword(password, last.Users[""])
 	}
 	adminData := p.takeAdmin(&now, last)
 	for _, from := range p.Spec.Security.Users {
@@ -121,7 +122,9 @@ func orGenerated(password []byte) []byte {
 	return password
 }
 
-func (p *preparer) takeUser(now *ledger, last ledger, field string, name v1.SecretName, named map[string]*corev1.Secret, roles ...string) {
+func (p *preparer) takeUser(
+	now *ledger, last ledger, field string, name v1.SecretName, named map[string]*corev1.Secret, roles ...string,
+) {
 	earlier, known := last.Users[string(name)]
 	secret, err := source(named, name)
 	var read user

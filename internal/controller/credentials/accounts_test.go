@@ -27,17 +27,22 @@ func (w *world) accepts(name, password string) bool {
 func TestTheFileRealmFollowsTheSecrets(t *testing.T) {
 	w := newWorld(t, v1.Elasticsearch, "8.19.4")
 	w.put("app", "username", "app\n", "password", "first:\n$x", "roles", "reader, viewer")
-	w.put("roles", "roles.yml", "reader: {indices: [{names: [no, 2024.10, 007], query: {term: {id: 9007199254740993}}, allow_restricted_indices: false}]}")
-	w.cluster.Spec.Security = v1.Security{Users: []v1.SecretSource{{SecretName: "app"}}, Roles: []v1.SecretSource{{SecretName: "roles"}}}
+	w.put("roles", "roles.yml", "reader: {indices: [{names: [no, 2024.10, 007], query: {term: {id: 9007199254740993}}, "+
+		"allow_restricted_indices: false}]}")
+	w.cluster.Spec.Security = v1.Security{
+		Users: []v1.SecretSource{{SecretName: "app"}}, Roles: []v1.SecretSource{{SecretName: "roles"}},
+	}
 	require.Nil(t, w.settle().Wait)
 
 	generated := string(w.data("logs-admin")["password"])
 	assert.True(t, w.accepts("admin", generated))
 	assert.True(t, w.accepts("app", "first:\n$x"))
 	assert.True(t, w.accepts("shardwarden-controller", string(w.data("logs-authority")["controller-password"])))
-	assert.Equal(t, "reader:app\nsuperuser:admin,shardwarden-controller\nviewer:app\n", string(w.data("logs-security")["users_roles"]))
+	assert.Equal(t, "reader:app\nsuperuser:admin,shardwarden-controller\nviewer:app\n",
+		string(w.data("logs-security")["users_roles"]))
 	assert.Contains(t, string(w.data("logs-security")["roles.yml"]),
-		`"reader": {"indices":[{"allow_restricted_indices":false,"names":["no","2024.10","007"],"query":{"term":{"id":9007199254740993}}}]}`)
+		`"reader": {"indices":[{"allow_restricted_indices":false,"names":`+
+			`["no","2024.10","007"],"query":{"term":{"id":9007199254740993}}}]}`)
 	assert.NotContains(t, fmt.Sprintf("%s", w.data("logs-security")), generated)
 
 	delete(w.own, "logs-admin")
@@ -59,7 +64,9 @@ func TestTheSecurityIndexGetsOnlyWhatHasChanged(t *testing.T) {
 	w := newWorld(t, v1.OpenSearch, "2.19.1")
 	w.put("app", "username", "app", "password", "first", "roles", "reader")
 	w.put("roles", "roles.yml", "_meta: {type: roles}\nreader:")
-	w.cluster.Spec.Security = v1.Security{Users: []v1.SecretSource{{SecretName: "app"}}, Roles: []v1.SecretSource{{SecretName: "roles"}}}
+	w.cluster.Spec.Security = v1.Security{
+		Users: []v1.SecretSource{{SecretName: "app"}}, Roles: []v1.SecretSource{{SecretName: "roles"}},
+	}
 	changes := func() (made []string) {
 		w.changes = nil
 		require.Nil(t, w.settle().Wait)

@@ -129,10 +129,12 @@ func (p *preparer) chooseSigner(a *authority, transport *pair, servesClients boo
 	case clientsReady || !servesClients:
 		return
 	case scheduled:
-		p.notice(reasonCARotating, "the CA expires at %s and is being replaced; clients have %s from the last change of Secret %s to take the new one from it",
+		p.notice(reasonCARotating, "the CA expires at %s and is being replaced; clients have %s from the last change of "+
+			"Secret %s to take the new one from it",
 			a.previous.leaf().NotAfter.Format(time.RFC3339), grace, names.CASecret(p.Cluster.Name))
 	default:
-		p.wait(reasonCARotating, false, "the CA is being replaced, and clients have %s to take the new one from Secret %s", grace, names.CASecret(p.Cluster.Name))
+		p.wait(reasonCARotating, false, "the CA is being replaced, and clients have %s to take the new one from Secret %s",
+			grace, names.CASecret(p.Cluster.Name))
 	}
 	a.signer = a.previous
 }

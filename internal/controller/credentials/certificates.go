@@ -17,11 +17,14 @@ import (
 const httpCAFile = "http-ca.crt"
 
 var (
-	nodeRequest       = request{subject: engine.NodeSubject, uses: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth}}
+	nodeRequest = request{
+		subject: engine.NodeSubject, uses: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth},
+	}
 	controllerRequest = request{subject: engine.ControllerSubject, uses: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth}}
 )
 
-// ensureCertificates returns what clients have to trust. It reports false while there is no HTTP certificate to start with.
+// ensureCertificates returns what clients have to trust. It reports false while there is
+// no HTTP certificate to start with.
 func (p *preparer) ensureCertificates() (trust certificates, complete bool) {
 	stored, node := p.stored(names.AuthoritySecret(p.Cluster.Name)), p.stored(names.NodeSecret(p.Cluster.Name))
 	transport, current := pairIn(node, "transport"), served{pairIn(node, "http"), readCertificates(node[httpCAFile])}
@@ -63,20 +66,23 @@ func (p *preparer) ensureTrust(http, next served) certificates {
 	trust, serverNames := slices.Concat(http.cas, next.cas), []string{p.serverName(http.leaf())}
 	if p.firstNode(func(seen Seen) bool { return seen.HTTP == nil || !seen.HTTP.Equal(http.leaf()) }) != "" {
 		stored := p.stored(names.AuthoritySecret(p.Cluster.Name))
-		trust = slices.Concat(trust, readCertificates(stored[trustKey]), readCertificates(p.stored(names.NodeSecret(p.Cluster.Name))[httpCAFile]))
+		trust = slices.Concat(trust, readCertificates(stored[trustKey]),
+			readCertificates(p.stored(names.NodeSecret(p.Cluster.Name))[httpCAFile]))
 		serverNames = append(serverNames, strings.Fields(string(stored[serverNamesKey]))...)
 	}
 	if trust = union(p.Now, trust); len(trust) == 0 {
 		trust = http.cas
 	}
 	slices.Sort(serverNames)
-	p.authority[trustKey], p.authority[serverNamesKey] = trust.text(), []byte(strings.Join(slices.Compact(serverNames), " "))
+	p.authority[trustKey] = trust.text()
+	p.authority[serverNamesKey] = []byte(strings.Join(slices.Compact(serverNames), " "))
 	return trust
 }
 
 // serverName is the name that the controller expects of a certificate: the Service's, if it has that.
 func (p *preparer) serverName(certificate *x509.Certificate) string {
-	if service := names.HTTPService(p.Cluster.Name) + "." + p.Cluster.Namespace + ".svc"; certificate.VerifyHostname(service) == nil {
+	service := names.HTTPService(p.Cluster.Name) + "." + p.Cluster.Namespace + ".svc"
+	if certificate.VerifyHostname(service) == nil {
 		return service
 	}
 	return strings.Replace(namesOf(certificate)[0], "*", "node", 1)
@@ -84,7 +90,8 @@ func (p *preparer) serverName(certificate *x509.Certificate) string {
 
 func (p *preparer) reportExpiry(a authority, transport, controller, http *pair) {
 	ends := map[string]time.Time{
-		"ca": a.signer.leaf().NotAfter, "transport": transport.leaf().NotAfter, "controller": controller.leaf().NotAfter, "http": http.leaf().NotAfter,
+		"ca": a.signer.leaf().NotAfter, "transport": transport.leaf().NotAfter, "controller": controller.leaf().NotAfter,
+		"http": http.leaf().NotAfter,
 	}
 	for _, seen := range p.Seen {
 		for name, shown := range map[string]*x509.Certificate{"transport": seen.Transport, "http": seen.HTTP} {
@@ -94,11 +101,15 @@ func (p *preparer) reportExpiry(a authority, transport, controller, http *pair) 
 		}
 	}
 	for _, name := range []string{"ca", "transport", "controller", "http"} {
-		p.result.Certificates = append(p.result.Certificates, v1.CertificateStatus{Name: name, NotAfter: metav1.NewTime(ends[name])})
+		p.result.Certificates = append(p.result.Certificates, v1.CertificateStatus{
+			Name: name, NotAfter: metav1.NewTime(ends[name]),
+		})
 	}
 	// cert-manager renews with a third left, as we do.
-	if left := http.leaf().NotAfter.Sub(p.Now); !http.issuedBy(a.signer) && left < min(http.lifetime()/4, 30*24*time.Hour) {
-		p.notice(noticeExpiring, "the HTTP certificate expires at %s, and is not the operator's to renew; renew it in Secret %s",
+	left := http.leaf().NotAfter.Sub(p.Now)
+	if !http.issuedBy(a.signer) && left < min(http.lifetime()/4, 30*24*time.Hour) {
+		p.notice(noticeExpiring,
+			"the HTTP certificate expires at %s, and is not the operator's to renew; renew it in Secret %s",
 			http.leaf().NotAfter.Format(time.RFC3339), p.httpSecretName())
 	}
 }

@@ -36,7 +36,9 @@ func TestLifetimesDecideWhenCertificatesEnd(t *testing.T) {
 			w := newWorld(t, v1.OpenSearch, "2.19.1")
 			w.cluster.Spec.Security = test.security
 
-			assert.Equal(t, map[string]time.Duration{"ca": test.ca, "transport": test.leaf, "controller": test.leaf, "http": test.leaf}, w.ends())
+			assert.Equal(t, map[string]time.Duration{
+				"ca": test.ca, "transport": test.leaf, "controller": test.leaf, "http": test.leaf,
+			}, w.ends())
 			assert.Equal(t, test.ca, readCertificates(w.data("logs-ca")["ca.crt"])[0].NotAfter.Sub(w.now))
 			assert.Equal(t, test.leaf, w.servedCertificate().NotAfter.Sub(w.now))
 		})

@@ -83,7 +83,9 @@ func Prepare(input Input) input.Security {
 		writes = append(writes, p.ensure(names.AdminSecret(p.Cluster.Name), retained, admin)...)
 	}
 	if complete {
-		writes = append(writes, p.ensure(names.CASecret(p.Cluster.Name), retained, map[string][]byte{engine.CAFile: trust.text()})...)
+		writes = append(writes, p.ensure(names.CASecret(p.Cluster.Name), retained, map[string][]byte{
+			engine.CAFile: trust.text(),
+		})...)
 		if changed := p.ensure(names.NodeSecret(p.Cluster.Name), owned, p.node); changed != nil {
 			writes = append(append(writes, changed...), step.RefreshVolumes{Pods: p.runningPods()})
 		}

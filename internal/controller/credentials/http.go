@@ -66,14 +66,17 @@ func (p *preparer) chooseHTTP(current served, a authority) (now, next served) {
 	if expiring || next.trustedBy(current.cas, p.Now) || clientsReady {
 		return next, next
 	}
-	p.wait(reasonSpreading, false, "the new HTTP certificate has another CA, which clients have %s to take from Secret %s", clientGrace, secret)
+	p.wait(reasonSpreading, false, "the new HTTP certificate has another CA, which clients have %s to take from Secret %s",
+		clientGrace, secret)
 	return current, next
 }
 
 func (p *preparer) ownHTTP(current *pair, a authority) served {
 	// The last two are for kubectl port-forward.
 	all := p.httpNames("*."+names.NodesService(p.Cluster.Name)+"."+p.Cluster.Namespace+".svc", "localhost", "127.0.0.1")
-	kept := p.ensurePair(current, request{subject: "shardwarden-http", names: all, uses: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}}, a)
+	kept := p.ensurePair(current, request{
+		subject: "shardwarden-http", names: all, uses: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
+	}, a)
 	if kept.issuedBy(a.previous) {
 		return served{kept, a.previous.chain}
 	}
@@ -95,7 +98,10 @@ func (p *preparer) usersHTTP(name v1.SecretName, current served, a authority) se
 
 // readServed checks a certificate from outside before any node is given it.
 func readServed(secret *corev1.Secret, now time.Time) (served, error) {
-	read := served{readPair(secret.Data[corev1.TLSCertKey], secret.Data[corev1.TLSPrivateKeyKey]), readCertificates(secret.Data[engine.CAFile])}
+	read := served{
+		readPair(secret.Data[corev1.TLSCertKey], secret.Data[corev1.TLSPrivateKeyKey]),
+		readCertificates(secret.Data[engine.CAFile]),
+	}
 	if read.pair != nil && len(read.cas) == 0 {
 		read.cas = read.chain[len(read.chain)-1:]
 	}
@@ -110,7 +116,8 @@ func readServed(secret *corev1.Secret, now time.Time) (served, error) {
 	case read.leaf().PublicKeyAlgorithm != x509.RSA && read.leaf().PublicKeyAlgorithm != x509.ECDSA:
 		problem = "holds a kind of key that the engine cannot read; use RSA or ECDSA"
 	case !read.trustedBy(read.cas, now):
-		problem = "holds a certificate that is not valid for a server under ca.crt; check its start, its uses, and that tls.crt has the whole chain"
+		problem = "holds a certificate that is not valid for a server under ca.crt; check its start, its uses, and that " +
+			"tls.crt has the whole chain"
 	default:
 		return read, nil
 	}

@@ -29,7 +29,9 @@ func (a *Access) Inspect(ctx context.Context, transportAddress, httpAddress stri
 }
 
 // handshake only looks, and sends nothing but a certificate, so it need not trust what it is shown.
-func (a *Access) handshake(ctx context.Context, address string, newest uint16) (shown *x509.Certificate, trusted [][]byte, err error) {
+func (a *Access) handshake(
+	ctx context.Context, address string, newest uint16,
+) (shown *x509.Certificate, trusted [][]byte, err error) {
 	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
 	defer cancel()
 	dialer := &tls.Dialer{NetDialer: &net.Dialer{}, Config: &tls.Config{

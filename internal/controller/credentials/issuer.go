@@ -74,7 +74,9 @@ func (p *preparer) certificate(object *unstructured.Unstructured, issuer *v1.Iss
 	set(object.GetName(), "spec", "secretName")
 	// The label brings the Secret into the controller's cache.
 	set(p.Cluster.Name, "spec", "secretTemplate", "labels", v1.ClusterLabel)
-	set(map[string]any{"name": issuer.Name, "kind": cmp.Or(issuer.Kind, "Issuer"), "group": cmp.Or(issuer.Group, CertificateKind.Group)}, "spec", "issuerRef")
+	set(map[string]any{
+		"name": issuer.Name, "kind": cmp.Or(issuer.Kind, "Issuer"), "group": cmp.Or(issuer.Group, CertificateKind.Group),
+	}, "spec", "issuerRef")
 	// Java refuses a certificate with an empty subject, unless its names are marked as critical.
 	set([]any{p.Cluster.Name}, "spec", "subject", "organizationalUnits")
 	// Vault's default role asks for one. This is the only one of the names that always fits.
@@ -99,14 +101,16 @@ func (p *preparer) issuedHTTP(current served) served {
 			"delete it, or name it in secretName", field, name)
 		return served{}
 	case p.Certificate != nil && !p.ours(p.Certificate):
-		p.wait(reasonIssuing, overdue(p.Cluster, p.Now), "%s: the Certificate %s is not this cluster's; delete it, or name its Secret in secretName", field, name)
+		p.wait(reasonIssuing, overdue(p.Cluster, p.Now),
+			"%s: the Certificate %s is not this cluster's; delete it, or name its Secret in secretName", field, name)
 		return served{}
 	}
 	ready, message := p.certificateState()
 	secret := p.Secret(name)
 	if secret == nil || !ready {
 		old := p.Certificate != nil && p.Now.Sub(p.Certificate.GetCreationTimestamp().Time) > 5*patience
-		p.wait(reasonIssuing, old && !current.validAt(p.Now), "cert-manager has yet to issue the Certificate %s%s", name, message)
+		p.wait(reasonIssuing, old && !current.validAt(p.Now), "cert-manager has yet to issue the Certificate %s%s", name,
+			message)
 		return served{}
 	}
 	issued, err := readServed(secret, p.Now)

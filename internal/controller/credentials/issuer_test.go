@@ -16,10 +16,14 @@ func TestTheCertificateNamesTheIssuerAndEveryName(t *testing.T) {
 	for issuer, expected := range map[v1.IssuerRef]map[string]any{
 		{Name: "team"}:                           {"name": "team", "kind": "Issuer", "group": "cert-manager.io"},
 		{Name: "company", Kind: "ClusterIssuer"}: {"name": "company", "kind": "ClusterIssuer", "group": "cert-manager.io"},
-		{Name: "vault", Kind: "ExternalIssuer", Group: "example.com"}: {"name": "vault", "kind": "ExternalIssuer", "group": "example.com"},
+		{Name: "vault", Kind: "ExternalIssuer", Group: "example.com"}: {
+			"name": "vault", "kind": "ExternalIssuer", "group": "example.com",
+		},
 	} {
 		w := newWorld(t, v1.OpenSearch, "2.19.1")
-		w.cluster.Spec.Security.HTTPCertificate = v1.HTTPCertificate{IssuerRef: &issuer, ExtraNames: []string{"search.example.com", "192.0.2.7"}}
+		w.cluster.Spec.Security.HTTPCertificate = v1.HTTPCertificate{
+			IssuerRef: &issuer, ExtraNames: []string{"search.example.com", "192.0.2.7"},
+		}
 		input := w.input()
 		input.CertManager = true
 

@@ -48,7 +48,8 @@ func readKeystore(sources []v1.SecureSettings, named map[string]*corev1.Secret) 
 			case !found:
 				return keystore{}, fmt.Errorf("the Secret %s has no key %s; add it, or correct entries", secret.Name, entry.Key)
 			case !engine.KeystoreSetting(setting):
-				return keystore{}, fmt.Errorf("the key %s of Secret %s is no setting's name; list the keys to take in entries, each with its setting", entry.Key, secret.Name)
+				return keystore{}, fmt.Errorf("the key %s of Secret %s is no setting's name; list the keys to take in entries, "+
+					"each with its setting", entry.Key, secret.Name)
 			}
 			entries[setting] = value
 		}
@@ -57,7 +58,9 @@ func readKeystore(sources []v1.SecureSettings, named map[string]*corev1.Secret) 
 }
 
 // Objection says why a spec cannot be taken up yet: its pods would start without their secure settings.
-func Objection(cluster *v1.SearchCluster, lastGood *v1.SearchClusterSpec, named map[string]*corev1.Secret, now time.Time) *step.Wait {
+func Objection(
+	cluster *v1.SearchCluster, lastGood *v1.SearchClusterSpec, named map[string]*corev1.Secret, now time.Time,
+) *step.Wait {
 	for i := range cluster.Spec.NodeSets {
 		set := &cluster.Spec.NodeSets[i]
 		sources := cluster.Spec.SecureSettingsOf(set)
@@ -67,7 +70,9 @@ func Objection(cluster *v1.SearchCluster, lastGood *v1.SearchClusterSpec, named 
 			continue
 		}
 		if _, err := readKeystore(sources, named); err != nil {
-			return &step.Wait{Reason: reasonSecretUnusable, Message: "secureSettings: " + err.Error(), Stalled: overdue(cluster, now)}
+			return &step.Wait{
+				Reason: reasonSecretUnusable, Message: "secureSettings: " + err.Error(), Stalled: overdue(cluster, now),
+			}
 		}
 	}
 	return nil
@@ -115,7 +120,9 @@ func (p *preparer) ensureKeystores() {
 		case slices.Contains(used, id):
 			p.adopt(&p.Secrets[i])
 		default:
-			p.result.Steps = append(p.result.Steps, step.Step{Actions: []step.Action{step.Delete{Object: &p.Secrets[i]}}, Confirmed: true})
+			p.result.Steps = append(p.result.Steps, step.Step{
+				Actions: []step.Action{step.Delete{Object: &p.Secrets[i]}}, Confirmed: true,
+			})
 		}
 	}
 }

@@ -19,7 +19,9 @@ func TestAKeystoreChangesOnlyWithItsEntries(t *testing.T) {
 	w.put("shared", "a.key", "1", "b.key", "2")
 	w.put("cold", "token", "3", "unused", "4")
 	w.cluster.Spec.SecureSettings = []v1.SecureSettings{{SecretName: "shared"}}
-	w.cluster.Spec.NodeSets[1].SecureSettings = []v1.SecureSettings{{SecretName: "cold", Entries: []v1.SecureSetting{{Key: "token", Setting: "b.key"}}}}
+	w.cluster.Spec.NodeSets[1].SecureSettings = []v1.SecureSettings{
+		{SecretName: "cold", Entries: []v1.SecureSetting{{Key: "token", Setting: "b.key"}}},
+	}
 
 	first := w.settle().Keystores
 	assert.Equal(t, map[string][]byte{"a.key": []byte("1"), "b.key": []byte("3")}, w.data("logs-keystore-"+first["cold"]))
@@ -29,7 +31,9 @@ func TestAKeystoreChangesOnlyWithItsEntries(t *testing.T) {
 	w.put("cold", "token", "3", "unused", "changed")
 	assert.Equal(t, first, w.settle().Keystores)
 
-	w.objects.ConfigMaps = []corev1.ConfigMap{{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{names.KeystoreAnnotation: first["cold"]}}}}
+	w.objects.ConfigMaps = []corev1.ConfigMap{
+		{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{names.KeystoreAnnotation: first["cold"]}}},
+	}
 	w.put("cold", "token", "changed")
 	second := w.settle().Keystores
 	assert.Equal(t, first["hot"], second["hot"])
@@ -45,8 +49,10 @@ func TestASpecWaitsForItsSecureSettings(t *testing.T) {
 	w := newWorld(t, v1.OpenSearch, "2.19.1")
 	w.put("s3", "ACCESS_KEY", "hunter2")
 	for says, source := range map[string]v1.SecureSettings{
-		"the Secret other does not exist":                      {SecretName: "other"},
-		"the Secret s3 has no key key":                         {SecretName: "s3", Entries: []v1.SecureSetting{{Key: "key", Setting: "a.b"}}},
+		"the Secret other does not exist": {SecretName: "other"},
+		"the Secret s3 has no key key": {
+			SecretName: "s3", Entries: []v1.SecureSetting{{Key: "key", Setting: "a.b"}},
+		},
 		"the key ACCESS_KEY of Secret s3 is no setting's name": {SecretName: "s3"},
 	} {
 		w.cluster.Spec.SecureSettings = []v1.SecureSettings{source}

@@ -95,7 +95,8 @@ func (p *preparer) findStaleNodes(transport, http *pair, bundle certificates) {
 	for _, pod := range p.runningPods() {
 		seen, reloads := p.Seen[pod.Name], p.Release.At(podtemplate.VersionOf(pod)).Security().Reloads
 		// A node whose ports cannot be reached still must not run into the end of its certificate.
-		unseen := seen.Transport == nil && !reloads && podstate.Ready(pod) && seen.Problem != "" && p.Now.Sub(pod.CreationTimestamp.Time) > age+clockSlack
+		unseen := seen.Transport == nil && !reloads && podstate.Ready(pod) && seen.Problem != "" &&
+			p.Now.Sub(pod.CreationTimestamp.Time) > age+clockSlack
 		if !seen.differs(transport, http, bundle) && !unseen {
 			continue
 		}

@@ -94,7 +94,8 @@ func (p *pair) due(now time.Time) bool { return p.leaf().NotAfter.Sub(now) < p.l
 
 // issuedBy compares names and key IDs. It is for certificates from our own Secrets, and proves nothing about others.
 func (p *pair) issuedBy(ca *pair) bool {
-	return p != nil && ca != nil && bytes.Equal(p.leaf().RawIssuer, ca.leaf().RawSubject) && bytes.Equal(p.leaf().AuthorityKeyId, ca.leaf().SubjectKeyId)
+	return p != nil && ca != nil && bytes.Equal(p.leaf().RawIssuer, ca.leaf().RawSubject) &&
+		bytes.Equal(p.leaf().AuthorityKeyId, ca.leaf().SubjectKeyId)
 }
 
 // trustedBy reports whether a client with these CAs accepts the pair from a server.
@@ -129,7 +130,8 @@ func namesOf(certificate *x509.Certificate) []string {
 
 func (r request) template() *x509.Certificate {
 	template := &x509.Certificate{
-		Subject: pkix.Name{CommonName: r.subject}, KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: r.uses, BasicConstraintsValid: true,
+		Subject: pkix.Name{CommonName: r.subject}, KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: r.uses,
+		BasicConstraintsValid: true,
 	}
 	for _, name := range r.names {
 		if address := net.ParseIP(name); address != nil {
@@ -145,7 +147,8 @@ func (r request) template() *x509.Certificate {
 func newCA(cluster string, now time.Time, lifetime time.Duration) *pair {
 	return sign(&x509.Certificate{
 		Subject: pkix.Name{CommonName: "Shardwarden CA " + rand.Text(), OrganizationalUnit: []string{cluster}},
-		IsCA:    true, MaxPathLenZero: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign | x509.KeyUsageCRLSign,
+		IsCA:    true, MaxPathLenZero: true, BasicConstraintsValid: true,
+		KeyUsage: x509.KeyUsageCertSign | x509.KeyUsageCRLSign,
 	}, nil, now, lifetime)
 }
 

@@ -35,20 +35,23 @@ func (p *preparer) writeRealm(now ledger) {
 		roles = fmt.Appendf(roles, "%q: %s\n", role.Name, definition)
 	}
 	p.reportAccountFailure()
-	p.node[engine.UsersFile], p.node[engine.UserRolesFile], p.node[engine.RolesFile] = users, userRoles, append([]byte("# Written by Shardwarden.\n"), roles...)
+	p.node[engine.UsersFile], p.node[engine.UserRolesFile] = users, userRoles
+	p.node[engine.RolesFile] = append([]byte("# Written by Shardwarden.\n"), roles...)
 }
 
 // changeIndex brings our accounts in the security index up to date. It deletes none that it did not make.
 func (p *preparer) changeIndex(now ledger) {
 	if p.Accounts == nil {
-		p.wait(reasonAccountsPending, false, "the security index cannot be read yet; it needs a data node, and an active copy of its shard")
+		p.wait(reasonAccountsPending, false,
+			"the security index cannot be read yet; it needs a data node, and an active copy of its shard")
 		return
 	}
 	// Roles come first, since a user cannot be given one that does not exist.
 	desired := now.roleAccounts(p.Spec)
 	for _, secret := range now.secretsByUser() {
 		user := now.Users[secret]
-		desired = append(desired, account(engine.UserAccount, user.Name, secret, engine.UserDefinition(user.Hash, user.Roles)))
+		desired = append(desired,
+			account(engine.UserAccount, user.Name, secret, engine.UserDefinition(user.Hash, user.Roles)))
 	}
 	surplus := maps.Clone(p.Accounts)
 	for _, change := range desired {

@@ -77,12 +77,14 @@ func readRoles(secret *corev1.Secret) (roleSet, error) {
 	}
 	// A parser's own error could quote the Secret.
 	if !found || err != nil {
-		return nil, fmt.Errorf("the Secret %s needs the key %s, with a YAML map from each role's name to its definition, without aliases or repeated keys", secret.Name, engine.RolesFile)
+		return nil, fmt.Errorf("the Secret %s needs the key %s, with a YAML map from each role's name to its definition, "+
+			"without aliases or repeated keys", secret.Name, engine.RolesFile)
 	}
 	delete(roles, "_meta") // the header of OpenSearch's own file
 	for name, definition := range roles {
 		if !accountName.MatchString(name) {
-			return nil, fmt.Errorf("the Secret %s has a role whose name is not letters, digits and '-_.@'; rename it", secret.Name)
+			return nil, fmt.Errorf("the Secret %s has a role whose name is not letters, digits and '-_.@'; rename it",
+				secret.Name)
 		}
 		if definition == nil {
 			roles[name] = map[string]json.RawMessage{}

@@ -24,8 +24,11 @@ const (
 )
 
 func (w *world) putCertificate(ca *pair, lifetime time.Duration, hosts ...string) {
-	issued := sign(request{subject: "theirs", names: hosts, uses: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}}.template(), ca, w.now, lifetime)
-	w.put("theirs", "tls.crt", string(issued.chain.text()), "tls.key", string(issued.keyText), "ca.crt", string(ca.chain.text()))
+	issued := sign(request{
+		subject: "theirs", names: hosts, uses: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
+	}.template(), ca, w.now, lifetime)
+	w.put("theirs", "tls.crt", string(issued.chain.text()), "tls.key", string(issued.keyText), "ca.crt",
+		string(ca.chain.text()))
 }
 
 // validUntil spares checking the same signatures at every tick.
@@ -36,9 +39,13 @@ func (w *world) verifies(certificate, cas []byte, use x509.ExtKeyUsage) error {
 	if w.now.Before(validUntil[key]) {
 		return nil
 	}
-	chains, err := readCertificates(certificate)[0].Verify(x509.VerifyOptions{Roots: readCertificates(cas).pool(), CurrentTime: w.now, KeyUsages: []x509.ExtKeyUsage{use}})
+	chains, err := readCertificates(certificate)[0].Verify(x509.VerifyOptions{
+		Roots: readCertificates(cas).pool(), CurrentTime: w.now, KeyUsages: []x509.ExtKeyUsage{use},
+	})
 	if err == nil {
-		validUntil[key] = slices.MinFunc(chains[0], func(a, b *x509.Certificate) int { return a.NotAfter.Compare(b.NotAfter) }).NotAfter
+		validUntil[key] = slices.MinFunc(chains[0], func(a, b *x509.Certificate) int {
+			return a.NotAfter.Compare(b.NotAfter)
+		}).NotAfter
 	}
 	return err
 }
@@ -48,12 +55,16 @@ func (w *world) checkConnections(clientCAs []byte, controller bool, story []stri
 	authority := w.data("logs-authority")
 	for _, n := range w.nodes {
 		for _, peer := range w.nodes {
-			require.NoError(w.t, w.verifies(peer.files["transport.crt"], n.files["ca.crt"], x509.ExtKeyUsageClientAuth), "%s to %s: %v", peer.name, n.name, story)
+			require.NoError(w.t, w.verifies(peer.files["transport.crt"], n.files["ca.crt"], x509.ExtKeyUsageClientAuth),
+				"%s to %s: %v", peer.name, n.name, story)
 		}
-		require.NoError(w.t, w.verifies(n.files["http.crt"], clientCAs, x509.ExtKeyUsageServerAuth), "a client to %s: %v", n.name, story)
+		require.NoError(w.t, w.verifies(n.files["http.crt"], clientCAs, x509.ExtKeyUsageServerAuth), "a client to %s: %v",
+			n.name, story)
 		if controller {
-			require.NoError(w.t, w.verifies(n.files["http.crt"], authority[trustKey], x509.ExtKeyUsageServerAuth), "the controller to %s: %v", n.name, story)
-			require.NoError(w.t, w.verifies(authority["controller.crt"], n.files["ca.crt"], x509.ExtKeyUsageClientAuth), "%s and the controller: %v", n.name, story)
+			require.NoError(w.t, w.verifies(n.files["http.crt"], authority[trustKey], x509.ExtKeyUsageServerAuth),
+				"the controller to %s: %v", n.name, story)
+			require.NoError(w.t, w.verifies(authority["controller.crt"], n.files["ca.crt"], x509.ExtKeyUsageClientAuth),
+				"%s and the controller: %v", n.name, story)
 			require.True(w.t, slices.ContainsFunc(strings.Fields(string(authority[serverNamesKey])), func(name string) bool {
 				return readCertificates(n.files["http.crt"])[0].VerifyHostname(name) == nil
 			}), "the name of %s: %v", n.name, story)
@@ -169,7 +180,8 @@ func TestCertificatesAreRenewedWithAThirdLeft(t *testing.T) {
 	assert.Equal(t, first["ca.crt"], w.data("logs-security")["ca.crt"])
 	assert.Empty(t, result.Stale)
 	assert.Contains(t, result.Wait.Message, "pod logs-hot-0 has yet to take up")
-	assert.Equal(t, readCertificates(first["transport.crt"])[0].NotAfter, result.Certificates[1].NotAfter.Time, "the status shows what nodes use")
+	assert.Equal(t, readCertificates(first["transport.crt"])[0].NotAfter, result.Certificates[1].NotAfter.Time,
+		"the status shows what nodes use")
 
 	t.Log("a node that fails to reload is restarted")
 	w.nodes[0].files = w.data("logs-security")
@@ -191,7 +203,8 @@ func TestANodeThatCannotBeSeenHoldsAChangeOfCA(t *testing.T) {
 	w.reloadAll()
 	w.now = w.now.Add(time.Hour)
 
-	assert.Equal(t, "the CA is being replaced, and pod logs-hot-2 (no handshake) has yet to be seen to trust the new one", w.settle().Wait.Message)
+	assert.Equal(t, "the CA is being replaced, and pod logs-hot-2 (no handshake) has yet to be seen to trust the new one",
+		w.settle().Wait.Message)
 	assert.True(t, w.settle().Wait.Stalled)
 	assert.Equal(t, first, w.data("logs-security")["transport.crt"])
 

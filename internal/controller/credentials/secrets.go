@@ -77,7 +77,8 @@ func (p *preparer) ensure(name string, kept retention, data map[string][]byte) [
 	switch {
 	case live == nil:
 		return []step.Action{step.Create{Object: desired}}
-	case changed || !maps.Equal(live.Labels, desired.Labels) || !maps.Equal(live.Annotations, desired.Annotations) || len(live.OwnerReferences) != len(desired.OwnerReferences):
+	case changed || !maps.Equal(live.Labels, desired.Labels) || !maps.Equal(live.Annotations, desired.Annotations) ||
+		len(live.OwnerReferences) != len(desired.OwnerReferences):
 		return []step.Action{step.Patch{From: live, To: desired}}
 	}
 	return nil
@@ -87,12 +88,16 @@ func (p *preparer) ensure(name string, kept retention, data map[string][]byte) [
 func (p *preparer) own(object metav1.Object) {
 	if !p.owns(object) {
 		object.SetOwnerReferences(append(object.GetOwnerReferences(),
-			metav1.OwnerReference{APIVersion: v1.GroupVersion.String(), Kind: v1.Kind, Name: p.Cluster.Name, UID: p.Cluster.UID}))
+			metav1.OwnerReference{
+				APIVersion: v1.GroupVersion.String(), Kind: v1.Kind, Name: p.Cluster.Name, UID: p.Cluster.UID,
+			}))
 	}
 }
 
 func (p *preparer) owns(object metav1.Object) bool {
-	return slices.ContainsFunc(object.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return owner.UID == p.Cluster.UID })
+	return slices.ContainsFunc(object.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
+		return owner.UID == p.Cluster.UID
+	})
 }
 
 // ours also holds for what a backup tool has restored: that has the label, and no owner or our predecessor.

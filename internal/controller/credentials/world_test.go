@@ -44,10 +44,16 @@ type node struct {
 func newWorld(t *testing.T, product v1.Engine, version string) *world {
 	now := time.Now().Truncate(time.Second)
 	return &world{
-		t: t, now: now, own: map[string]*corev1.Secret{}, named: map[string]*corev1.Secret{}, accounts: map[engine.AccountID]string{},
+		t: t, now: now, own: map[string]*corev1.Secret{}, named: map[string]*corev1.Secret{},
+		accounts: map[engine.AccountID]string{},
 		cluster: &v1.SearchCluster{
-			ObjectMeta: metav1.ObjectMeta{Namespace: "team", Name: "logs", UID: "uid", CreationTimestamp: metav1.NewTime(now), Annotations: map[string]string{}},
-			Spec:       v1.SearchClusterSpec{Engine: product, Version: version, NodeSets: []v1.NodeSet{{Name: "hot"}, {Name: "cold"}}},
+			ObjectMeta: metav1.ObjectMeta{
+				Namespace: "team", Name: "logs", UID: "uid", CreationTimestamp: metav1.NewTime(now),
+				Annotations: map[string]string{},
+			},
+			Spec: v1.SearchClusterSpec{
+				Engine: product, Version: version, NodeSets: []v1.NodeSet{{Name: "hot"}, {Name: "cold"}},
+			},
 		},
 	}
 }
@@ -73,7 +79,10 @@ func (w *world) data(name string) map[string][]byte {
 // put stores a Secret of the user's.
 func (w *world) put(name string, keysAndValues ...string) {
 	w.versions++
-	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: name, UID: types.UID(name), ResourceVersion: strconv.Itoa(w.versions)}, Data: map[string][]byte{}}
+	secret := &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Name: name, UID: types.UID(name), ResourceVersion: strconv.Itoa(w.versions)},
+		Data:       map[string][]byte{},
+	}
 	for pair := range slices.Chunk(keysAndValues, 2) {
 		secret.Data[pair[0]] = []byte(pair[1])
 	}
@@ -95,13 +104,18 @@ func (w *world) input() Input {
 			},
 			Spec: corev1.PodSpec{Volumes: []corev1.Volume{{Name: "shardwarden-security"}}},
 			Status: corev1.PodStatus{
-				Conditions:        []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}},
-				ContainerStatuses: []corev1.ContainerStatus{{Name: "engine", Ready: true, State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}}},
+				Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}},
+				ContainerStatuses: []corev1.ContainerStatus{
+					{Name: "engine", Ready: true, State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}},
+				},
 			},
 		})
 		seen[n.name] = n.shows()
 	}
-	return Input{Now: w.now, Cluster: w.cluster, Spec: &w.cluster.Spec, Release: release, Objects: &objects, Named: w.named, Seen: seen, Accounts: maps.Clone(w.accounts)}
+	return Input{
+		Now: w.now, Cluster: w.cluster, Spec: &w.cluster.Spec, Release: release, Objects: &objects, Named: w.named,
+		Seen: seen, Accounts: maps.Clone(w.accounts),
+	}
 }
 
 func (n *node) shows() Seen {

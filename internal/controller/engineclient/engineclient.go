@@ -110,7 +110,8 @@ func Contactable(pod *corev1.Pod) bool {
 	return isNode && pod.DeletionTimestamp == nil && pod.Status.PodIP != "" && podstate.Running(pod)
 }
 
-// Contacts lists the pods to ask: the one that last answered, then ready ones, masters first, and then the other masters.
+// Contacts lists the pods to ask: the one that last answered, then ready ones, masters first, and
+// then the other masters.
 func (a *Access) Contacts(pods []corev1.Pod) []*corev1.Pod {
 	var running []*corev1.Pod
 	for i := range pods {

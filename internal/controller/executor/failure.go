@@ -55,7 +55,8 @@ func WaitFor(failure error) *step.Wait {
 // WithoutAddresses drops the ephemeral port from a network error, which would change the status on every pass.
 func WithoutAddresses(err error) string {
 	if network, ok := errors.AsType[*net.OpError](err); ok {
-		return fmt.Sprintf("%v (a network policy or a mesh must let the controller reach port %d)", network.Err, names.HTTPPort)
+		return fmt.Sprintf("%v (a network policy or a mesh must let the controller reach port %d)", network.Err,
+			names.HTTPPort)
 	}
 	return err.Error()
 }

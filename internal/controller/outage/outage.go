@@ -46,7 +46,9 @@ func Watch(ctx context.Context, api client.Reader, lease client.ObjectKey) *Watc
 		}
 		return stored.Spec
 	}
-	if first := read(ctx); ptr.Deref(first.HolderIdentity, "") != "" && first.RenewTime != nil && time.Since(first.RenewTime.Time) > renewDeadline {
+	first := read(ctx)
+	held := ptr.Deref(first.HolderIdentity, "") != "" && first.RenewTime != nil
+	if held && time.Since(first.RenewTime.Time) > renewDeadline {
 		w.lastSeen.Store(new(time.Now()))
 	}
 	go wait.UntilWithContext(ctx, func(ctx context.Context) { read(ctx) }, interval)

@@ -27,7 +27,9 @@ func (s *server) Get(_ context.Context, _ client.ObjectKey, lease client.Object,
 	if s.down.Load() {
 		return syscall.ECONNREFUSED
 	}
-	lease.(*coordinationv1.Lease).Spec = coordinationv1.LeaseSpec{HolderIdentity: &s.holder, RenewTime: &metav1.MicroTime{Time: time.Now().Add(-s.age)}}
+	lease.(*coordinationv1.Lease).Spec = coordinationv1.LeaseSpec{
+		HolderIdentity: &s.holder, RenewTime: &metav1.MicroTime{Time: time.Now().Add(-s.age)},
+	}
 	return s.failure
 }
 
@@ -36,7 +38,9 @@ func TestWhatCountsAsAnOutage(t *testing.T) {
 		api    *server
 		recent bool
 	}{
-		"a first start":      {&server{failure: apierrors.NewNotFound(coordinationv1.Resource("leases"), "controller")}, false},
+		"a first start": {
+			&server{failure: apierrors.NewNotFound(coordinationv1.Resource("leases"), "controller")}, false,
+		},
 		"a released lease":   {&server{age: time.Hour}, false},
 		"a living leader":    {&server{holder: "other", age: time.Second}, false},
 		"an abandoned lease": {&server{holder: "other", age: time.Minute}, true},

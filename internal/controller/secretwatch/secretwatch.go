@@ -56,7 +56,9 @@ func New(ctx context.Context, api cache.Getter, changed func(cluster types.Names
 // Get returns those of the Secrets that exist, which the caller must not change. It ends the
 // cluster's interest in all others. The first names are watched, and any beyond maxWatches are polled.
 // Calls for one cluster must not overlap.
-func (w *Watcher) Get(ctx context.Context, cluster types.NamespacedName, names []string) (map[string]*corev1.Secret, error) {
+func (w *Watcher) Get(
+	ctx context.Context, cluster types.NamespacedName, names []string,
+) (map[string]*corev1.Secret, error) {
 	names = distinct(names)
 	watched := min(len(names), maxWatches)
 	watches := w.follow(cluster, names[:watched])
@@ -92,7 +94,12 @@ func (w *Watcher) follow(cluster types.NamespacedName, names []string) map[strin
 	defer w.mutex.Unlock()
 	for _, name := range w.asked[cluster] {
 		key := types.NamespacedName{Namespace: cluster.Namespace, Name: name}
-		if watch := w.watches[key]; watch != nil && !slices.Contains(names, name) && watch.clusters.Delete(cluster).Len() == 0 {
+		watch := w.watches[key]
+		if watch == nil || slices.Contains(names, name) {
+			continue
+		}
+		watch.clusters.Delete(cluster)
+		if watch.clusters.Len() == 0 {
 			watch.stop()
 			delete(w.watches, key)
 		}
@@ -123,9 +130,12 @@ func (w *Watcher) start(secret types.NamespacedName) *watch {
 		}
 	}
 	started.store, started.informer = cache.NewInformerWithOptions(cache.InformerOptions{
-		ListerWatcher: cache.NewListWatchFromClient(w.api, "secrets", secret.Namespace, fields.OneTermEqualSelector(metav1.ObjectNameField, secret.Name)),
-		ObjectType:    &corev1.Secret{},
-		Handler:       cache.ResourceEventHandlerFuncs{AddFunc: notify, UpdateFunc: func(_, now any) { notify(now) }, DeleteFunc: notify},
+		ListerWatcher: cache.NewListWatchFromClient(w.api, "secrets", secret.Namespace,
+			fields.OneTermEqualSelector(metav1.ObjectNameField, secret.Name)),
+		ObjectType: &corev1.Secret{},
+		Handler: cache.ResourceEventHandlerFuncs{
+			AddFunc: notify, UpdateFunc: func(_, now any) { notify(now) }, DeleteFunc: notify,
+		},
 	})
 	go started.informer.RunWithContext(ctx)
 	return started

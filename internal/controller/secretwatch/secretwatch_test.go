@@ -22,7 +22,8 @@ import (
 type apiServer struct{ watches, reads atomic.Int32 }
 
 func (s *apiServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	const secret = `{"kind": "Secret", "apiVersion": "v1", "metadata": {"name": %q, "resourceVersion": "1", "annotations": {%s}}}`
+	const secret = `{"kind": "Secret", "apiVersion": "v1", ` +
+		`"metadata": {"name": %q, "resourceVersion": "1", "annotations": {%s}}}`
 	w.Header().Set("Content-Type", "application/json")
 	selected, isWatch := strings.CutPrefix(r.URL.Query().Get("fieldSelector"), "metadata.name=")
 	switch name := path.Base(r.URL.Path); {
@@ -48,7 +49,9 @@ func TestOneClusterGetsABoundedNumberOfWatchesAndAllItsSecrets(t *testing.T) {
 	defer stop()
 	core, err := corev1client.NewForConfig(&rest.Config{Host: server.URL, QPS: -1})
 	require.NoError(t, err)
-	watcher, cluster := New(ctx, core.RESTClient(), func(types.NamespacedName) {}), types.NamespacedName{Namespace: "team", Name: "logs"}
+	watcher, cluster := New(ctx, core.RESTClient(), func(types.NamespacedName) {}), types.NamespacedName{
+		Namespace: "team", Name: "logs",
+	}
 	var names []string
 	for i := range 400 {
 		names = append(names, fmt.Sprint("secret-", i))
@@ -70,7 +73,9 @@ func TestOneClusterGetsABoundedNumberOfWatchesAndAllItsSecrets(t *testing.T) {
 		return api.reads.Swap(0)
 	}
 	later := now.Add(time.Hour)
-	assert.Equal(t, []int32{0, 50, 50, 44, 0}, []int32{polled(now.Add(-time.Hour)), polled(later), polled(later), polled(later), polled(later)})
+	assert.Equal(t, []int32{0, 50, 50, 44, 0}, []int32{
+		polled(now.Add(-time.Hour)), polled(later), polled(later), polled(later), polled(later),
+	})
 
 	_, err = watcher.Get(ctx, cluster, nil)
 	require.NoError(t, err)

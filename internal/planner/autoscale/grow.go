@@ -46,7 +46,8 @@ func (s *scaler) grow(use diskUse) {
 		s.enter(v1.AutoscalingFilling, "a disk is above %s, but the storage classes cannot be read", full)
 	case growsVolumes:
 		s.next.Size = size
-		s.announce(v1.AutoscalingGrowing, "the volumes of node set %s grow to %s, since a disk is above %s", name, &size, full)
+		s.announce(v1.AutoscalingGrowing, "the volumes of node set %s grow to %s, since a disk is above %s", name, &size,
+			full)
 	default:
 		s.next.Count = count
 		s.announce(v1.AutoscalingGrowing,

@@ -139,7 +139,8 @@ func (w *writer) ensureUpgradeSnapshot() {
 			w.attempt(step.BackupWrite{BackupCall: snapshotCall(step.TakeSnapshot, ref)},
 				"TakingSnapshot", "Taking snapshot %s before the upgrade", ref)
 		}
-	case snapshot.State == engine.SnapshotSucceeded && (w.UpgradeSnapshot == nil || w.UpgradeSnapshot.Snapshot != ref.Name):
+	case snapshot.State == engine.SnapshotSucceeded &&
+		(w.UpgradeSnapshot == nil || w.UpgradeSnapshot.Snapshot != ref.Name):
 		w.UpgradeSnapshot = &v1.TakenSnapshot{
 			Repository: ref.Repository, Snapshot: ref.Name, Version: highestVersion(w.c).String(),
 			UpgradeTo: w.c.Release().Version().String(), Time: metav1.NewTime(snapshot.Ended).Rfc3339Copy(),

@@ -66,7 +66,8 @@ func (s *Search) Try(node *corev1.Node) bool {
 	lasting := func(taint *corev1.Taint) bool {
 		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !strings.HasPrefix(taint.Key, "node.kubernetes.io/")
 	}
-	_, repelled := schedulinghelper.FindMatchingUntoleratedTaint(logr.Discard(), node.Spec.Taints, s.pod.Spec.Tolerations, lasting, true)
+	_, repelled := schedulinghelper.FindMatchingUntoleratedTaint(logr.Discard(), node.Spec.Taints, s.pod.Spec.Tolerations,
+		lasting, true)
 	// An affinity that cannot be read matches nothing in the scheduler either.
 	if selected, _ := s.affinity.Match(node); selected && !repelled {
 		s.lacking = shortOf(node.Status.Allocatable, s.requests)

@@ -34,10 +34,14 @@ func TestWhatKeepsAPodOffEveryNode(t *testing.T) {
 		nodes    []*corev1.Node
 		obstacle string
 	}{
-		"the second fits":         {podWith("32Gi", nil), []*corev1.Node{nodeWith("8Gi", ""), nodeWith("64Gi", "")}, ""},
-		"all are too small":       {podWith("32Gi", nil), []*corev1.Node{nodeWith("8Gi", "")}, tooLarge},
-		"the large is kept":       {podWith("32Gi", nil), []*corev1.Node{nodeWith("8Gi", ""), nodeWith("64Gi", "gpu")}, tooLarge},
-		"a cordon passes":         {podWith("32Gi", nil), []*corev1.Node{nodeWith("64Gi", corev1.TaintNodeUnschedulable)}, ""},
+		"the second fits":   {podWith("32Gi", nil), []*corev1.Node{nodeWith("8Gi", ""), nodeWith("64Gi", "")}, ""},
+		"all are too small": {podWith("32Gi", nil), []*corev1.Node{nodeWith("8Gi", "")}, tooLarge},
+		"the large is kept": {
+			podWith("32Gi", nil), []*corev1.Node{nodeWith("8Gi", ""), nodeWith("64Gi", "gpu")}, tooLarge,
+		},
+		"a cordon passes": {
+			podWith("32Gi", nil), []*corev1.Node{nodeWith("64Gi", corev1.TaintNodeUnschedulable)}, "",
+		},
 		"nothing to compare with": {podWith("32Gi", nil), nil, ""},
 		"a misspelt selector": {
 			podWith("1Gi", map[string]string{"pool": "serach"}), []*corev1.Node{nodeWith("8Gi", "")},

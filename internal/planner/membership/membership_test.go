@@ -12,9 +12,10 @@ import (
 )
 
 func TestAnAbsenceCountsOnlyUnderOneMaster(t *testing.T) {
-	pods := []corev1.Pod{{ObjectMeta: metav1.ObjectMeta{UID: "pod"}, Status: corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{
-		{Name: "engine", State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}},
-	}}}}
+	pods := []corev1.Pod{{ObjectMeta: metav1.ObjectMeta{UID: "pod"},
+		Status: corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{
+			{Name: "engine", State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}},
+		}}}}
 	with := &engine.State{MasterID: "a", Nodes: []engine.Node{{PodUID: "pod"}}}
 	without, afterElection := &engine.State{MasterID: "a"}, &engine.State{MasterID: "b"}
 	minute := func(n int) time.Time { return time.Date(2030, 1, 1, 0, n, 0, 0, time.UTC) }

@@ -92,7 +92,8 @@ func (m *Model) whyUnreachable() *step.Wait {
 func (m *Model) whyNoMaster() string {
 	masters := m.nodes.Count((*Node).MasterInStatefulSet)
 	message := fmt.Sprintf(
-		"no master is elected; a majority of the %d master-eligible nodes must run and reach each other on port 9300", masters)
+		"no master is elected; a majority of the %d master-eligible nodes must run and reach each other on port 9300",
+		masters)
 	if m.Formed() {
 		message += ", with the data of cluster " + m.uuid
 	} else if m.Since(m.Stored().CreationTimestamp.Time) > StallGrace {

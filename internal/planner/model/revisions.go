@@ -10,7 +10,9 @@ import (
 )
 
 // revisionFor prefers the stored revision, which an older operator may have rendered differently.
-func (m *Model) revisionFor(set *NodeSet, spec *v1.SearchClusterSpec, setSpec *v1.NodeSet) (podtemplate.Revision, error) {
+func (m *Model) revisionFor(
+	set *NodeSet, spec *v1.SearchClusterSpec, setSpec *v1.NodeSet,
+) (podtemplate.Revision, error) {
 	inputs, err := podtemplate.InputsOf(m.Name(), spec, setSpec, m.restart)
 	if err != nil {
 		return podtemplate.Revision{}, err

@@ -75,7 +75,9 @@ func HasUnassignedPrimary(shard *engine.Shard) bool {
 
 // HasUnassignedReplica is false for replicas that are on their way.
 func HasUnassignedReplica(shard *engine.Shard) bool {
-	return slices.ContainsFunc(shard.Copies, func(c engine.Copy) bool { return !c.Primary && c.State == engine.Unassigned })
+	return slices.ContainsFunc(shard.Copies, func(c engine.Copy) bool {
+		return !c.Primary && c.State == engine.Unassigned
+	})
 }
 
 func (m *Model) indexShards() {

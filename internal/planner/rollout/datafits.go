@@ -31,7 +31,9 @@ func peersHaveRoom(c *cluster, n *node) verdict {
 	if !n.ExcludedFromAllocation() {
 		incoming = dataSize(c, moving...)
 	}
-	full := limited.First(func(peer *node) bool { return !datalimit.OfPod(peer.Pod()).Holds(dataSize(c, peer) + incoming) })
+	full := limited.First(func(peer *node) bool {
+		return !datalimit.OfPod(peer.Pod()).Holds(dataSize(c, peer) + incoming)
+	})
 	if full == nil {
 		return decision.Open()
 	}

@@ -101,11 +101,14 @@ func drainProgress(c *cluster, n *node) verdict {
 	for _, shard := range held {
 		for _, shardCopy := range shard.Copies {
 			if shardCopy.NodeID == n.Member().ID && shardCopy.State == engine.Started {
-				resting = append(resting, engine.CopyRef{ShardID: shard.ShardID, Primary: shardCopy.Primary, NodeID: shardCopy.NodeID})
+				resting = append(resting, engine.CopyRef{
+					ShardID: shard.ShardID, Primary: shardCopy.Primary, NodeID: shardCopy.NodeID,
+				})
 			}
 		}
 	}
-	progress := step.Waiting("", "%s is being drained; shards left: %d, among them %s", n.Name(), len(held), held[0].ShardID)
+	progress := step.Waiting("", "%s is being drained; shards left: %d, among them %s", n.Name(), len(held),
+		held[0].ShardID)
 	if len(resting) < len(held) {
 		return decision.On(progress)
 	}

@@ -44,7 +44,8 @@ func (d *decider) grow(set *decision.NodeSet, room int) int {
 		switch {
 		case wait != nil:
 		case room <= 0 && n.Pod() == nil:
-			wait = step.Queued(reason.MaxSurge, "%s would exceed spec.changeBudget.maxSurge until another pod has left", n.Name())
+			wait = step.Queued(reason.MaxSurge, "%s would exceed spec.changeBudget.maxSurge until another pod has left",
+				n.Name())
 		default:
 			wait = d.pass(growthGates, n)
 		}

@@ -30,7 +30,9 @@ func notLastCopy(c *cluster, n *node) verdict {
 // soleCopyWait is nil if the shard's downtime is planned: it has no replica, or none that could be placed.
 func soleCopyWait(c *cluster, ask *input.Questions, n *node, shard *engine.Shard) *step.Wait {
 	const message = "%s holds the last active copy of shard %s"
-	replicas := slices.DeleteFunc(slices.Clone(shard.Copies), func(r engine.Copy) bool { return r.Primary || r.SearchOnly })
+	replicas := slices.DeleteFunc(slices.Clone(shard.Copies), func(r engine.Copy) bool {
+		return r.Primary || r.SearchOnly
+	})
 	away := c.DataNodeAway()
 	if len(replicas) == 0 {
 		// An index that expands lacks no replica while a node is away.

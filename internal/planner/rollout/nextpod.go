@@ -86,7 +86,8 @@ func imageProven(c *cluster, n *node) verdict {
 
 func imageChecked(c *cluster, n *node, image string) verdict {
 	const message = "restarting %s means downtime, so image %s is tried first"
-	const wayOut = "; to go on without the trial, set the annotation " + v1.SkipGateAnnotation + " to " + reason.ImageProven
+	const wayOut = "; to go on without the trial, set the annotation " + v1.SkipGateAnnotation + " to " +
+		reason.ImageProven
 	check, checked := c.ImageCheck()
 	if dryRun := c.Answers().Pods[model.ImageCheckQuestion]; check == nil && dryRun.Excess != nil {
 		return decision.Stall(message+", and a quota has no room for that pod: %s"+wayOut, n.Name(), image, dryRun.Refusal)

@@ -15,7 +15,8 @@ func shutdownsUnknown(c *cluster) *step.Wait {
 		return nil
 	}
 	return step.StalledIf(c.Engine().ShutdownsRefused, step.Waiting(reason.NodeShutdown, "the records of the shutdown "+
-		"API cannot be read: %s; to do without it, set spec.orchestration.nodeShutdown to false", c.Engine().ShutdownsProblem))
+		"API cannot be read: %s; to do without it, set spec.orchestration.nodeShutdown to false",
+		c.Engine().ShutdownsProblem))
 }
 
 // shutdownComplete announces the stop, and opens once the node has handed over its tasks. It is the last

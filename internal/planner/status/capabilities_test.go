@@ -23,10 +23,12 @@ func TestCapabilitiesAreWhatEveryNodeHas(t *testing.T) {
 		secured  bool
 		expected []v1.Capability
 	}{
-		"all":                       {[]engine.Node{full("8.3.0")}, true, []v1.Capability{desired, shutdown, accounts}},
-		"security off":              {[]engine.Node{full("8.3.0")}, false, []v1.Capability{desired, shutdown}},
-		"one minimal build":         {[]engine.Node{full("8.19.4"), minimal}, true, []v1.Capability{desired, accounts}},
-		"one older node":            {[]engine.Node{full("8.19.4"), full("7.15.2")}, true, []v1.Capability{shutdown, accounts}},
+		"all":               {[]engine.Node{full("8.3.0")}, true, []v1.Capability{desired, shutdown, accounts}},
+		"security off":      {[]engine.Node{full("8.3.0")}, false, []v1.Capability{desired, shutdown}},
+		"one minimal build": {[]engine.Node{full("8.19.4"), minimal}, true, []v1.Capability{desired, accounts}},
+		"one older node": {
+			[]engine.Node{full("8.19.4"), full("7.15.2")}, true, []v1.Capability{shutdown, accounts},
+		},
 		"before the shutdown API":   {[]engine.Node{full("7.15.1")}, true, []v1.Capability{accounts}},
 		"before service accounts":   {[]engine.Node{full("7.12.1")}, true, nil},
 		"one node does not answer":  {[]engine.Node{full("8.3.0"), {}}, false, []v1.Capability{desired, shutdown}},

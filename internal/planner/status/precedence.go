@@ -142,7 +142,8 @@ func blocksElection(c *cluster) func(*node) bool {
 	}
 	voters := c.Nodes().All(func(n *node) bool { return quorum.MayVote(c, n) })
 	up := voters.Count(func(n *node) bool {
-		return podstate.Running(n.Pod()) && !n.Departing() && podstate.TroubleOf(n.Pod()) == nil && !podstate.HostLost(n.Pod())
+		return podstate.Running(n.Pod()) && !n.Departing() && podstate.TroubleOf(n.Pod()) == nil &&
+			!podstate.HostLost(n.Pod())
 	})
 	return func(n *node) bool {
 		if len(voters) == 0 {

@@ -21,7 +21,8 @@ const ClusterIndex = "cluster"
 // Kinds is the kinds that a Source reads.
 func Kinds() []client.Object {
 	return []client.Object{
-		&appsv1.StatefulSet{}, &corev1.Pod{}, &corev1.PersistentVolumeClaim{}, &corev1.ConfigMap{}, &corev1.Service{}, &policyv1.PodDisruptionBudget{},
+		&appsv1.StatefulSet{}, &corev1.Pod{}, &corev1.PersistentVolumeClaim{}, &corev1.ConfigMap{}, &corev1.Service{},
+		&policyv1.PodDisruptionBudget{},
 	}
 }
 

@@ -20,7 +20,10 @@ import (
 
 // LookUp finds out what the rules want to know beyond the cluster's own objects, with at most atOnce
 // requests under way. It returns what it found, also beside an error.
-func LookUp(ctx context.Context, reader client.Reader, creator podtemplate.Creator, cluster *v1.SearchCluster, needed validate.Lookups, atOnce int) (validate.Found, error) {
+func LookUp(
+	ctx context.Context, reader client.Reader, creator podtemplate.Creator, cluster *v1.SearchCluster,
+	needed validate.Lookups, atOnce int,
+) (validate.Found, error) {
 	found := validate.Found{Admissions: map[string]podtemplate.Admission{}, TakenNames: map[string]string{}}
 	var (
 		jobs    []func()
@@ -43,7 +46,9 @@ func LookUp(ctx context.Context, reader client.Reader, creator podtemplate.Creat
 	if needed.StorageClasses {
 		add("reading the storage classes", func() (func(), error) {
 			var classes storagev1.StorageClassList
-			return func() { found.StorageClasses = append([]storagev1.StorageClass{}, classes.Items...) }, reader.List(ctx, &classes)
+			return func() {
+				found.StorageClasses = append([]storagev1.StorageClass{}, classes.Items...)
+			}, reader.List(ctx, &classes)
 		})
 	}
 	for _, set := range needed.NewSets {
@@ -80,7 +85,9 @@ type search func(context.Context) (holder string, err error)
 // searchesFor covers the names of a node set or, for the empty set name, of the cluster.
 func (l lookup) searchesFor(set string) (searches []search) {
 	if set == "" {
-		for _, name := range []string{names.HTTPService(l.cluster.Name), names.NodesService(l.cluster.Name), names.DiscoveryService(l.cluster.Name)} {
+		cluster := l.cluster.Name
+		services := []string{names.HTTPService(cluster), names.NodesService(cluster), names.DiscoveryService(cluster)}
+		for _, name := range services {
 			searches = append(searches, l.foreign("Service", name, &corev1.Service{}))
 		}
 		return searches
@@ -99,10 +106,12 @@ func (l lookup) searchesFor(set string) (searches []search) {
 func (l lookup) namesake(cluster, set string) search {
 	return func(ctx context.Context) (string, error) {
 		var other v1.SearchCluster
-		if err := l.reader.Get(ctx, client.ObjectKey{Namespace: l.cluster.Namespace, Name: cluster}, &other); err != nil || other.Spec.NodeSet(set) == nil {
+		err := l.reader.Get(ctx, client.ObjectKey{Namespace: l.cluster.Namespace, Name: cluster}, &other)
+		if err != nil || other.Spec.NodeSet(set) == nil {
 			return "", client.IgnoreNotFound(err)
 		}
-		return fmt.Sprintf("node set %s of SearchCluster %s, which also makes StatefulSet %s", set, cluster, names.StatefulSet(cluster, set)), nil
+		return fmt.Sprintf("node set %s of SearchCluster %s, which also makes StatefulSet %s", set, cluster,
+			names.StatefulSet(cluster, set)), nil
 	}
 }
 

@@ -14,7 +14,9 @@ func TestPodsShareOnlyWhatIsEqual(t *testing.T) {
 	cached := func(injected string) *corev1.Pod {
 		pod := &corev1.Pod{
 			ObjectMeta: metav1.ObjectMeta{ManagedFields: []metav1.ManagedFieldsEntry{{Manager: "kubelet"}}},
-			Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "engine"}}, InitContainers: []corev1.Container{{Name: injected}}},
+			Spec: corev1.PodSpec{
+				Containers: []corev1.Container{{Name: "engine"}}, InitContainers: []corev1.Container{{Name: injected}},
+			},
 		}
 		_, err := transform(pod)
 		require.NoError(t, err)

@@ -39,8 +39,9 @@ import (
 var (
 	healthAddress  = flag.String("health-address", ":8081", "where /healthz and /readyz are served")
 	metricsAddress = flag.String("metrics-address", ":8080", `where /metrics is served; "0" turns it off`)
-	profileAddress = flag.String("profile-address", "", "where /debug/pprof is served, without authentication (default off)")
-	showVersion    = flag.Bool("version", false, "print the version and exit")
+	profileAddress = flag.String("profile-address", "",
+		"where /debug/pprof is served, without authentication (default off)")
+	showVersion = flag.Bool("version", false, "print the version and exit")
 )
 
 // Install is what both servers have to be told alike.
@@ -58,11 +59,13 @@ func Main(program string, run func(context.Context, Install) error) {
 		shared Install
 	)
 	flag.StringVar(&shared.Namespace, "namespace", "shardwarden-system", "the namespace that the operator runs in")
-	flag.Func(install.NamespacesFlag, "the `namespaces` whose clusters are run, with commas between them (default all)", func(list string) (err error) {
-		shared.Served, err = install.ParseNamespaces(list)
-		return err
-	})
-	flag.Func("registry-mirror", "a registry and `path` that hold copies of the engines' default images", podtemplate.UseMirror)
+	flag.Func(install.NamespacesFlag, "the `namespaces` whose clusters are run, with commas between them (default all)",
+		func(list string) (err error) {
+			shared.Served, err = install.ParseNamespaces(list)
+			return err
+		})
+	flag.Func("registry-mirror", "a registry and `path` that hold copies of the engines' default images",
+		podtemplate.UseMirror)
 	flag.TextVar(&level, "log-level", slog.LevelInfo, "debug, info, warn or error")
 	flag.Parse()
 	switch {
@@ -106,8 +109,10 @@ func saveMemory() {
 func Scheme() *runtime.Scheme {
 	scheme := runtime.NewScheme()
 	utilruntime.Must(errors.Join(
-		corev1.AddToScheme(scheme), appsv1.AddToScheme(scheme), storagev1.AddToScheme(scheme), coordinationv1.AddToScheme(scheme),
-		policyv1.AddToScheme(scheme), authorizationv1.AddToScheme(scheme), apiextensionsv1.AddToScheme(scheme), v1.AddToScheme(scheme),
+		corev1.AddToScheme(scheme), appsv1.AddToScheme(scheme), storagev1.AddToScheme(scheme),
+		coordinationv1.AddToScheme(scheme),
+		policyv1.AddToScheme(scheme), authorizationv1.AddToScheme(scheme), apiextensionsv1.AddToScheme(scheme),
+		v1.AddToScheme(scheme),
 	))
 	return scheme
 }

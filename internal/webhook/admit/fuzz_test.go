@@ -37,7 +37,9 @@ func FuzzHandlers(f *testing.F) {
 		f.Add([]byte(object), []byte(`null`), true)
 	}
 	f.Fuzz(func(t *testing.T, object, old []byte, dryRun bool) {
-		request := &admissionv1.AdmissionRequest{UID: "1", Operation: admissionv1.Create, DryRun: &dryRun, Object: rawOrText(object)}
+		request := &admissionv1.AdmissionRequest{
+			UID: "1", Operation: admissionv1.Create, DryRun: &dryRun, Object: rawOrText(object),
+		}
 		if string(old) != "null" {
 			request.Operation, request.OldObject = admissionv1.Update, rawOrText(old)
 		}

@@ -144,7 +144,9 @@ type statusWriter struct {
 	client *Client
 }
 
-func (w statusWriter) Patch(_ context.Context, object client.Object, _ client.Patch, _ ...client.SubResourcePatchOption) error {
+func (w statusWriter) Patch(
+	_ context.Context, object client.Object, _ client.Patch, _ ...client.SubResourcePatchOption,
+) error {
 	stored, err := w.client.locked(object)
 	if err != nil {
 		return err

@@ -38,7 +38,9 @@ func setDefaults(object client.Object) {
 		object.Spec.Template.Spec.DNSPolicy = corev1.DNSClusterFirst
 		if object.Spec.PersistentVolumeClaimRetentionPolicy == nil {
 			const retain = appsv1.RetainPersistentVolumeClaimRetentionPolicyType
-			object.Spec.PersistentVolumeClaimRetentionPolicy = &appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{WhenDeleted: retain, WhenScaled: retain}
+			object.Spec.PersistentVolumeClaimRetentionPolicy = &appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{
+				WhenDeleted: retain, WhenScaled: retain,
+			}
 		}
 		for i := range object.Spec.VolumeClaimTemplates {
 			object.Spec.VolumeClaimTemplates[i].Spec.VolumeMode = new(corev1.PersistentVolumeFilesystem)
@@ -75,7 +77,8 @@ func (s *Store) checkUpdate(stored, object client.Object) error {
 	switch after := object.(type) {
 	case *appsv1.StatefulSet:
 		before := stored.(*appsv1.StatefulSet)
-		if !same(before.Spec.VolumeClaimTemplates, after.Spec.VolumeClaimTemplates) || !same(before.Spec.Selector, after.Spec.Selector) {
+		if !same(before.Spec.VolumeClaimTemplates, after.Spec.VolumeClaimTemplates) ||
+			!same(before.Spec.Selector, after.Spec.Selector) {
 			return errors.New("updates to statefulset spec for these fields are forbidden")
 		}
 	case *corev1.ConfigMap:
@@ -83,11 +86,13 @@ func (s *Store) checkUpdate(stored, object client.Object) error {
 			return errors.New("field is immutable when `immutable` is set")
 		}
 	case *corev1.PersistentVolumeClaim:
-		switch after.Spec.Resources.Requests.Storage().Cmp(*stored.(*corev1.PersistentVolumeClaim).Spec.Resources.Requests.Storage()) {
+		before := stored.(*corev1.PersistentVolumeClaim)
+		switch after.Spec.Resources.Requests.Storage().Cmp(*before.Spec.Resources.Requests.Storage()) {
 		case -1:
 			return errors.New("field can not be less than previous value")
 		case 1:
-			if class := Get[*storagev1.StorageClass](s, ptr.Deref(after.Spec.StorageClassName, "")); class == nil || !ptr.Deref(class.AllowVolumeExpansion, false) {
+			class := Get[*storagev1.StorageClass](s, ptr.Deref(after.Spec.StorageClassName, ""))
+			if class == nil || !ptr.Deref(class.AllowVolumeExpansion, false) {
 				return errors.New("the storageclass that provisions the pvc must support resize")
 			}
 		}

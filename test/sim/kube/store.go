@@ -48,7 +48,9 @@ func (s *Store) kind(of reflect.Type) *kind {
 }
 
 func (v view) find(name string) (int, bool) {
-	return slices.BinarySearchFunc(v, name, func(object client.Object, name string) int { return strings.Compare(object.GetName(), name) })
+	return slices.BinarySearchFunc(v, name, func(object client.Object, name string) int {
+		return strings.Compare(object.GetName(), name)
+	})
 }
 
 func (v view) get(name string) client.Object {
@@ -111,7 +113,8 @@ func (s *Store) Put(object client.Object) {
 	s.publish(k, slices.Concat(k.live[:at], view{object}, k.live[after:]))
 }
 
-// Change stores a shallow copy of an object, as edit leaves it. edit replaces maps and slices, and never writes to them.
+// Change stores a shallow copy of an object, as edit leaves it. edit replaces maps and slices, and never
+// writes to them.
 func Change[T any, P interface {
 	*T
 	client.Object
