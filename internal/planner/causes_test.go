@@ -1,4 +1,4 @@
-package planner
+package planner_test
 
 import (
 	"slices"
@@ -12,12 +12,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/planner"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/planner/membership"
 	"github.com/shardwarden/shardwarden/internal/planner/reason"
 	"github.com/shardwarden/shardwarden/internal/record"
 	"github.com/shardwarden/shardwarden/internal/shared/podstate"
 	"github.com/shardwarden/shardwarden/pkg/engine"
+	"github.com/shardwarden/shardwarden/test/fixture"
 )
 
 // dropOut takes the last node out of the cluster some time ago, while its pod stays as it is.
@@ -34,7 +36,7 @@ func loseHost(s *input.Observation) {
 	}
 }
 
-func noticeOf(decided Plan, reason string) string {
+func noticeOf(decided planner.Plan, reason string) string {
 	for _, notice := range decided.Status.Notices {
 		if notice.Reason == reason {
 			return notice.Message
@@ -52,10 +54,10 @@ func TestANodeThatLeftIsNamedWithWhatWasObserved(t *testing.T) {
 		podstate.OtherCluster: "the data of another cluster",
 		podstate.Answers:      "reach each other on port 9300",
 	} {
-		s := threeNodes(t)
+		s := fixture.ThreeNodes(t)
 		dropOut(s, time.Minute, symptom)
 
-		wait := Make(s).Wait
+		wait := planner.Make(s).Wait
 
 		assert.Equal(t, "NodeLeft", wait.Reason)
 		assert.Contains(t, wait.Message, left)
@@ -63,51 +65,51 @@ func TestANodeThatLeftIsNamedWithWhatWasObserved(t *testing.T) {
 		assert.False(t, wait.Stalled, "its container is an hour old, but its absence is not")
 	}
 
-	s := threeNodes(t)
+	s := fixture.ThreeNodes(t)
 	dropOut(s, time.Minute, podstate.Unreachable)
 	loseHost(s)
-	assert.Equal(t, left+": its host, host-c, is not ready; check that Kubernetes node", Make(s).Wait.Message)
+	assert.Equal(t, left+": its host, host-c, is not ready; check that Kubernetes node", planner.Make(s).Wait.Message)
 }
 
 func TestANodeThatIsStillAMemberIsNotSaidToBeJoining(t *testing.T) {
-	s := threeNodes(t)
+	s := fixture.ThreeNodes(t)
 	s.Engine.Nodes[2].Version = engine.Version{}
-	assert.Equal(t, "NodeNotAnswering", Make(s).Wait.Reason)
+	assert.Equal(t, "NodeNotAnswering", planner.Make(s).Wait.Reason)
 
 	loseHost(s)
-	wait := Make(s).Wait
+	wait := planner.Make(s).Wait
 	assert.Equal(t, "HostNotReady", wait.Reason)
 	assert.False(t, wait.Stalled)
 }
 
 func TestTheTimeOfLeavingOutlastsTheController(t *testing.T) {
-	s := threeNodes(t)
+	s := fixture.ThreeNodes(t)
 	dropOut(s, 10*time.Minute, podstate.Frozen)
-	before := Make(s)
+	before := planner.Make(s)
 	require.True(t, before.Wait.Stalled)
 
 	s.Cluster.Status, s.Absences = before.Status, membership.Absences{s.Pods[2].UID: {Since: s.Now}}
-	assert.Equal(t, before.Wait, Make(s).Wait)
+	assert.Equal(t, before.Wait, planner.Make(s).Wait)
 
 	s.Cluster.Status = v1.SearchClusterStatus{}
-	assert.Equal(t, "NodeJoining", Make(s).Wait.Reason, "nothing shows that it was ever a member")
+	assert.Equal(t, "NodeJoining", planner.Make(s).Wait.Reason, "nothing shows that it was ever a member")
 
 	s.Cluster.Status.Conditions = []metav1.Condition{
 		{Type: v1.ConditionReady, Status: metav1.ConditionTrue, LastTransitionTime: metav1.NewTime(s.Now.Add(-time.Minute))},
 	}
-	assert.Equal(t, "NodeLeft", Make(s).Wait.Reason, "it ran when the cluster became Ready")
+	assert.Equal(t, "NodeLeft", planner.Make(s).Wait.Reason, "it ran when the cluster became Ready")
 }
 
 func TestBrokenDNSIsToldFromAClosedPort(t *testing.T) {
-	s := threeNodes(t)
+	s := fixture.ThreeNodes(t)
 	s.Engine, s.Masterless = nil, time.Minute
-	require.Equal(t, []string{"logs-nodes-0"}, Make(s).Questions.Absentees)
+	require.Equal(t, []string{"logs-nodes-0"}, planner.Make(s).Questions.Absentees)
 
 	s.Answers.Absentees = map[string]podstate.Symptom{"logs-nodes-0": podstate.Answers}
-	assert.Contains(t, Make(s).Wait.Message, "port 9300")
+	assert.Contains(t, planner.Make(s).Wait.Message, "port 9300")
 
 	s.Answers.Absentees["logs-nodes-0"] = podstate.LookupFails
-	wait := Make(s).Wait
+	wait := planner.Make(s).Wait
 	assert.Equal(t, "NoMaster", wait.Reason)
 	assert.Contains(t, wait.Message, "cannot resolve logs-discovery")
 	assert.NotContains(t, wait.Message, "9300")
@@ -125,7 +127,7 @@ func TestAKilledEngineIsNotExplainedByItsLog(t *testing.T) {
 		{"OOMKilled", 137, "ran out of memory", true},
 		{"Error", 1, "exit code 1", false},
 	} {
-		s := threeNodes(t)
+		s := fixture.ThreeNodes(t)
 		s.Engine.Nodes = s.Engine.Nodes[:2]
 		s.Pods[2].Status = corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{
 			Name: "engine", State: corev1.ContainerState{
@@ -133,7 +135,7 @@ func TestAKilledEngineIsNotExplainedByItsLog(t *testing.T) {
 			},
 		}}}
 
-		decided := Make(s)
+		decided := planner.Make(s)
 
 		assert.Contains(t, decided.Wait.Message, test.cause)
 		require.Len(t, decided.Questions.Crashes, 1)
@@ -151,16 +153,16 @@ func TestANodeThatRanOutOfMemoryAndIsBackLeavesANotice(t *testing.T) {
 		"another crash": {"Error", "", "", time.Minute},
 		"an old one":    {"OOMKilled", "", "", 25 * time.Hour},
 	} {
-		s := threeNodes(t)
+		s := fixture.ThreeNodes(t)
 		s.Pods[1].Status.ContainerStatuses[0].LastTerminationState.Terminated = &corev1.ContainerStateTerminated{
 			Reason: test.reason, ExitCode: 137, FinishedAt: metav1.NewTime(s.Now.Add(-test.ago)),
 		}
 		s.Answers.Crashes = map[input.Crash]string{}
-		for _, crash := range Make(s).Questions.Crashes {
+		for _, crash := range planner.Make(s).Questions.Crashes {
 			s.Answers.Crashes[crash] = test.logged
 		}
 
-		notice := noticeOf(Make(s), "OutOfMemory")
+		notice := noticeOf(planner.Make(s), "OutOfMemory")
 
 		assert.Contains(t, notice, test.expected, name)
 		assert.Equal(t, test.expected == "", notice == "", name)
@@ -177,15 +179,15 @@ func withUnassignedReplica(s *input.Observation) {
 }
 
 func TestAReadyClusterSaysWhatItCannotPlaceOrWrite(t *testing.T) {
-	s := threeNodes(t)
+	s := fixture.ThreeNodes(t)
 	withUnassignedReplica(s)
 	replica := engine.CopyRef{ShardID: ordersShard}
 	s.Answers.Copies = map[engine.CopyRef]engine.Explanation{replica: {}}
-	assert.Empty(t, noticeOf(Make(s), "ReplicasUnassigned"), "it is about to be placed")
+	assert.Empty(t, noticeOf(planner.Make(s), "ReplicasUnassigned"), "it is about to be placed")
 
 	s.Answers.Copies[replica] = engine.Explanation{Refused: true, Refusals: [][]string{{engine.DiskDecider}}}
 	s.Engine.Flooded = []string{"orders"}
-	decided := Make(s)
+	decided := planner.Make(s)
 
 	assert.Nil(t, decided.Wait)
 	assert.Contains(t, noticeOf(decided, "ReplicasUnassigned"),
@@ -193,14 +195,14 @@ func TestAReadyClusterSaysWhatItCannotPlaceOrWrite(t *testing.T) {
 	assert.Regexp(t, "index orders.*flood stage", noticeOf(decided, "WritesBlocked"))
 
 	s.Engine.ReadOnly = "cluster.blocks.read_only"
-	assert.Contains(t, noticeOf(Make(s), "WritesBlocked"), "cluster.blocks.read_only")
+	assert.Contains(t, noticeOf(planner.Make(s), "WritesBlocked"), "cluster.blocks.read_only")
 }
 
 func TestAnExplanationThatFailsIsANamedWait(t *testing.T) {
-	s := threeNodes(t)
+	s := fixture.ThreeNodes(t)
 	s.Cluster.Annotations = map[string]string{v1.RestartAnnotation: "now"}
 	for range 3 {
-		decided := Make(s)
+		decided := planner.Make(s)
 		for _, revision := range written[*corev1.ConfigMap](decided) {
 			if s.ConfigMap(revision.Name) == nil {
 				s.ConfigMaps = append(s.ConfigMaps, *revision)
@@ -215,7 +217,7 @@ func TestAnExplanationThatFailsIsANamedWait(t *testing.T) {
 	withUnassignedReplica(s)
 	s.Answers.Unexplained = map[engine.CopyRef]string{{ShardID: ordersShard}: "HTTP 500"}
 
-	decided := Make(s)
+	decided := planner.Make(s)
 
 	assert.Empty(t, deletedPods(decided))
 	assert.Equal(t, "ExplanationFailed", decided.Wait.Reason)
@@ -224,18 +226,18 @@ func TestAnExplanationThatFailsIsANamedWait(t *testing.T) {
 }
 
 func TestAPodThatLostOurLabelIsNotBeingCreated(t *testing.T) {
-	s := threeNodes(t)
+	s := fixture.ThreeNodes(t)
 	pod := s.Pods[2].DeepCopy()
 	s.Pods = slices.Delete(s.Pods, 2, 3)
-	s.Cluster.Status = Make(s).Status
-	require.Equal(t, []string{pod.Name}, Make(s).Questions.Namesakes)
+	s.Cluster.Status = planner.Make(s).Status
+	require.Equal(t, []string{pod.Name}, planner.Make(s).Questions.Namesakes)
 
 	s.Answers.Namesakes = map[string]*corev1.Pod{pod.Name: pod}
-	assert.Equal(t, reason.PodCreating, Make(s).Wait.Reason, "the cache is only behind")
+	assert.Equal(t, reason.PodCreating, planner.Make(s).Wait.Reason, "the cache is only behind")
 
 	delete(pod.Labels, v1.ClusterLabel)
 	for range 2 {
-		decided := Make(s)
+		decided := planner.Make(s)
 		assert.Equal(t, "PodLabelMissing", decided.Wait.Reason)
 		assert.Contains(t, decided.Wait.Message, "shardwarden.dev/cluster=logs")
 		s.Cluster.Status = decided.Status
@@ -254,9 +256,9 @@ func TestAnAnnotationThatDoesNothingIsNamed(t *testing.T) {
 		{v1.SkipGateAnnotation, "LastCopy/logs-nodes-1, Nothing", `"Nothing" is not a gate`, `"LastCopy/logs-nodes-1"`},
 		{v1.SkipGateAnnotation, "LastCopy", "", `"LastCopy"`},
 	} {
-		s := threeNodes(t)
+		s := fixture.ThreeNodes(t)
 		s.Cluster.Annotations = map[string]string{test.key: test.value}
-		decided := Make(s)
+		decided := planner.Make(s)
 
 		for reason, expected := range map[string]string{"AnnotationIgnored": test.ignored, "GateSkipped": test.skipped} {
 			assert.Contains(t, noticeOf(decided, reason), expected, test)
@@ -266,19 +268,19 @@ func TestAnAnnotationThatDoesNothingIsNamed(t *testing.T) {
 }
 
 func TestANodeThatTheClusterTurnsAwayIsNotBlamedOnTheNetwork(t *testing.T) {
-	s := threeNodes(t)
+	s := fixture.ThreeNodes(t)
 	dropOut(s, time.Minute, podstate.Answers)
 	s.Claims = []corev1.PersistentVolumeClaim{
 		{ObjectMeta: metav1.ObjectMeta{Name: "data-logs-nodes-2", Labels: s.Pods[2].Labels}},
 	}
 	record.PVC{ClusterUUID: "earlier"}.WriteTo(&s.Claims[0])
-	assert.Contains(t, Make(s).Wait.Message, "PVC data-logs-nodes-2 holds the data of another cluster, earlier")
+	assert.Contains(t, planner.Make(s).Wait.Message, "PVC data-logs-nodes-2 holds the data of another cluster, earlier")
 
 	s.Claims = nil
 	for i := range s.Engine.Nodes {
 		s.Engine.Nodes[i].Version = engine.VersionOf("2.19.1")
 	}
-	pending := Make(s).Status.PendingNodes
+	pending := planner.Make(s).Status.PendingNodes
 	require.NotEmpty(t, pending)
 	assert.Contains(t, pending[len(pending)-1].Message,
 		"it runs 2.11.0, and every member at least 2.19.1; raise spec.version")
@@ -286,7 +288,7 @@ func TestANodeThatTheClusterTurnsAwayIsNotBlamedOnTheNetwork(t *testing.T) {
 
 func TestAPodThatWaitsForTheSecurityIndexSaysSo(t *testing.T) {
 	for index, named := range map[string]bool{".opendistro_security": true, "orders": false} {
-		s := threeNodes(t)
+		s := fixture.ThreeNodes(t)
 		s.Pods[2].Status.Conditions, s.Pods[2].Status.ContainerStatuses[0].Ready = nil, false
 		s.Engine.Health = v1.HealthRed
 		s.Engine.Shards = []engine.Shard{
@@ -297,6 +299,6 @@ func TestAPodThatWaitsForTheSecurityIndexSaysSo(t *testing.T) {
 		if named {
 			expected += ": it has to read the security index first, and shard [.opendistro_security][0] has no active primary"
 		}
-		assert.Equal(t, expected, Make(s).Wait.Message)
+		assert.Equal(t, expected, planner.Make(s).Wait.Message)
 	}
 }

@@ -1,10 +1,11 @@
-package planner
+package planner_test
 
 import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/shardwarden/shardwarden/internal/planner"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/planner/membership"
 	"github.com/shardwarden/shardwarden/pkg/engine"
@@ -35,7 +36,7 @@ func TestABriefHoldLeavesADrainRunning(t *testing.T) {
 			s.Engine.Transient = map[string]string{engine.DrainSetting: "logs-nodes-2"}
 			test.hold(s)
 			assert.Equal(t, test.keepsGoing, exclusionAfter(s) != "", "%s, leaving: %t", name, leaving)
-			assert.Empty(t, deletedPods(Make(s)), name)
+			assert.Empty(t, deletedPods(planner.Make(s)), name)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package planner
+package planner_test
 
 import (
 	"testing"
@@ -6,9 +6,11 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/planner"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
 	"github.com/shardwarden/shardwarden/pkg/engine"
+	"github.com/shardwarden/shardwarden/test/fixture"
 )
 
 // withShard adds an index of one shard, whose copies are on the nodes. An empty name is an unassigned replica.
@@ -25,9 +27,9 @@ func withShard(s *input.Observation, index engine.Index, nodes ...string) engine
 	return shard.ShardID
 }
 
-// dataNodesToRestart is threeNodes in which the last two pods are outdated, and are no masters.
+// dataNodesToRestart is fixture.ThreeNodes in which the last two pods are outdated, and are no masters.
 func dataNodesToRestart(t *testing.T) *input.Observation {
-	s := threeNodes(t)
+	s := fixture.ThreeNodes(t)
 	s.Cluster.Spec.ChangeBudget.MaxUnavailable = new(int32(2))
 	s.Engine.Voters = s.Engine.Voters[:1]
 	for i := 1; i < 3; i++ {
@@ -50,7 +52,7 @@ func TestNodesRestartTogetherIfTheyShareOnlyAnIndexThatExpands(t *testing.T) {
 	} {
 		s := dataNodesToRestart(t)
 		withShard(s, test.index, test.nodes...)
-		assert.Len(t, deletedPods(Make(s)), test.stops, name)
+		assert.Len(t, deletedPods(planner.Make(s)), test.stops, name)
 	}
 }
 
@@ -70,6 +72,6 @@ func TestAFullDiskHoldsARollOnlyForCopiesThatAnIndexNeeds(t *testing.T) {
 		s.Answers.Copies = map[engine.CopyRef]engine.Explanation{
 			{ShardID: withShard(s, test.index, test.nodes...)}: {Refused: true, Refusals: [][]string{{engine.DiskDecider}}},
 		}
-		assert.Equal(t, test.holds, len(deletedPods(Make(s))) == 0, name)
+		assert.Equal(t, test.holds, len(deletedPods(planner.Make(s))) == 0, name)
 	}
 }

@@ -1,4 +1,4 @@
-package planner
+package planner_test
 
 import (
 	"fmt"
@@ -19,7 +19,7 @@ import (
 func TestFactsChangeOnlyWithAStepOfData(t *testing.T) {
 	product, err := engine.Lookup(v1.OpenSearch, "3.5.0")
 	require.NoError(t, err)
-	snapshot := &input.Observation{
+	observed := &input.Observation{
 		Cluster: &v1.SearchCluster{},
 		Objects: input.Objects{Pods: []corev1.Pod{
 			{ObjectMeta: metav1.ObjectMeta{Name: "a", Labels: map[string]string{names.NodeSetLabel: "data"}}},
@@ -34,14 +34,14 @@ func TestFactsChangeOnlyWithAStepOfData(t *testing.T) {
 
 	var published []string
 	for _, mebibytes := range []int64{1000, 1090, 990, 1010, 1110, 1095, 1105, 400} {
-		facts := status.FactsOf(snapshot, product, &engine.Inventory{
+		facts := status.FactsOf(observed, product, &engine.Inventory{
 			Indices: indices, Disks: map[string]engine.Disk{"a": {Shards: mebibytes << 20, Total: 2000 << 20}},
 		})
-		snapshot.Cluster.Status.Facts, published = facts, append(published, facts.DataSize.String())
+		observed.Cluster.Status.Facts, published = facts, append(published, facts.DataSize.String())
 	}
 
 	assert.Equal(t, []string{"1000Mi", "1000Mi", "1000Mi", "1000Mi", "1100Mi", "1100Mi", "1100Mi", "400Mi"}, published)
-	facts := snapshot.Cluster.Status.Facts
+	facts := observed.Cluster.Status.Facts
 	assert.Equal(t, []string{"from-1.3"}, facts.OldIndices, "age goes by the lowest running version, not by the spec")
 	assert.Equal(t, []any{"a", int32(3), "from-2.19"}, []any{facts.ElectedMaster, facts.MostCopies, facts.MostCopiesIndex})
 }
@@ -49,7 +49,7 @@ func TestFactsChangeOnlyWithAStepOfData(t *testing.T) {
 func TestFactsHaveEachSetsSmallestDiskAndOnlyTheFirstOldIndices(t *testing.T) {
 	product, err := engine.Lookup(v1.OpenSearch, "2.19.1")
 	require.NoError(t, err)
-	snapshot := &input.Observation{
+	observed := &input.Observation{
 		Cluster: &v1.SearchCluster{}, Engine: &engine.State{Nodes: []engine.Node{{Version: product.Version()}}},
 	}
 	inventory := &engine.Inventory{Disks: map[string]engine.Disk{}}
@@ -58,7 +58,7 @@ func TestFactsHaveEachSetsSmallestDiskAndOnlyTheFirstOldIndices(t *testing.T) {
 		gibibytes int64
 	}{{"hot", 30}, {"hot", 20}, {"hot", 40}, {"cold", 100}} {
 		name := fmt.Sprint("pod-", i)
-		snapshot.Pods = append(snapshot.Pods, corev1.Pod{
+		observed.Pods = append(observed.Pods, corev1.Pod{
 			ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{names.NodeSetLabel: disk.set}},
 		})
 		inventory.Disks[name] = engine.Disk{Total: disk.gibibytes << 30}
@@ -67,7 +67,7 @@ func TestFactsHaveEachSetsSmallestDiskAndOnlyTheFirstOldIndices(t *testing.T) {
 		inventory.Indices = append(inventory.Indices, engine.Index{Name: fmt.Sprint("old-", i), CreatedID: 135247927})
 	}
 
-	facts := status.FactsOf(snapshot, product, inventory)
+	facts := status.FactsOf(observed, product, inventory)
 
 	hot, cold := facts.DiskSizes["hot"], facts.DiskSizes["cold"]
 	assert.Equal(t, []string{"20Gi", "100Gi"}, []string{hot.String(), cold.String()})

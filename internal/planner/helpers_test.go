@@ -1,4 +1,4 @@
-package planner
+package planner_test
 
 import (
 	"testing"
@@ -6,17 +6,19 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/planner"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/step"
+	"github.com/shardwarden/shardwarden/test/fixture"
 )
 
-// observationOf is threeNodes with another node set under the same name.
+// observationOf is fixture.ThreeNodes with another node set under the same name.
 func observationOf(t *testing.T, set v1.NodeSet) *input.Observation {
-	return threeNodes(t, func(usual *v1.NodeSet) { set.Name = usual.Name; *usual = set })
+	return fixture.ThreeNodes(t, func(usual *v1.NodeSet) { set.Name = usual.Name; *usual = set })
 }
 
 // written lists the objects of one kind that a plan creates or patches, as they will be.
-func written[T client.Object](decided Plan) (objects []T) {
+func written[T client.Object](decided planner.Plan) (objects []T) {
 	for _, planned := range decided.Steps {
 		for _, action := range planned.Actions {
 			var object client.Object

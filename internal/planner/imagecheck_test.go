@@ -1,4 +1,4 @@
-package planner
+package planner_test
 
 import (
 	"testing"
@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/planner"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/planner/model"
 	"github.com/shardwarden/shardwarden/pkg/podtemplate"
@@ -19,7 +20,7 @@ func awaitingImageCheck(t *testing.T) *input.Observation {
 	t.Helper()
 	s := observationOf(t, v1.NodeSet{Count: 1})
 	s.Cluster.Spec.Image = "example.com/search:new"
-	decided := Make(s)
+	decided := planner.Make(s)
 	for _, configMap := range written[*corev1.ConfigMap](decided) {
 		if s.ConfigMap(configMap.Name) == nil {
 			s.ConfigMaps = append(s.ConfigMaps, *configMap)
@@ -37,11 +38,11 @@ func TestTheImageCheckGrowsWhereSmallPodsAreRefused(t *testing.T) {
 		"2Gi":   {Refusal: "minimum memory usage per Container is 1Gi, but request is 256Mi"},
 	} {
 		s := awaitingImageCheck(t)
-		asked := Make(s).Questions.Pods
+		asked := planner.Make(s).Questions.Pods
 		require.Len(t, asked, 1)
 		s.Answers.Pods[asked[0].Set] = answer
 
-		checks := written[*corev1.Pod](Make(s))
+		checks := written[*corev1.Pod](planner.Make(s))
 
 		require.Len(t, checks, 1)
 		assert.Equal(t, memory, checks[0].Spec.Containers[0].Resources.Requests.Memory().String())
@@ -54,7 +55,7 @@ func TestAQuotaWithoutRoomForTheImageCheckIsNamed(t *testing.T) {
 		Refusal: "exceeded quota: team", Excess: &podtemplate.QuotaExcess{},
 	}
 
-	decided := Make(s)
+	decided := planner.Make(s)
 
 	assert.Empty(t, written[*corev1.Pod](decided))
 	assert.Empty(t, deletedPods(decided))

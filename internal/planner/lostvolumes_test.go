@@ -1,4 +1,4 @@
-package planner
+package planner_test
 
 import (
 	"slices"
@@ -8,31 +8,13 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/planner"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
-	"github.com/shardwarden/shardwarden/internal/shared/names"
-	"github.com/shardwarden/shardwarden/pkg/engine"
+	"github.com/shardwarden/shardwarden/test/fixture"
 )
-
-// withPVCs gives each pod a bound PVC, and each node the only copy of a shard.
-func withPVCs(s *input.Observation) *input.Observation {
-	for i, pod := range s.Pods {
-		pvc := corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{
-			Name: names.PVC(pod.Name), Labels: map[string]string{v1.ClusterLabel: "logs", names.NodeSetLabel: "nodes"},
-		}}
-		pvc.Spec.VolumeName, pvc.Status.Phase = "volume-of-"+pod.Name, corev1.ClaimBound
-		pvc.Status.Capacity = corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("10Gi")}
-		s.Claims = append(s.Claims, pvc)
-		s.Engine.Shards = append(s.Engine.Shards, engine.Shard{
-			ShardID: engine.ShardID{Index: "events", Number: i},
-			Copies:  []engine.Copy{{Primary: true, State: engine.Started, NodeID: pod.Name}},
-		})
-	}
-	return s
-}
 
 var waysToLoseAVolume = map[string]func(s *input.Observation, i int){
 	"terminating": func(s *input.Observation, i int) { s.Claims[i].DeletionTimestamp = new(metav1.NewTime(s.Now)) },
@@ -45,11 +27,11 @@ var waysToLoseAVolume = map[string]func(s *input.Observation, i int){
 
 func TestADeletedVolumeIsReportedAtOnce(t *testing.T) {
 	for name, lose := range waysToLoseAVolume {
-		s := withPVCs(threeNodes(t))
-		require.Nil(t, Make(s).Wait)
+		s := fixture.WithPVCs(fixture.ThreeNodes(t))
+		require.Nil(t, planner.Make(s).Wait)
 		lose(s, 2)
 
-		decided := Make(s)
+		decided := planner.Make(s)
 		require.NotNil(t, decided.Wait, name)
 		assert.Equal(t, "VolumeDeleted", decided.Wait.Reason, name)
 		assert.True(t, decided.Wait.Stalled, name)
@@ -60,12 +42,12 @@ func TestADeletedVolumeIsReportedAtOnce(t *testing.T) {
 
 func TestANodeWhoseVolumeIsDeletedIsDrainedBeforeItRestarts(t *testing.T) {
 	for name, lose := range waysToLoseAVolume {
-		s := withPVCs(threeNodes(t))
+		s := fixture.WithPVCs(fixture.ThreeNodes(t))
 		s.Security.Stale = []string{"logs-nodes-2"}
-		require.Len(t, deletedPods(Make(s)), 1)
+		require.Len(t, deletedPods(planner.Make(s)), 1)
 		lose(s, 2)
 
-		decided := Make(s)
+		decided := planner.Make(s)
 		assert.Empty(t, deletedPods(decided), name)
 		assert.Equal(t, "Drained", decided.Wait.Reason, name)
 	}
@@ -73,11 +55,11 @@ func TestANodeWhoseVolumeIsDeletedIsDrainedBeforeItRestarts(t *testing.T) {
 
 func TestALoneNodeWhoseVolumeIsDeletedIsNeitherRestartedNorEvicted(t *testing.T) {
 	for name, lose := range waysToLoseAVolume {
-		s := withPVCs(threeNodes(t, func(set *v1.NodeSet) { set.Count = 1 }))
+		s := fixture.WithPVCs(fixture.ThreeNodes(t, func(set *v1.NodeSet) { set.Count = 1 }))
 		s.Security.Stale = []string{"logs-nodes-0"}
 		lose(s, 0)
 
-		decided := Make(s)
+		decided := planner.Make(s)
 		assert.Empty(t, deletedPods(decided), name)
 		assert.Equal(t, "VolumeDeleted", decided.Wait.Reason, name)
 		budget := written[*policyv1.PodDisruptionBudget](decided)[0].Spec

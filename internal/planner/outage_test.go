@@ -1,4 +1,4 @@
-package planner
+package planner_test
 
 import (
 	"testing"
@@ -7,18 +7,20 @@ import (
 	"github.com/stretchr/testify/require"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/planner"
 	"github.com/shardwarden/shardwarden/internal/planner/reason"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
+	"github.com/shardwarden/shardwarden/test/fixture"
 )
 
 func TestAnOutageHoldsOnlyDisruptionsBack(t *testing.T) {
-	s := threeNodes(t)
-	before := Make(s).Wait
+	s := fixture.ThreeNodes(t)
+	before := planner.Make(s).Wait
 	s.AfterOutage = true
-	assert.Equal(t, before, Make(s).Wait)
+	assert.Equal(t, before, planner.Make(s).Wait)
 
 	s.Pods[0].Labels[names.RevisionLabel] = "older"
-	held := Make(s)
+	held := planner.Make(s)
 	require.NotNil(t, held.Wait)
 	assert.Equal(t, reason.AfterOutage, held.Wait.Reason)
 	assert.NotEqual(t, v1.PhaseStalled, held.Status.Phase)

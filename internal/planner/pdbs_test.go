@@ -1,4 +1,4 @@
-package planner
+package planner_test
 
 import (
 	"slices"
@@ -9,9 +9,11 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/planner"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/step"
 	"github.com/shardwarden/shardwarden/pkg/engine"
+	"github.com/shardwarden/shardwarden/test/fixture"
 )
 
 func TestWhatAPDBAllows(t *testing.T) {
@@ -57,10 +59,10 @@ func TestWhatAPDBAllows(t *testing.T) {
 			true, func(s *input.Observation) { s.Engine = nil }, 3, policyv1.IfHealthyBudget,
 		},
 	} {
-		s := threeNodes(t, func(set *v1.NodeSet) { set.Storage.Ephemeral = test.ephemeral })
+		s := fixture.ThreeNodes(t, func(set *v1.NodeSet) { set.Storage.Ephemeral = test.ephemeral })
 		test.change(s)
 		var budget *policyv1.PodDisruptionBudget
-		for _, planned := range Make(s).Steps {
+		for _, planned := range planner.Make(s).Steps {
 			for _, action := range planned.Actions {
 				if create, ok := action.(step.Create); ok && budget == nil {
 					budget, _ = create.Object.(*policyv1.PodDisruptionBudget)
@@ -109,7 +111,7 @@ func TestEvictionsAreHeldOnlyWhileWaitingHelpsAndSayWhy(t *testing.T) {
 			s := observationOf(t, v1.NodeSet{Count: test.nodes})
 			test.change(s)
 
-			decided := Make(s)
+			decided := planner.Make(s)
 
 			budgets := written[*policyv1.PodDisruptionBudget](decided)
 			require.Len(t, budgets, 1)

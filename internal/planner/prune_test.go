@@ -1,4 +1,4 @@
-package planner
+package planner_test
 
 import (
 	"testing"
@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/shardwarden/shardwarden/internal/planner"
 	"github.com/shardwarden/shardwarden/internal/step"
 )
 
@@ -17,12 +18,12 @@ func TestPodsAreKeptFromArgoBeforeTheyAreOrphaned(t *testing.T) {
 	// These two come from an older template.
 	delete(s.Pods[0].Annotations, key)
 	s.Pods[1].Annotations[key] = "Validate=false"
-	require.Empty(t, written[*corev1.Pod](Make(s)), "a settled cluster gets no writes")
+	require.Empty(t, written[*corev1.Pod](planner.Make(s)), "a settled cluster gets no writes")
 
 	s.Cluster.Spec.NodeSets[0].Storage.Size = new(resource.MustParse("60Gi"))
 
 	var orphaning []step.Action
-	for _, planned := range Make(s).Steps {
+	for _, planned := range planner.Make(s).Steps {
 		if planned.Reason == "Recreating" {
 			orphaning = planned.Actions
 		}
@@ -30,7 +31,7 @@ func TestPodsAreKeptFromArgoBeforeTheyAreOrphaned(t *testing.T) {
 	require.NotEmpty(t, orphaning)
 	assert.IsType(t, step.Delete{}, orphaning[len(orphaning)-1], "a patch that fails must hold the deletion back")
 	options := map[string]string{}
-	for _, pod := range written[*corev1.Pod](Plan{Steps: []step.Step{{Actions: orphaning}}}) {
+	for _, pod := range written[*corev1.Pod](planner.Plan{Steps: []step.Step{{Actions: orphaning}}}) {
 		options[pod.Name] = pod.Annotations[key]
 	}
 	assert.Equal(t, map[string]string{

@@ -1,4 +1,4 @@
-package planner
+package planner_test
 
 import (
 	"slices"
@@ -8,10 +8,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/shardwarden/shardwarden/internal/planner"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/record"
 	"github.com/shardwarden/shardwarden/internal/step"
 	"github.com/shardwarden/shardwarden/pkg/engine"
+	"github.com/shardwarden/shardwarden/test/fixture"
 )
 
 func TestFailedAllocationsAreRetriedOnceTheirCauseHasGone(t *testing.T) {
@@ -38,7 +40,7 @@ func TestFailedAllocationsAreRetriedOnceTheirCauseHasGone(t *testing.T) {
 			}
 		}, false},
 	} {
-		s := threeNodes(t)
+		s := fixture.ThreeNodes(t)
 		replica := engine.CopyRef{ShardID: withShard(s, engine.Index{Name: "logs", Copies: 2}, "logs-nodes-0", "")}
 		s.Engine.Shards[0].Copies[1].Failed = true
 		s.Answers.Copies = map[engine.CopyRef]engine.Explanation{
@@ -46,7 +48,7 @@ func TestFailedAllocationsAreRetriedOnceTheirCauseHasGone(t *testing.T) {
 		}
 		test.change(s)
 
-		assert.Equal(t, test.retries, slices.ContainsFunc(Make(s).Steps, func(planned step.Step) bool {
+		assert.Equal(t, test.retries, slices.ContainsFunc(planner.Make(s).Steps, func(planned step.Step) bool {
 			return slices.Contains(planned.Actions, step.Action(step.RetryAllocations{}))
 		}), name)
 	}

@@ -1,4 +1,4 @@
-package planner
+package planner_test
 
 import (
 	"testing"
@@ -9,16 +9,18 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/planner"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/planner/status"
 	"github.com/shardwarden/shardwarden/internal/step"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 	"github.com/shardwarden/shardwarden/pkg/podtemplate"
+	"github.com/shardwarden/shardwarden/test/fixture"
 )
 
 // smallEphemeral is three nodes of 32Mi, each with the only copy of a shard, of which the last has to restart.
 func smallEphemeral(t *testing.T, megabytesEach int64) *input.Observation {
-	s := withPVCs(threeNodes(t, func(set *v1.NodeSet) {
+	s := fixture.WithPVCs(fixture.ThreeNodes(t, func(set *v1.NodeSet) {
 		set.Storage = v1.Storage{Ephemeral: true, Size: new(resource.MustParse("32Mi"))}
 	}))
 	s.Claims, s.Security.Stale = nil, []string{"logs-nodes-2"}
@@ -32,7 +34,7 @@ func smallEphemeral(t *testing.T, megabytesEach int64) *input.Observation {
 // exclusionAfter is the nodes that are excluded from allocation once the plan has run.
 func exclusionAfter(s *input.Observation) string {
 	excluded := s.Engine.Transient[engine.DrainSetting]
-	for _, planned := range Make(s).Steps {
+	for _, planned := range planner.Make(s).Steps {
 		for _, action := range planned.Actions {
 			if change, ok := action.(step.SetSetting); ok && change.Key == engine.DrainSetting {
 				if excluded = ""; change.Value != nil {
@@ -49,8 +51,8 @@ func TestADrainBeginsOnlyIfTheDataFitsThePeersLimits(t *testing.T) {
 
 	s := smallEphemeral(t, 20)
 	assert.Empty(t, exclusionAfter(s))
-	assert.Equal(t, "DataFits", Make(s).Wait.Reason)
-	assert.Contains(t, Make(s).Wait.Message, "logs-nodes-0 past the 32Mi")
+	assert.Equal(t, "DataFits", planner.Make(s).Wait.Reason)
+	assert.Contains(t, planner.Make(s).Wait.Message, "logs-nodes-0 past the 32Mi")
 
 	s.Security.Stale, s.Cluster.Spec.NodeSets[0].Count = nil, 2
 	assert.Empty(t, exclusionAfter(s), "nor does that of a scale-down")
@@ -60,7 +62,7 @@ func TestADrainWaitsForTheSizes(t *testing.T) {
 	s := smallEphemeral(t, 10)
 	s.Answers.DataSizes = nil
 	assert.Empty(t, exclusionAfter(s))
-	assert.True(t, Make(s).Questions.DataSizes)
+	assert.True(t, planner.Make(s).Questions.DataSizes)
 }
 
 func TestADrainUnderWayStopsAtAFullPeer(t *testing.T) {
@@ -98,26 +100,26 @@ func TestNoPodIsReplacedByOneThatIsTooSmallForItsShare(t *testing.T) {
 		}
 	}
 	assert.Empty(t, exclusionAfter(s))
-	assert.Contains(t, Make(s).Wait.Message, "raise storage.size of node set nodes")
+	assert.Contains(t, planner.Make(s).Wait.Message, "raise storage.size of node set nodes")
 }
 
 func TestAWorkingPodStaysIfNoHostCouldTakeTheNext(t *testing.T) {
-	s := threeNodes(t)
+	s := fixture.ThreeNodes(t)
 	s.Security.Stale = []string{"logs-nodes-2"}
-	assert.Empty(t, Make(s).Questions.Hosts, "a pod that asks for no more needs no list of nodes")
+	assert.Empty(t, planner.Make(s).Questions.Hosts, "a pod that asks for no more needs no list of nodes")
 
 	larger := s.Pods[2].DeepCopy()
 	larger.Spec.Containers[0].Resources.Requests[corev1.ResourceMemory] = resource.MustParse("900Gi")
 	s.Answers.Pods["nodes"] = podtemplate.Admission{Pod: larger}
-	require.Equal(t, larger, Make(s).Questions.Hosts["nodes"])
-	assert.Empty(t, deletedPods(Make(s)))
+	require.Equal(t, larger, planner.Make(s).Questions.Hosts["nodes"])
+	assert.Empty(t, deletedPods(planner.Make(s)))
 
 	s.Answers.Hosts = map[string]string{"nodes": "none has 900Gi"}
-	assert.Empty(t, deletedPods(Make(s)))
-	assert.Equal(t, "HostFits", Make(s).Wait.Reason)
+	assert.Empty(t, deletedPods(planner.Make(s)))
+	assert.Equal(t, "HostFits", planner.Make(s).Wait.Reason)
 
 	s.Answers.Hosts["nodes"] = ""
-	assert.Len(t, deletedPods(Make(s)), 1)
+	assert.Len(t, deletedPods(planner.Make(s)), 1)
 }
 
 func TestTheFactsOfEphemeralNodesGoByTheirLimitAndNotTheHostsDisk(t *testing.T) {

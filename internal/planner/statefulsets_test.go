@@ -1,4 +1,4 @@
-package planner
+package planner_test
 
 import (
 	"testing"
@@ -10,7 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/planner"
 	"github.com/shardwarden/shardwarden/pkg/podtemplate"
+	"github.com/shardwarden/shardwarden/test/fixture"
 )
 
 func setWithCustomStorage() v1.NodeSet {
@@ -52,7 +54,7 @@ func TestAnUpgradeKeepsImmutableFieldsAsAnEarlierOperatorWroteThem(t *testing.T)
 	expected := live.DeepCopy()
 	s.Cluster.Spec.Version = "2.19.1"
 
-	sets := written[*appsv1.StatefulSet](Make(s))
+	sets := written[*appsv1.StatefulSet](planner.Make(s))
 
 	require.Len(t, sets, 1)
 	assert.Equal(t, "2.19.1", podtemplate.VersionOf(&sets[0].Spec.Template).String())
@@ -61,7 +63,7 @@ func TestAnUpgradeKeepsImmutableFieldsAsAnEarlierOperatorWroteThem(t *testing.T)
 }
 
 func TestWhatAdmissionDoesToAPodIsNoDrift(t *testing.T) {
-	s := threeNodes(t)
+	s := fixture.ThreeNodes(t)
 	for i := range s.Pods {
 		pod := &s.Pods[i].Spec
 		pod.Containers[0].Resources.Limits[corev1.ResourceCPU] = resource.MustParse("1")
@@ -69,7 +71,7 @@ func TestWhatAdmissionDoesToAPodIsNoDrift(t *testing.T) {
 		pod.Containers = append([]corev1.Container{{Name: "proxy", Image: "proxy"}}, pod.Containers...)
 	}
 
-	decided := Make(s)
+	decided := planner.Make(s)
 
 	assert.Nil(t, decided.Wait)
 	assert.Empty(t, deletedPods(decided))

@@ -1,4 +1,4 @@
-package planner
+package planner_test
 
 import (
 	"testing"
@@ -8,7 +8,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/planner"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
+	"github.com/shardwarden/shardwarden/test/fixture"
 )
 
 // failInit takes the last node out of the cluster, with an init container that keeps failing.
@@ -28,27 +30,27 @@ func TestAFailingInitContainerIsNamedWithItsCause(t *testing.T) {
 		// What a container of the user's prints may be secret.
 		"fetch": "pod logs-nodes-2 has a failing container, fetch (Error, exit code 64)",
 	} {
-		s := threeNodes(t)
+		s := fixture.ThreeNodes(t)
 		failInit(s, container)
 		s.Answers.Crashes = map[input.Crash]string{}
-		for _, crash := range Make(s).Questions.Crashes {
+		for _, crash := range planner.Make(s).Questions.Crashes {
 			s.Answers.Crashes[crash] = line
 		}
 
 		assert.Equal(t, []v1.PendingNode{
 			{Name: "logs-nodes-2", Step: v1.StepJoin, BlockedBy: "ContainerCrashing", Message: expected},
-		}, Make(s).Status.PendingNodes)
+		}, planner.Make(s).Status.PendingNodes)
 	}
 }
 
 func TestStalledNodesComeFirstAndTheListIsBounded(t *testing.T) {
-	s := threeNodes(t)
+	s := fixture.ThreeNodes(t)
 	failInit(s, "prepare")
 	s.Cluster.Spec.NodeSets = append(s.Cluster.Spec.NodeSets, v1.NodeSet{
 		Name: "data", Count: 150, Roles: []string{"data"},
 	})
 
-	status := Make(s).Status
+	status := planner.Make(s).Status
 
 	require.Len(t, status.PendingNodes, 100)
 	assert.Equal(t, "logs-nodes-2", status.PendingNodes[0].Name)
@@ -56,8 +58,8 @@ func TestStalledNodesComeFirstAndTheListIsBounded(t *testing.T) {
 }
 
 func TestTheVersionOutlastsTheLastNode(t *testing.T) {
-	s := threeNodes(t)
-	s.Cluster.Status = Make(s).Status
+	s := fixture.ThreeNodes(t)
+	s.Cluster.Status = planner.Make(s).Status
 	s.Engine, s.Pods = nil, nil
-	assert.Equal(t, "2.11.0", Make(s).Status.Version)
+	assert.Equal(t, "2.11.0", planner.Make(s).Status.Version)
 }
