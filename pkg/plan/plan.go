@@ -51,7 +51,7 @@ func Make(snapshot *Snapshot) Plan {
 		made.Status.Phase = v1.PhaseStalled
 	}
 	return Plan{
-		Steps: each(made.Steps, stepOf), Questions: questionsOf(made.Questions),
+		Steps: stepsOf(made.Steps), Questions: questionsOf(made.Questions),
 		Status: made.Status, Wait: (*Wait)(made.Wait),
 	}
 }

@@ -1,6 +1,10 @@
 package plan
 
 import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+
 	"github.com/shardwarden/shardwarden/internal/step"
 )
 
@@ -32,4 +36,15 @@ func (s Step) inner() step.Step {
 
 func stepOf(s step.Step) Step {
 	return Step{each(s.Actions, actionOf), s.Required, s.Confirmed, s.Disruptive, s.FailureReason, s.Reason, s.Note}
+}
+
+// stepsOf leaves out a step that would only take the key lists off a Service, since our callers need those.
+func stepsOf(planned []step.Step) []Step {
+	changesNothing := func(action Action) bool {
+		patch, isPatch := action.(Patch)
+		return isPatch && equality.Semantic.DeepEqual(patch.From, patch.To)
+	}
+	return slices.DeleteFunc(each(planned, stepOf), func(s Step) bool {
+		return len(s.Actions) == 1 && changesNothing(s.Actions[0])
+	})
 }

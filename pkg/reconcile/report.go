@@ -24,11 +24,13 @@ import (
 func (p *pass) report(ctx context.Context, decided planner.Plan, failure error) (reconcile.Result, error) {
 	status, wait := decided.Status, decided.Wait
 	stale := failure != nil && executor.WaitFor(failure) == nil
-	if p.memory.stale.lasts(p.Clock.Now(), stale) > staleAtMost {
+	staleFor := p.memory.stale.lasts(p.Clock.Now(), stale)
+	switch {
+	case staleFor > staleAtMost:
 		wait = &step.Wait{Reason: executor.ReasonRetrying, Message: failure.Error()}
-	} else if stale {
+	case stale:
 		return reconcile.Result{RequeueAfter: afterStaleRead}, nil
-	} else if failure != nil {
+	case failure != nil:
 		wait = executor.WaitFor(failure)
 	}
 	wait, stallsIn := p.memory.stall.classify(p.Clock.Now(), p.cluster, wait)

@@ -31,7 +31,7 @@ func reuse[V any](c *Controller, key any, find func() V) V {
 		return answer.(V)
 	}
 	answer := find()
-	c.answers().Set(key, answer, reuseFor)
+	c.answers().Set(key, answer, reuseFor+time.Nanosecond) // the cache leaves out the last instant
 	return answer
 }
 

@@ -61,6 +61,12 @@ func (c *writeCounter) assertAtRest(t *testing.T, cluster *v1.SearchCluster) {
 }
 
 func TestTheFirstReleasesServiceIsTakenOver(t *testing.T) {
+	for _, creator := range []string{"shardwarden-controller", "a-backup-tool"} {
+		t.Run(creator, func(t *testing.T) { takeOverService(t, creator) })
+	}
+}
+
+func takeOverService(t *testing.T, creator string) {
 	cluster := newCluster(newNamespace(t))
 	cluster.Spec.Service = v1.Service{Type: corev1.ServiceTypeLoadBalancer, Labels: map[string]string{"kept": "a"}}
 	require.NoError(t, api.Create(t.Context(), cluster))
@@ -70,6 +76,7 @@ func TestTheFirstReleasesServiceIsTakenOver(t *testing.T) {
 			Labels: map[string]string{v1.ClusterLabel: "logs", "kept": "a", "dropped": "b"},
 			Annotations: map[string]string{
 				"shardwarden.dev/labels": "dropped,kept", "shardwarden.dev/annotations": "dropped", "dropped": "c",
+				"shardwarden.dev/load-balancer-class": "",
 			},
 			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(cluster, v1.GroupVersion.WithKind(v1.Kind))},
 		},
@@ -79,7 +86,7 @@ func TestTheFirstReleasesServiceIsTakenOver(t *testing.T) {
 			Ports:    []corev1.ServicePort{{Name: "http", Port: 9200, TargetPort: intstr.FromInt32(9200)}},
 		},
 	}
-	require.NoError(t, api.Create(t.Context(), released, client.FieldOwner("shardwarden-controller")))
+	require.NoError(t, api.Create(t.Context(), released, client.FieldOwner(creator)))
 	meddle(t, released, func(s *corev1.Service) {
 		s.Annotations["cloud.example/id"], s.Spec.SessionAffinity = "7", corev1.ServiceAffinityClientIP
 	})
@@ -100,6 +107,11 @@ func TestTheFirstReleasesServiceIsTakenOver(t *testing.T) {
 		}
 	}
 	assert.Equal(t, []metav1.ManagedFieldsOperationType{metav1.ManagedFieldsOperationApply}, operations)
+
+	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) { c.Spec.Service.Labels = nil }))
+	eventually(t, func(collect *assert.CollectT) {
+		assert.NotContains(collect, get[corev1.Service](collect, cluster, "logs-http").Labels, "kept")
+	})
 }
 
 // An apply alone would leave each of these edits, or be refused because of it.

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"os/exec"
+	"slices"
 	"testing"
 	"time"
 
@@ -51,7 +52,7 @@ func TestAvailabilityOfAnUpgradeWhenTheAPIServerRestarts(t *testing.T) {
 	upgraded := map[string]string{"logs-nodes-0": "3.5.0", "logs-nodes-1": "3.5.0", "logs-nodes-2": "3.5.0"}
 	assert.Equal(t, upgraded, c.versions(t))
 	assert.Equal(t, uuid, c.uuid(t))
-	stopped := append(stoppedEarly, late.stops()...)
+	stopped := slices.Concat(stoppedEarly, late.stops())
 	assert.ElementsMatch(t, []string{"logs-nodes-0", "logs-nodes-1", "logs-nodes-2"}, stopped)
 	assert.Zero(t, restarts(c.pods(t)))
 	assert.Equal(t, 1, late.mostDownAtOnce())

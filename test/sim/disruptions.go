@@ -16,6 +16,7 @@ import (
 // checkPodDeletion checks the deletion of a pod, by what really runs at that moment.
 func (w *world) checkPodDeletion(name string) {
 	w.checkPermitted("restart " + name)
+	w.checkUnprotected(name)
 	w.restarts[name]++
 	all := w.seats()
 	s := w.seat(name, w.specInForce())

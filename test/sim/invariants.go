@@ -36,6 +36,7 @@ const (
 	steadyDrain  = "steady-drain"
 	noPanic      = "panic"
 	trustKept    = "trust"
+	promiseKept  = "promise"
 	// expectation is not an invariant, but a line of the script that did not hold.
 	expectation = "expectation"
 )
@@ -67,6 +68,8 @@ type ledger struct {
 	overtaken map[string]search.Version
 	// stoppedRunning is the pods that the controller has deleted while their engine ran, until the next one runs.
 	stoppedRunning map[string]bool
+	// protected is the pods that the scenario says must not be restarted.
+	protected map[string]bool
 	// restartRequest is the latest value of the restart annotation, which outlasts the annotation.
 	restartRequest string
 

@@ -87,7 +87,7 @@ func newWorld(seed uint64, trace io.Writer) *world {
 		conditions: conditions{on: map[string]bool{}},
 		ledger: ledger{
 			waived: map[string]bool{}, userSettings: map[[2]string]string{}, restarts: map[string]int{},
-			overtaken: map[string]search.Version{}, stoppedRunning: map[string]bool{},
+			overtaken: map[string]search.Version{}, stoppedRunning: map[string]bool{}, protected: map[string]bool{},
 		},
 	}
 	w.store = &kube.Store{Now: w.Now}

@@ -57,7 +57,7 @@ func (e *Executor) takeOverFields(ctx context.Context, action step.Apply, apiVer
 	if live.GetResourceVersion() != action.Live.GetResourceVersion() {
 		return nil, ErrStale
 	}
-	entries, err := reassign(live.GetManagedFields(), action.Exclusive, apiVersion)
+	entries, err := reassign(live.GetManagedFields(), exclusivePaths(action), apiVersion)
 	if err != nil || entries == nil {
 		return live, err
 	}
@@ -66,15 +66,31 @@ func (e *Executor) takeOverFields(ctx context.Context, action step.Apply, apiVer
 	return taken, e.Patch(ctx, live, taken)
 }
 
-// reassign moves fields to our apply entry: those that we set by create or patch, as earlier releases did, and those
-// that anybody has set within the exclusive fields of the spec. It returns nil if there are none.
-func reassign(
-	entries []metav1.ManagedFieldsEntry, exclusive []string, apiVersion string,
-) ([]metav1.ManagedFieldsEntry, error) {
-	exclusivePaths := fieldpath.NewSet()
-	for _, name := range exclusive {
-		exclusivePaths.Insert(fieldpath.MakePathOrDie("spec", name))
+// exclusivePaths are the fields that no other manager may share, or an apply could not remove them. A tool that has
+// restored the object manages all of them.
+func exclusivePaths(action step.Apply) *fieldpath.Set {
+	paths := fieldpath.NewSet()
+	for _, name := range action.Exclusive {
+		paths.Insert(fieldpath.MakePathOrDie("spec", name))
 	}
+	for field, of := range map[string]func(client.Object) map[string]string{
+		"labels": client.Object.GetLabels, "annotations": client.Object.GetAnnotations,
+	} {
+		for key := range of(action.Live) {
+			_, set := of(action.Intent)[key]
+			if _, kept := of(action.Merged)[key]; set || !kept {
+				paths.Insert(fieldpath.MakePathOrDie("metadata", field, key))
+			}
+		}
+	}
+	return paths
+}
+
+// reassign moves fields to our apply entry: those that we set by create or patch, as earlier releases did, and the
+// exclusive ones that anybody has set. It returns nil if there are none.
+func reassign(
+	entries []metav1.ManagedFieldsEntry, exclusive *fieldpath.Set, apiVersion string,
+) ([]metav1.ManagedFieldsEntry, error) {
 	var reassigned []metav1.ManagedFieldsEntry
 	ours, moved := fieldpath.NewSet(), false
 	for _, entry := range entries {
@@ -86,7 +102,7 @@ func reassign(
 			ours, moved = ours.Union(fields), moved || entry.Operation != metav1.ManagedFieldsOperationApply
 			continue
 		}
-		theirs := fields.RecursiveDifference(exclusivePaths)
+		theirs := fields.RecursiveDifference(exclusive)
 		ours, moved = ours.Union(fields.Difference(theirs)), moved || !theirs.Equals(fields)
 		if !theirs.Empty() {
 			reassigned = append(reassigned, withFields(entry, theirs))

@@ -13,7 +13,7 @@ import (
 	"github.com/shardwarden/shardwarden/pkg/podtemplate"
 )
 
-// Builder records decisions. It is never handed to a gate.
+// Builder records decisions. It is never handed to a gate, and one that a gate made would change only its own nodes.
 type Builder struct{ cluster *Cluster }
 
 // NewBuilder starts with nothing decided.
@@ -40,8 +40,11 @@ func NewBuilder(m *model.Model) Builder {
 // Cluster shows the decisions so far.
 func (b Builder) Cluster() *Cluster { return b.cluster }
 
+func (b Builder) own(n *Node) *Node { return b.cluster.nodes[n.Index()] }
+
 // SetRevision chooses a StatefulSet's template. hold says why it is not the target.
 func (b Builder) SetRevision(set *NodeSet, next podtemplate.Revision, hold *step.Wait) {
+	set = b.cluster.sets[slices.Index(b.cluster.Model.Sets(), set.NodeSet)]
 	set.next, set.hold, set.templateInForce = next, hold, false
 	if set.Holds(next) && set.Revision(next.ID()).Exists() {
 		live := set.StatefulSet()
@@ -51,13 +54,16 @@ func (b Builder) SetRevision(set *NodeSet, next podtemplate.Revision, hold *step
 }
 
 // SetStep says what has to happen to a node, and what that waits for, if anything.
-func (b Builder) SetStep(n *Node, next v1.Step, wait *step.Wait) { n.step, n.wait = next, wait }
+func (b Builder) SetStep(n *Node, next v1.Step, wait *step.Wait) {
+	b.own(n).step, b.own(n).wait = next, wait
+}
 
 // Ask adds questions.
 func (b Builder) Ask(questions input.Questions) { input.AddQuestions(&b.cluster.questions, questions) }
 
 // Grant adds to what is done for a node.
 func (b Builder) Grant(n *Node, needs Needs) {
+	n = b.own(n)
 	n.needs = Needs{
 		Reservation:         n.needs.Reservation || needs.Reservation,
 		Drain:               n.needs.Drain || needs.Drain,
@@ -66,7 +72,7 @@ func (b Builder) Grant(n *Node, needs Needs) {
 		Shutdown:            cmp.Or(needs.Shutdown, n.needs.Shutdown),
 	}
 	for _, master := range needs.VotingExclusions {
-		master.votingExclusion = true
+		b.own(master).votingExclusion = true
 	}
 	if needs.Reservation || needs.Drain {
 		b.addBusy(n)
@@ -74,10 +80,11 @@ func (b Builder) Grant(n *Node, needs Needs) {
 }
 
 // Create grows the node's StatefulSet by one.
-func (b Builder) Create(n *Node) { n.set.nextReplicas++ }
+func (b Builder) Create(n *Node) { b.own(n).set.nextReplicas++ }
 
 // Remove shrinks the node's StatefulSet by one.
 func (b Builder) Remove(n *Node, provenEmpty bool) {
+	n = b.own(n)
 	n.set.nextReplicas--
 	n.provenEmpty = provenEmpty
 	b.stop(n)
@@ -85,15 +92,16 @@ func (b Builder) Remove(n *Node, provenEmpty bool) {
 
 // Restart deletes the node's pod.
 func (b Builder) Restart(n *Node) {
+	n = b.own(n)
 	b.cluster.restarts = append(b.cluster.restarts, n)
 	b.stop(n)
 }
 
 // ContinueDrain keeps the node's exclusion.
-func (b Builder) ContinueDrain(n *Node) { n.continues = true }
+func (b Builder) ContinueDrain(n *Node) { b.own(n).continues = true }
 
 // SetPVCAction decides about the node's PVC.
-func (b Builder) SetPVCAction(n *Node, action PVCAction) { n.pvcAction = action }
+func (b Builder) SetPVCAction(n *Node, action PVCAction) { b.own(n).pvcAction = action }
 
 // SetPodsToBeCreated takes that many out of the change budget.
 func (b Builder) SetPodsToBeCreated(count int) { b.cluster.podsToBeCreated = count }

@@ -54,7 +54,7 @@ func nextClientService(live *corev1.Service, inSpec v1.Service) (next v1.Service
 	case inSpec.LoadBalancerClass != live.Annotations[classAnnotation] && inSpec.LoadBalancerClass != liveClass:
 		// This pass gives the load balancer up, and the next asks for the new one. Until then the Service is
 		// closed, since a bare node port would ignore the source ranges.
-		return v1.Service{}, ""
+		return v1.Service{Labels: inSpec.Labels, Annotations: inSpec.Annotations}, ""
 	case inSpec.LoadBalancerClass == "":
 		return inSpec, ""
 	}
@@ -64,6 +64,7 @@ func nextClientService(live *corev1.Service, inSpec v1.Service) (next v1.Service
 // shapeClientService leaves alone what Kubernetes has allocated. When the type changes, the API server
 // itself drops the fields that the new one cannot have.
 func shapeClientService(service *corev1.Service, desired v1.Service, class string, port corev1.ServicePort) {
+	SetListedMetadata(&service.ObjectMeta, nil, nil) // an earlier release kept lists of its keys
 	service.Labels = step.With(service.Labels, desired.Labels)
 	service.Annotations = step.With(service.Annotations, desired.Annotations)
 	delete(service.Annotations, classAnnotation)

@@ -30,3 +30,14 @@ func TestWhatACloudSetsOnTheServiceIsNoDifference(t *testing.T) {
 		assert.Equal(t, live, again, name)
 	}
 }
+
+func TestAServiceKeepsItsMetadataWhileItsLoadBalancerIsReplaced(t *testing.T) {
+	metadata := map[string]string{"team": "search"}
+	live := &corev1.Service{Spec: corev1.ServiceSpec{Type: corev1.ServiceTypeLoadBalancer}}
+
+	next, _ := nextClientService(live, v1.Service{
+		Type: corev1.ServiceTypeLoadBalancer, LoadBalancerClass: "example.com/new", Labels: metadata, Annotations: metadata,
+	})
+
+	assert.Equal(t, v1.Service{Labels: metadata, Annotations: metadata}, next)
+}

@@ -15,8 +15,7 @@ import (
 
 // replacementGates apply to a pod that is no part of the cluster. Health plays no part, or a bad
 // edit could never be fixed.
-var replacementGates = slices.Concat(safeguards, []gate{
-	overridable(reason.NoDowngrade, noDowngrade),
+var replacementGates = slices.Concat(anyRestartGates, []gate{
 	firm(reason.StatefulSetUpdates, templateInForce),
 	overridable(reason.ChangeBudget, notOntoFailingTemplate),
 	overridable(reason.ChangeBudget, replacementBudget),

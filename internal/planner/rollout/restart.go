@@ -14,9 +14,13 @@ import (
 	"github.com/shardwarden/shardwarden/internal/step"
 )
 
-// restartGates say whether a node that is part of the cluster may go next.
-var restartGates = slices.Concat(safeguards, []gate{
+// anyRestartGates apply to every restart, whether the pod is part of the cluster or not.
+var anyRestartGates = slices.Concat(safeguards, []gate{
 	overridable(reason.NoDowngrade, noDowngrade),
+})
+
+// restartGates say whether a node that is part of the cluster may go next.
+var restartGates = slices.Concat(anyRestartGates, []gate{
 	firm(reason.EngineUnreachable, engineAnswers),
 	firm(reason.StatefulSetUpdates, notHeld),
 	firm(reason.StatefulSetUpdates, templateInForce),
