@@ -45,8 +45,8 @@ func ApplyOwned[T any, P objectPointer[T]](
 }
 
 // ApplyShape returns the action, if any, that gives an object the fields that shape sets. live is nil if it does not
-// exist. shape runs on an empty object, and on a copy of live to find drift. What it overwrites in the spec beyond its own
-// values has to be in exclusive, or the apply would leave it and be planned again.
+// exist. shape runs on an empty object, and on a copy of live to find drift. What it overwrites in the spec beyond
+// its own values has to be in exclusive, or the apply would leave it and be planned again.
 func ApplyShape[T any, P objectPointer[T]](live P, shape func(P), exclusive ...string) []Action {
 	intent := P(new(T))
 	shape(intent)
