@@ -119,7 +119,7 @@ test-race: ## Run the unit tests under the race detector; needs a C compiler
 cluster: images manifests chart ## Start the test cluster and load the images into it
 	GOOS=linux go build -ldflags '-s -w' -o bin/test/e2e-helper ./test/e2e/helper
 	hack/image shardwarden.test/e2e-helper:dev bin/test/e2e-helper bin/test/e2e-helper.tar
-	hack/cluster up $(if $(or $(LONG),$(value RUN)),--long)
+	hack/cluster up $(if $(or $(LONG),$(value RUN)),--long) $(CLUSTER_FLAGS)
 	hack/cluster load dist/webhook.tar dist/controller.tar bin/test/e2e-helper.tar
 
 e2e: cluster baseline ## Run the end-to-end tests on the test cluster
@@ -129,8 +129,9 @@ e2e: cluster baseline ## Run the end-to-end tests on the test cluster
 	done
 	hack/cluster load bin/test/baseline-{webhook,controller}.tar
 	go test -vet=off -tags e2e$(if $(or $(LONG),$(value RUN)),$(comma)long) -c -o bin/test/e2e.test ./test/e2e
-	hack/cluster run bin/test/e2e.test -test.v -test.timeout 2h -test.run '$(value RUN)'
+	hack/cluster run bin/test/e2e.test -test.v -test.timeout 3h -test.run '$(value RUN)'
 
+bench demo: CLUSTER_FLAGS := --one-node
 bench: export SHARDWARDEN_FIGURES := $(CURDIR)/bin/figures.txt
 bench: cluster ## Measure speed, memory and availability on an idle machine, and print each figure beside its target
 	go test -tags e2e,long -c -o bin/test/bench.test ./test/e2e

@@ -14,15 +14,15 @@ spec:
       count: 3
       roles: [master]
       resources:
-        limits: {memory: 1Gi}
-      heap: 384Mi
+        limits: {memory: 2Gi}
+      heap: 512Mi
       storage: {size: 1Gi}
     - name: data
       count: 2
       roles: [data, ingest]
       resources:
-        limits: {memory: 1Gi}
-      heap: 384Mi
+        limits: {memory: 2Gi}
+      heap: 512Mi
       storage: {size: 2Gi}
       podTemplate:
         metadata:

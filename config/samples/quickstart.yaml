@@ -10,6 +10,6 @@ spec:
     - name: nodes
       count: 3
       resources:
-        limits: {memory: 1Gi}
-      heap: 384Mi
+        limits: {memory: 2Gi}
+      heap: 512Mi
       storage: {size: 1Gi}

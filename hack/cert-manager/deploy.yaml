@@ -34,6 +34,8 @@ spec:
     metadata: {labels: {app.kubernetes.io/name: cert-manager}}
     spec:
       serviceAccountName: cert-manager
+      nodeSelector: {node-role.kubernetes.io/control-plane: ""}
+      tolerations: [{key: node-role.kubernetes.io/control-plane, effect: NoSchedule}]
       containers:
         - name: cert-manager
           image: IMAGE # filled in by hack/artifact

@@ -1,5 +1,5 @@
 // Command cert-manager runs cert-manager's own controllers and CA injector in one
-// process, for the sandbox cluster, which cannot pull cert-manager's images.
+// process, for a test cluster that cannot pull cert-manager's images.
 package main
 
 import (

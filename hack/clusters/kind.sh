@@ -1,8 +1,13 @@
 # shellcheck shell=bash
-# The provider for hack/cluster that runs kind, with the vendors' own images.
+# The kind cluster, whichever source its images have.
 
 KIND_CLUSTER=shardwarden
-CERT_MANAGER_RELEASE=https://github.com/cert-manager/cert-manager/releases/download/v1.21.3/cert-manager.yaml
+CONTROL_PLANE=$KIND_CLUSTER-control-plane
+# shellcheck disable=SC2034 # used by the scripts beside this one
+PUBLISHED_NODE_IMAGE=kindest/node:v$KUBERNETES_VERSION
+# Every node sees the volumes that the driver mounts here. Elsewhere than on Linux, it is in Docker's virtual machine.
+VOLUMES=$STATE/volumes
+[[ $(uname -s) == Linux ]] || VOLUMES=/run/shardwarden-volumes
 
 run_kind() {
   local bin
@@ -10,48 +15,67 @@ run_kind() {
   KIND_EXPERIMENTAL_PROVIDER=docker "$bin/kind" "$@" --name "$KIND_CLUSTER"
 }
 
-provider_running() {
-  [[ -e $STATE/started && $(docker inspect --format '{{.State.Running}}' "$KIND_CLUSTER-control-plane" 2>/dev/null) == true ]]
+# nodes [FILTER...] lists the running nodes, or with --all every one.
+nodes() { docker ps --filter "label=io.x-k8s.kind.cluster=$KIND_CLUSTER" --format '{{.Names}}' "$@"; }
+
+node_runs() { [[ $(docker inspect --format '{{.State.Running}}' "$1" 2>/dev/null) == true ]]; }
+
+# kind_config ZONE... has a worker for each zone. Without any, the control plane runs the pods.
+kind_config() {
+  local zone volumes="{hostPath: '$VOLUMES', containerPath: /var/lib/volume-driver, propagation: Bidirectional}"
+  cat <<YAML
+apiVersion: kind.x-k8s.io/v1alpha4
+kind: Cluster
+nodes:
+  - role: control-plane
+    extraMounts:
+      - {hostPath: audit-policy.yaml, containerPath: /etc/kubernetes/audit/policy.yaml, readOnly: true}
+      - {hostPath: log, containerPath: /var/log/audit}
+      - $volumes
+    kubeadmConfigPatches:
+      - |
+        kind: ClusterConfiguration
+        etcd: {local: {dataDir: /tmp/etcd}} # in memory, so that a busy disk cannot stall the API server
+        apiServer:
+          extraArgs:
+            audit-policy-file: /etc/kubernetes/audit/policy.yaml
+            audit-log-path: /var/log/audit/audit.log
+            enable-admission-plugins: NodeRestriction,OwnerReferencesPermissionEnforcement
+          extraVolumes:
+            - {name: audit-policy, hostPath: /etc/kubernetes/audit, mountPath: /etc/kubernetes/audit, readOnly: true}
+            - {name: audit-log, hostPath: /var/log/audit, mountPath: /var/log/audit}
+        controllerManager:
+          extraArgs: {kube-api-qps: "200", kube-api-burst: "400"}
+YAML
+  (($#)) || echo "    labels: {topology.kubernetes.io/zone: a}"
+  for zone; do echo "  - {role: worker, labels: {topology.kubernetes.io/zone: $zone}, extraMounts: [$volumes]}"; done
+  source_kind_config
 }
 
-provider_prepare() {
-  docker_answers || die "kind needs a running Docker daemon; install and start Docker"
-  "$HACK/tools" kind >/dev/null
-}
-
-provider_start() {
-  use_kubectl
+create_kind_cluster() { # create_kind_cluster ZONE...
   cp "$HACK/clusters/audit-policy.yaml" "$STATE"
   touch "$SHARDWARDEN_AUDIT_LOG" # the API server would create it for root alone
-  (cd "$STATE" && run_kind create cluster --config "$HACK/clusters/kind.yaml" --image "kindest/node:v$KUBERNETES_VERSION")
+  mkdir -p "$STATE/volumes"
+  kind_config "$@" >"$STATE/kind.yaml"
+  # The configuration's paths are relative to the state directory.
+  (cd "$STATE" && run_kind create cluster --config kind.yaml --image "$NODE_IMAGE" --retain)
+  if can_enter_nodes; then
+    kubectl config set-cluster "kind-$KIND_CLUSTER" --server https://127.0.0.1:6443 >/dev/null
+    touch "$STATE/entered"
+  fi
+  source_connect
   kube delete storageclass standard >/dev/null # kind's own can neither fill up nor grow
-  touch "$STATE/started"
 }
 
-provider_install() { kube apply --server-side --filename "$CERT_MANAGER_RELEASE" >/dev/null; }
+# Only a process in a node's network namespace reaches pods and Services without routes on this machine.
+can_enter_nodes() { [[ $(uname -s) == Linux ]] && { ((EUID == 0)) || sudo --non-interactive true 2>/dev/null; }; }
 
-provider_install_long() { :; } # the node pulls them
-
-provider_load() { run_kind load image-archive "$1"; }
-
-provider_exec() { exec "$@"; }
-
-provider_iptables() { docker exec "$KIND_CLUSTER-control-plane" iptables "$@"; }
-
-# The kubelet runs the API server while its manifest is there. The node puts that back even if we are interrupted.
-provider_restart_api() {
-  docker exec --interactive "$KIND_CLUSTER-control-plane" bash -es "$1" <<'SCRIPT'
-mv /etc/kubernetes/manifests/kube-apiserver.yaml /etc/kubernetes/
-trap 'mv /etc/kubernetes/kube-apiserver.yaml /etc/kubernetes/manifests/' EXIT
-while [[ -n $(crictl ps --quiet --name kube-apiserver) ]]; do
-  ((SECONDS < 120)) || { echo "the API server did not end" >&2; exit 1; }
-  sleep 0.5
-done
-sleep "$1"
-SCRIPT
-}
-
-provider_stop() {
-  docker_answers || die "start Docker, so that the kind cluster can be deleted; if it is gone, remove $STATE"
-  run_kind delete cluster
+# exec_in_cluster COMMAND... replaces this shell with a command that reaches the API server.
+exec_in_cluster() {
+  local network
+  [[ -e $STATE/entered ]] || exec "$@"
+  network=$(source_network_of "$CONTROL_PLANE")
+  if ((EUID == 0)); then exec nsenter "--net=$network" -- "$@"; fi
+  exec sudo --preserve-env nsenter "--net=$network" -- \
+    setpriv --reuid "$EUID" --regid "$(id -g)" --init-groups env "PATH=$PATH" "HOME=$HOME" "$@"
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"runtime"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 )
@@ -25,4 +26,16 @@ func binaryImage(_ context.Context, binary string) (*image, error) {
 		config:       v1.Config{User: "65532:65532", Entrypoint: []string{entryPoint}},
 		files:        files,
 	}, nil
+}
+
+// daemonImage is laid out as kubeadm expects of Kubernetes' own: the program is on the PATH, and runs as root.
+func daemonImage(baseLayer string) recipe {
+	return func(_ context.Context, binary string) (*image, error) {
+		entryPoint, files := "/usr/local/bin/"+filepath.Base(binary), fileTree{}
+		files.copyFile(entryPoint, 0o755, binary)
+		return &image{
+			architecture: runtime.GOARCH, baseLayer: baseLayer, files: files,
+			config: v1.Config{Env: []string{systemPath + ":/usr/sbin"}, Entrypoint: []string{entryPoint}},
+		}, nil
+	}
 }

@@ -10,7 +10,7 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 )
 
-// busyboxImage also serves as the sandbox's pause image, so by default it idles
+// busyboxImage also serves as the nodes' pause image, so by default it idles
 // until SIGTERM.
 func busyboxImage(ctx context.Context, busybox string) (*image, error) {
 	applets, err := exec.CommandContext(ctx, busybox, "--list").Output()

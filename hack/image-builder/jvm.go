@@ -107,3 +107,13 @@ func compileLibrary(ctx context.Context, source []byte) (library []byte, err err
 	}
 	return os.ReadFile(compiled)
 }
+
+// engineVersion reads it from the name of the engine's own library.
+func engineVersion(conda, product string) (string, error) {
+	prefix := filepath.Join(conda, "libexec", product, "lib", product+"-")
+	found, err := filepath.Glob(prefix + "[0-9]*.jar")
+	if err != nil || len(found) != 1 {
+		return "", errors.Join(err, fmt.Errorf("expected one %sVERSION.jar, found %q", prefix, found))
+	}
+	return strings.TrimSuffix(strings.TrimPrefix(found[0], prefix), ".jar"), nil
+}

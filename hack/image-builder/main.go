@@ -1,18 +1,21 @@
 // Command image-builder writes container images as `docker save` archives, from
-// files on this machine and without a Docker daemon or a registry.
+// files on this machine and without a Docker daemon or a registry. It also serves them.
 package main
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 )
 
 const usage = `usage: image-builder binary        NAME:TAG OUT.tar STATIC_BINARY
        image-builder busybox       NAME:TAG OUT.tar BUSYBOX_BINARY
+       image-builder daemon        NAME:TAG OUT.tar BINARY BASE_LAYER.tar
        image-builder elasticsearch NAME:TAG OUT.tar CONDA_PREFIX
-       image-builder opensearch    NAME:TAG OUT.tar CONDA_PREFIX [SECURITY_PLUGIN_DIRECTORY [ITS_EXTRA_JAR...]]`
+       image-builder opensearch    NAME:TAG OUT.tar CONDA_PREFIX [SECURITY_PLUGIN_DIRECTORY [ITS_EXTRA_JAR...]]
+       image-builder serve         ADDRESS DIRECTORY`
 
 // A recipe describes an image that is made from the file or directory at source.
 type recipe func(ctx context.Context, source string) (*image, error)
@@ -36,6 +39,10 @@ func run(ctx context.Context, args []string) error {
 	switch {
 	case len(args) == 4 && recipes[args[0]] != nil:
 		describe = recipes[args[0]]
+	case len(args) == 3 && args[0] == "serve":
+		return http.ListenAndServe(args[1], newRegistry(args[2]))
+	case len(args) == 5 && args[0] == "daemon":
+		describe = daemonImage(args[4])
 	case len(args) >= 5 && args[0] == "opensearch":
 		describe = securedOpenSearchImage(args[4], args[5:])
 	default:

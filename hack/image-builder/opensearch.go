@@ -18,6 +18,10 @@ var openSearchEntryPoint []byte
 // openSearchImage lays out the OpenSearch of a conda environment as the vendor's image does.
 func openSearchImage(ctx context.Context, conda string) (*image, error) {
 	const home = openSearchHome
+	version, err := engineVersion(conda, "opensearch")
+	if err != nil {
+		return nil, err
+	}
 	files, err := newJVMUserland(ctx, conda, home+"/jdk")
 	if err != nil {
 		return nil, err
@@ -25,12 +29,17 @@ func openSearchImage(ctx context.Context, conda string) (*image, error) {
 	if err := files.copyAll(home, filepath.Join(conda, "libexec/opensearch")); err != nil {
 		return nil, err
 	}
-	for _, directory := range []string{"data", "logs", "plugins", "extensions"} {
+	for _, directory := range []string{"data", "logs", "plugins"} {
 		files.addDirectory(home+"/"+directory, 0o755)
 	}
 	files.addFile(home+"/config/opensearch.yml", 0o644, []byte(stockSettings))
-	files.addFile(home+"/config/jvm.options.d/sandbox.options", 0o644, []byte(quickStartOptions))
+	files.addFile(home+"/config/jvm.options.d/quick-start.options", 0o644, []byte(quickStartOptions))
 	files.addFile(home+"/opensearch-docker-entrypoint.sh", 0o755, openSearchEntryPoint)
+	files.addFile(home+"/config/log4j2.properties", 0o644, log4jProperties(textLogs))
+	if err := files.addHousekeepingPlugin(ctx, conda, version); err != nil {
+		return nil, err
+	}
+	files.addDirectory(home, 0o700) // so no other user can start the image
 	files.addAccount("opensearch", "1000", home)
 	files.chownAll(home, 1000, 1000)
 	return &image{

@@ -12,6 +12,12 @@ metadata: {name: fixed-size}
 provisioner: test.shardwarden.dev/tmpfs
 allowVolumeExpansion: false
 ---
+apiVersion: storage.k8s.io/v1
+kind: StorageClass
+metadata: {name: local}
+provisioner: test.shardwarden.dev/tmpfs
+volumeBindingMode: WaitForFirstConsumer
+---
 apiVersion: v1
 kind: ServiceAccount
 metadata: {name: volume-driver, namespace: kube-system}
@@ -41,12 +47,13 @@ spec:
     metadata: {labels: {app.kubernetes.io/name: volume-driver}}
     spec:
       serviceAccountName: volume-driver
+      nodeSelector: {node-role.kubernetes.io/control-plane: ""}
+      tolerations: [{key: node-role.kubernetes.io/control-plane, effect: NoSchedule}]
       containers:
         - name: driver
           image: IMAGE # filled in by hack/artifact
           imagePullPolicy: Never
-          args: ["--node=$(NODE)", --root=/var/lib/volume-driver]
-          env: [{name: NODE, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}]
+          args: [--root=/var/lib/volume-driver]
           # Only a privileged container may propagate its mounts to the node.
           securityContext: {privileged: true, runAsUser: 0, runAsGroup: 0}
           volumeMounts: [{name: volumes, mountPath: /var/lib/volume-driver, mountPropagation: Bidirectional}]

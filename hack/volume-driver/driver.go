@@ -7,6 +7,7 @@ const (
 	diskFinalizer = "test.shardwarden.dev/disk"
 
 	provisionerAnnotation   = "volume.kubernetes.io/storage-provisioner"
+	selectedNodeAnnotation  = "volume.kubernetes.io/selected-node"
 	provisionedByAnnotation = "pv.kubernetes.io/provisioned-by"
 )
 

@@ -1,5 +1,5 @@
-// Command volume-driver gives a one-node test cluster volumes that really fill up
-// and really grow: each is a tmpfs of the size that its PVC requests.
+// Command volume-driver gives the test cluster volumes that really fill up
+// and really grow: each is a tmpfs of the size that its PVC requests, in a directory that all nodes share.
 package main
 
 import (
@@ -15,18 +15,17 @@ import (
 )
 
 func main() {
-	node := flag.String("node", "", "name of the node that holds the volumes")
-	root := flag.String("root", "", "directory for the volumes, at the same path here and on the node")
+	root := flag.String("root", "", "directory for the volumes, at the same path here and on the nodes")
 	flag.Parse()
 	ctrl.SetLogger(klog.Background())
-	if err := run(ctrl.SetupSignalHandler(), *node, tmpfsDisks{root: *root}); err != nil {
+	if err := run(ctrl.SetupSignalHandler(), tmpfsDisks{root: *root}); err != nil {
 		klog.Exit(err)
 	}
 }
 
-func run(ctx context.Context, node string, disks tmpfsDisks) error {
-	if node == "" || disks.root == "" {
-		return errors.New("--node and --root are required")
+func run(ctx context.Context, disks tmpfsDisks) error {
+	if disks.root == "" {
+		return errors.New("--root is required")
 	}
 	config, err := ctrl.GetConfig()
 	if err != nil {
@@ -39,7 +38,7 @@ func run(ctx context.Context, node string, disks tmpfsDisks) error {
 	err = errors.Join(
 		ctrl.NewControllerManagedBy(manager).
 			For(&corev1.PersistentVolumeClaim{}).
-			Complete(provisioner{client: manager.GetClient(), disks: disks, node: node}),
+			Complete(provisioner{client: manager.GetClient(), disks: disks}),
 		ctrl.NewControllerManagedBy(manager).
 			For(&corev1.PersistentVolume{}).
 			Watches(&corev1.PersistentVolumeClaim{}, handler.EnqueueRequestsFromMapFunc(volumeOfPVC)).

@@ -18,7 +18,6 @@ import (
 type provisioner struct {
 	client client.Client
 	disks  disks
-	node   string
 }
 
 func (p provisioner) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
@@ -44,9 +43,12 @@ func (p provisioner) volumeFor(
 	pvc *corev1.PersistentVolumeClaim, class *storagev1.StorageClass,
 ) *corev1.PersistentVolume {
 	name := "pvc-" + string(pvc.UID)
-	onThisNode := corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{
-		{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpIn, Values: []string{p.node}},
-	}}
+	// The scheduler selects a node for a class that waits for its first consumer. Other volumes follow their pod.
+	hosts := corev1.NodeSelectorRequirement{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpExists}
+	if node := pvc.Annotations[selectedNodeAnnotation]; node != "" {
+		hosts.Operator, hosts.Values = corev1.NodeSelectorOpIn, []string{node}
+	}
+	onHosts := corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{hosts}}
 	return &corev1.PersistentVolume{
 		ObjectMeta: metav1.ObjectMeta{
 			Name:        name,
@@ -63,7 +65,7 @@ func (p provisioner) volumeFor(
 				Local: &corev1.LocalVolumeSource{Path: p.disks.Path(name)},
 			},
 			NodeAffinity: &corev1.VolumeNodeAffinity{
-				Required: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{onThisNode}},
+				Required: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{onHosts}},
 			},
 		},
 	}

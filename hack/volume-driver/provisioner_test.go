@@ -13,7 +13,7 @@ func TestProvisionerCreatesOneVolumeReservedForThePVC(t *testing.T) {
 	pvc, class := pendingPVC(), standardClass()
 	class.ReclaimPolicy = new(corev1.PersistentVolumeReclaimRetain)
 	cluster := clusterWith(pvc, class)
-	subject := provisioner{client: cluster, disks: &fakeDisks{}, node: "worker"}
+	subject := provisioner{client: cluster, disks: &fakeDisks{}}
 
 	require.NoError(t, pass(t, subject, pvc))
 	require.NoError(t, pass(t, subject, pvc))
@@ -26,7 +26,19 @@ func TestProvisionerCreatesOneVolumeReservedForThePVC(t *testing.T) {
 	assert.Equal(t, "standard", spec.StorageClassName)
 	assert.Equal(t, corev1.PersistentVolumeReclaimRetain, spec.PersistentVolumeReclaimPolicy)
 	assert.Equal(t, "/disks/pvc-1", spec.Local.Path)
-	assert.Equal(t, []string{"worker"}, spec.NodeAffinity.Required.NodeSelectorTerms[0].MatchExpressions[0].Values)
+	assert.Equal(t, corev1.NodeSelectorOpExists,
+		spec.NodeAffinity.Required.NodeSelectorTerms[0].MatchExpressions[0].Operator)
+}
+
+func TestAVolumeIsBoundToTheNodeThatTheSchedulerSelected(t *testing.T) {
+	pvc := pendingPVC()
+	pvc.Annotations[selectedNodeAnnotation] = "worker"
+	cluster := clusterWith(pvc, standardClass())
+
+	require.NoError(t, pass(t, provisioner{client: cluster, disks: &fakeDisks{}}, pvc))
+
+	hosts := volumesIn(t, cluster)[0].Spec.NodeAffinity.Required.NodeSelectorTerms[0].MatchExpressions[0]
+	assert.Equal(t, []string{"worker"}, hosts.Values)
 }
 
 func TestProvisionerCreatesNoVolume(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 )
 
 // tmpfsDisks mounts one tmpfs per volume below root. The mounts propagate to the
-// node, so they outlive this process.
+// nodes, so they outlive this process.
 type tmpfsDisks struct{ root string }
 
 func (d tmpfsDisks) mountPoint(name string) string { return filepath.Join(d.root, name) }

@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"os/exec"
 	"testing"
 	"time"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shardwarden/shardwarden/test/figure"
-	"github.com/shardwarden/shardwarden/test/repo"
 )
 
 // outageSeconds outlasts the 12 s after which the controller gives up its lease.
@@ -37,9 +35,7 @@ func TestAvailabilityOfAnUpgradeWhenTheAPIServerRestarts(t *testing.T) {
 		require.NotEmpty(t, pod.Status.ContainerStatuses)
 		assert.NotNil(t, pod.Status.ContainerStatuses[0].State.Running)
 	})
-	restart := exec.CommandContext(t.Context(), repo.Path("hack", "cluster"), "restart-api", outageSeconds)
-	output, err := restart.CombinedOutput()
-	require.NoError(t, err, string(output))
+	testCluster(t, "restart-api", outageSeconds)
 	t.Log(time.Now().Format(time.TimeOnly), "the API server is back")
 	// The first watch is backing off, and could miss a deletion.
 	stoppedEarly, late := early.stops(), c.watchPods()

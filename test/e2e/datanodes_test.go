@@ -3,9 +3,7 @@
 package e2e
 
 import (
-	"context"
 	"net/http"
-	"os/exec"
 	"testing"
 	"time"
 
@@ -15,7 +13,6 @@ import (
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/shared/podstate"
-	"github.com/shardwarden/shardwarden/test/repo"
 )
 
 func TestARollKeepsTheData(t *testing.T) {
@@ -45,11 +42,7 @@ func cutTransportInMidRoll(c *cluster) {
 		}
 	})
 
-	// Killed, it could not take its rules away.
-	cut := exec.CommandContext(context.WithoutCancel(t.Context()), repo.Path("hack", "cluster"),
-		"cut", "12", "9300", c.namespace+"/logs-data-0", c.namespace+"/logs-data-1")
-	output, err := cut.CombinedOutput()
-	require.NoError(t, err, string(output))
+	testCluster(t, "cut", "12", "9300", c.namespace+"/logs-data-0", c.namespace+"/logs-data-1")
 
 	log := c.kubectl("logs", "logs-masters-0", "-c", "engine")
 	require.Regexp(t, `node-left.*logs-data-0`, log, "the cut had no effect")

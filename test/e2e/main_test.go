@@ -1,7 +1,6 @@
 //go:build e2e
 
-// Package e2e tests the installed operator with real engines, on whichever cluster KUBECONFIG names.
-// It replaces the operator there, so use a cluster that is meant for tests.
+// Package e2e tests the installed operator with real engines, on the cluster of hack/cluster.
 package e2e
 
 import (

@@ -31,10 +31,11 @@ func (c *cluster) upgradeUnderTraffic(version string) {
 	assert.Equal(c.t, uuid, c.uuid(c.t))
 }
 
-// The sandbox's 3.5.0 has no security plugin.
+// The local image of 3.5.0 has no security plugin.
 func TestSecureUpgradeUnderTraffic(t *testing.T) {
-	c := newSecuredCluster(t, v1.OpenSearch, "2.19.1", nodeSet("nodes", 3))
+	c := newSecuredCluster(t, v1.OpenSearch, "2.19.1", onEveryHost(nodeSet("nodes", 3)))
 	c.upgradeUnderTraffic("3.4.0")
+	assert.Len(t, c.hosts(t), 3)
 
 	t.Log("the security index, which has a copy on every node, does not hold up a drain")
 	c.apply(func(spec *v1.SearchClusterSpec) { spec.NodeSets[0].Count = 2 })

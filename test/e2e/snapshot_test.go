@@ -62,7 +62,7 @@ func (c *cluster) awaitServing() {
 }
 
 func TestSnapshotBeforeUpgradeRestores(t *testing.T) {
-	// The sandbox's 3.5.0 has no security plugin.
+	// The local image of 3.5.0 has no security plugin.
 	const original, upgraded, user = "2.19.1", "3.4.0", "/_plugins/_security/api/internalusers/earlier"
 	c := newSecuredCluster(t, v1.OpenSearch, original, nodeSet("nodes", 1)).withRepository()
 	c.manifest.Spec.Snapshots.BeforeUpgrade = &v1.BeforeUpgrade{Repository: "backups"}

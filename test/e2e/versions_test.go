@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// The sandbox has no engine older than 2.19, so another process runs in the engine container. The rule
+// No local image has 2.11, so another process runs in the engine container. The rule
 // reads only the pod's labels and what the kubelet reports.
 const podOnOldVersion = `
 apiVersion: v1

@@ -52,8 +52,8 @@ func TestScriptsNeedNoBashNewerThanThatOfMacOS(t *testing.T) {
 	scripts := 0
 	for _, directory := range []string{".ci", "hack", "pkg"} {
 		require.NoError(t, filepath.WalkDir(Path(directory), func(path string, entry fs.DirEntry, err error) error {
-			// The sandbox runs only on Linux.
-			if err != nil || entry.IsDir() || strings.HasPrefix(entry.Name(), "sandbox") {
+			// Local images are built and run only on Linux.
+			if err != nil || entry.IsDir() || strings.HasPrefix(path, Path("hack", "clusters", "local")) {
 				return err
 			}
 			text, err := os.ReadFile(path)

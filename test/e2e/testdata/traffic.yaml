@@ -6,6 +6,12 @@ metadata:
 spec:
   restartPolicy: Never
   terminationGracePeriodSeconds: 1
+  # On the control plane it outlasts the drain or the loss of any other node.
+  tolerations: [{key: node-role.kubernetes.io/control-plane, effect: NoSchedule}]
+  affinity:
+    nodeAffinity:
+      requiredDuringSchedulingIgnoredDuringExecution:
+        nodeSelectorTerms: [{matchExpressions: [{key: node-role.kubernetes.io/control-plane, operator: Exists}]}]
   securityContext:
     runAsNonRoot: true
     seccompProfile: {type: RuntimeDefault}
