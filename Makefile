@@ -20,8 +20,9 @@ ON_LINUX = $(filter linux,$(shell go env GOOS))
 LINUX_BIN = $(if $(ON_LINUX),bin,bin/linux)
 # The release that every build stays compatible with, and can take over from.
 BASELINE := 592542bff39227cbcfe43654475cca1f73c5fdba
-# RUN selects end-to-end tests or benchmarks by name; LONG=1 runs the long scenarios too.
+# RUN selects end-to-end tests or benchmarks by name, and SKIP leaves tests out; LONG=1 runs the long scenarios too.
 RUN ?=
+SKIP ?=
 LONG ?=
 
 MODULES := . $(patsubst %/go.mod,%,$(wildcard hack/*/go.mod))
@@ -129,7 +130,7 @@ e2e: cluster baseline ## Run the end-to-end tests on the test cluster
 	done
 	hack/cluster load bin/test/baseline-{webhook,controller}.tar
 	go test -vet=off -tags e2e$(if $(or $(LONG),$(value RUN)),$(comma)long) -c -o bin/test/e2e.test ./test/e2e
-	hack/cluster run bin/test/e2e.test -test.v -test.timeout 3h -test.run '$(value RUN)'
+	hack/cluster run bin/test/e2e.test -test.v -test.timeout 3h -test.run '$(value RUN)' -test.skip '$(value SKIP)'
 
 bench demo: CLUSTER_FLAGS := --one-node
 bench: export SHARDWARDEN_FIGURES := $(CURDIR)/bin/figures.txt
