@@ -115,5 +115,6 @@ func engineVersion(conda, product string) (string, error) {
 	if err != nil || len(found) != 1 {
 		return "", errors.Join(err, fmt.Errorf("expected one %sVERSION.jar, found %q", prefix, found))
 	}
-	return strings.TrimSuffix(strings.TrimPrefix(found[0], prefix), ".jar"), nil
+	version := strings.TrimSuffix(strings.TrimPrefix(found[0], prefix), ".jar")
+	return strings.TrimSuffix(version, "-SNAPSHOT"), nil // as conda-forge's builds are labelled
 }
