@@ -8,7 +8,7 @@ import (
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 )
 
-// A node of 2.x reports the role master of a node of 1.x under another name, and the other way round.
+// 1.x knows only the role master, which 2.x calls cluster_manager. The image of 1.3.14 also passes no SIGTERM on.
 func TestOpenSearch1UpgradesWithMastersCalledMaster(t *testing.T) {
 	c := newCluster(t, nodeSet("masters", 3, "master"), nodeSet("data", 2, "data"))
 	c.manifest.Spec.Version = "1.3.14"
@@ -19,7 +19,7 @@ func TestOpenSearch1UpgradesWithMastersCalledMaster(t *testing.T) {
 	c.assertNoTrace()
 }
 
-// Before 6.3 a node does not report its own roles in the cluster state.
+// 6.2 is the oldest version that the operator knows.
 func TestEarlyElasticsearch6Upgrades(t *testing.T) {
 	c := newCluster(t, nodeSet("masters", 3, "master"), nodeSet("data", 5, "data"))
 	c.manifest.Spec.Engine, c.manifest.Spec.Version = v1.Elasticsearch, "6.2.4"
