@@ -127,7 +127,8 @@ func (s suite) createIndex(shards, replicas int, pairs ...string) (remove func()
 	for i := 0; i < len(pairs); i += 2 {
 		settings[pairs[i]] = pairs[i+1]
 	}
-	s.send(http.MethodPut, "/"+index, map[string]any{"settings": settings})
+	// A master of Elasticsearch 6 can be busy for 30 s with calling a pod that has gone.
+	s.send(http.MethodPut, "/"+index+"?master_timeout=2m", map[string]any{"settings": settings})
 	return func() { s.send(http.MethodDelete, "/"+index, nil) }
 }
 
