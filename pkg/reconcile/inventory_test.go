@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	clocktesting "k8s.io/utils/clock/testing"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
@@ -39,13 +40,15 @@ func TestAnOldSystemIndexThatNoWildcardMatchesIsFound(t *testing.T) {
 			},
 		}}
 	hiding := &hidingEngine{}
-	p := &pass{cluster: cluster, memory: &memory{}, engine: hiding}
+	clock := clocktesting.NewFakePassiveClock(observed.Now)
+	p := &pass{Controller: &Controller{Clock: clock}, cluster: cluster, memory: &memory{}, engine: hiding}
 
 	for range 3 {
 		p.observeInventory(t.Context(), observed)
 		require.NotNil(t, observed.Facts)
 		assert.Equal(t, []string{".geoip_databases"}, observed.Facts.OldIndices)
 		observed.Now = observed.Now.Add(atRest)
+		clock.SetTime(observed.Now)
 	}
 	assert.Equal(t, [][]string{{".geoip_databases"}}, hiding.asked)
 }
