@@ -82,6 +82,31 @@ func TestANodeThatIsStillAMemberIsNotSaidToBeJoining(t *testing.T) {
 	assert.False(t, wait.Stalled)
 }
 
+// GitOps tools take ClusterRed for a failure, and every restart of a node with an only copy ends in a red moment.
+func TestAPrimaryOnItsWayIsToldFromOneThatIsLost(t *testing.T) {
+	id := engine.ShardID{Index: "events"}
+	unassigned := engine.Copy{Primary: true, State: engine.Unassigned}
+	for name, test := range map[string]struct {
+		primary     engine.Copy
+		explanation engine.Explanation
+		reason      string
+	}{
+		"starting":      {engine.Copy{Primary: true, State: engine.Initializing}, engine.Explanation{}, "PrimariesStarting"},
+		"next in turn":  {unassigned, engine.Explanation{}, "PrimariesStarting"},
+		"no valid copy": {unassigned, engine.Explanation{NoValidCopy: true}, "ClusterRed"},
+		"refused":       {unassigned, engine.Explanation{Refused: true, Refusals: [][]string{{"filter"}}}, "ClusterRed"},
+	} {
+		s := fixture.ThreeNodes(t)
+		s.Engine.Health, s.Engine.Shards = v1.HealthRed, []engine.Shard{{ShardID: id, Copies: []engine.Copy{test.primary}}}
+		s.Answers.Copies = map[engine.CopyRef]engine.Explanation{{ShardID: id, Primary: true}: test.explanation}
+
+		wait := planner.Make(s).Wait
+
+		assert.Equal(t, test.reason, wait.Reason, name)
+		assert.Contains(t, wait.Message, "[events][0]", name)
+	}
+}
+
 func TestTheTimeOfLeavingOutlastsTheController(t *testing.T) {
 	s := fixture.ThreeNodes(t)
 	dropOut(s, 10*time.Minute, podstate.Frozen)

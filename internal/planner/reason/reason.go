@@ -11,6 +11,7 @@ const (
 	EngineUnreachable  = "EngineUnreachable"
 	NoMaster           = "NoMaster"
 	ClusterRed         = "ClusterRed"
+	PrimariesStarting  = "PrimariesStarting"
 	DamagedRevision    = "DamagedRevision"
 	CleaningUp         = "CleaningUp"
 	StatefulSetUpdates = "StatefulSetUpdating"

@@ -36,7 +36,11 @@ func redWait(c *cluster, ask *input.Questions) *step.Wait {
 	if shard == nil {
 		return step.Waiting(reason.ClusterRed, "the cluster is red")
 	}
-	return step.Waiting(reason.ClusterRed, "shard %s has no active primary%s", shard.ShardID, lostPrimaryCause(c, ask))
+	cause := lostPrimaryCause(c, ask)
+	if cause == "" {
+		return step.Waiting(reason.PrimariesStarting, "the primary of shard %s is starting", shard.ShardID)
+	}
+	return step.Waiting(reason.ClusterRed, "shard %s has no active primary%s", shard.ShardID, cause)
 }
 
 // lostPrimaryCause is the end of a message. It is empty while the primary is on its way.
