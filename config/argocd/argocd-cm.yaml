@@ -14,7 +14,9 @@ data:
     local ready, stalled = conditions.Ready, conditions.Stalled
 
     if ready == nil or status.observedGeneration ~= obj.metadata.generation then
-      return {status = "Progressing", message = "the controller has not seen this spec yet"}
+      -- While the CRD lacks its status subresource, only an event can say so.
+      local message = "the controller has not reported on this spec yet; if that lasts, see the cluster's events"
+      return {status = "Progressing", message = message}
     end
     if stalled ~= nil and stalled.status == "True" then
       return {status = "Degraded", message = stalled.message}

@@ -74,8 +74,9 @@ func TestGitOpsToolsReadTheStatusAsItIsMeant(t *testing.T) {
 }
 
 func TestArgoCDCopesWithNoStatusAtAll(t *testing.T) {
-	health, _ := argoHealth(t, map[string]any{"metadata": map[string]any{"generation": int64(1)}})
+	health, message := argoHealth(t, map[string]any{"metadata": map[string]any{"generation": int64(1)}})
 	assert.Equal(t, "Progressing", health)
+	assert.Contains(t, message, "see the cluster's events", "which name a broken install")
 }
 
 // argoHealth runs the shipped check as Argo CD does: in this interpreter, without the standard libraries.
