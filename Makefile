@@ -112,6 +112,13 @@ lint: check-generated ## Run go vet, golangci-lint and shellcheck
 # Here and below, go test would vet every dependency again, after make lint.
 test: ## Run the unit tests and those against a real API server
 	for module in $(filter-out hack/cert-manager $(if $(ON_LINUX),,hack/volume-driver),$(MODULES)); do go -C "$$module" test -vet=off -timeout 20m ./...; done
+	$(if $(LONG),$(MAKE) --no-print-directory test-oldest)
+
+# The cache of results does not see a variable that TestMain reads, hence -count.
+.PHONY: test-oldest
+test-oldest: build baseline ## Run the tests against the API server of the oldest supported Kubernetes
+	assets=$$(hack/tools control-plane-oldest); KUBEBUILDER_ASSETS=$$assets go test -vet=off -count=1 -timeout 20m \
+	  -tags compat $$(grep -rlF 'repo.ControlPlane(' ./test | sed 's|/[^/]*$$||' | sort -u)
 
 # It shares nothing with the other builds, and compiles sooner without debug information.
 test-race: ## Run the unit tests under the race detector; needs a C compiler
