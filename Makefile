@@ -137,6 +137,7 @@ e2e: cluster baseline ## Run the end-to-end tests on the test cluster
 	done
 	hack/cluster load bin/test/baseline-{webhook,controller}.tar
 	$(if $(or $(LONG),$(value RUN)),hack/neighbours/istio/build && hack/cluster load bin/test/istio/image.tar)
+	$(if $(or $(LONG),$(value RUN)),hack/neighbours/argocd/build)
 	go test -vet=off -tags e2e$(if $(or $(LONG),$(value RUN)),$(comma)long) -c -o bin/test/e2e.test ./test/e2e
 	hack/cluster run bin/test/e2e.test -test.v -test.timeout 3h -test.run '$(value RUN)' -test.skip '$(value SKIP)'
 
