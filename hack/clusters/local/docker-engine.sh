@@ -81,4 +81,6 @@ make_root "$1"
 mount_kernel_views
 # It reads the cache, so it keeps the machine's root.
 unshare --mount bin/image-builder serve :5000 images &>log/registry.log &
+# Until it has its own mount namespace, pivot_root would change its root too.
+while [[ /proc/$!/ns/mnt -ef /proc/$$/ns/mnt ]]; do sleep 0.05; done
 run_docker
