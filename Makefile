@@ -24,6 +24,7 @@ BASELINE := 592542bff39227cbcfe43654475cca1f73c5fdba
 RUN ?=
 SKIP ?=
 LONG ?=
+WITH_LONG = $(or $(LONG),$(value RUN))
 
 MODULES := . $(patsubst %/go.mod,%,$(wildcard hack/*/go.mod))
 SCRIPTS = $(shell grep -rlE '^\#!/usr/bin/env bash|^\# shellcheck shell=' .ci hack pkg)
@@ -127,7 +128,7 @@ test-race: ## Run the unit tests under the race detector; needs a C compiler
 cluster: images manifests chart ## Start the test cluster and load the images into it
 	GOOS=linux go build -ldflags '-s -w' -o bin/test/e2e-helper ./test/e2e/helper
 	hack/image shardwarden.test/e2e-helper:dev bin/test/e2e-helper bin/test/e2e-helper.tar
-	hack/cluster up $(if $(or $(LONG),$(value RUN)),--long) $(CLUSTER_FLAGS)
+	hack/cluster up $(if $(WITH_LONG),--long) $(CLUSTER_FLAGS)
 	hack/cluster load dist/webhook.tar dist/controller.tar bin/test/e2e-helper.tar
 
 e2e: cluster baseline ## Run the end-to-end tests on the test cluster
@@ -136,9 +137,9 @@ e2e: cluster baseline ## Run the end-to-end tests on the test cluster
 	  hack/image "shardwarden.test/$$server:baseline" "bin/baseline/$(LINUX_BIN)/$$server" "bin/test/baseline-$$server.tar"; \
 	done
 	hack/cluster load bin/test/baseline-{webhook,controller}.tar
-	$(if $(or $(LONG),$(value RUN)),hack/neighbours/istio/build && hack/cluster load bin/test/istio/image.tar)
-	$(if $(or $(LONG),$(value RUN)),hack/neighbours/argocd/build)
-	go test -vet=off -tags e2e$(if $(or $(LONG),$(value RUN)),$(comma)long) -c -o bin/test/e2e.test ./test/e2e
+	$(if $(WITH_LONG),hack/neighbours/istio/build && hack/cluster load bin/test/istio/image.tar)
+	$(if $(WITH_LONG),hack/neighbours/argocd/build)
+	go test -vet=off -tags e2e$(if $(WITH_LONG),$(comma)long) -c -o bin/test/e2e.test ./test/e2e
 	hack/cluster run bin/test/e2e.test -test.v -test.timeout 3h -test.run '$(value RUN)' -test.skip '$(value SKIP)'
 
 bench demo: CLUSTER_FLAGS := --one-node

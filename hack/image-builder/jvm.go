@@ -1,12 +1,10 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	_ "embed"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
@@ -14,15 +12,15 @@ import (
 )
 
 const (
-	fileLimitShim = "/usr/lib/nofile.so"
+	limitsShim = "/usr/lib/limits.so"
 	// A small node starts much sooner with these.
 	quickStartOptions = "-XX:TieredStopAtLevel=1\n-XX:-AlwaysPreTouch\n"
 	// Both vendors' images have these settings.
 	stockSettings = "cluster.name: docker-cluster\nnetwork.host: 0.0.0.0\n"
 )
 
-//go:embed files/nofile.c
-var fileLimitShimSource []byte
+//go:embed files/limits.c
+var limitsShimSource string
 
 // engineCommands are what an engine's start scripts, init containers and probes may call.
 var engineCommands = strings.Fields(`awk base64 basename bash cat chmod chown chroot cmp cp curl cut date df dirname env
@@ -30,7 +28,7 @@ var engineCommands = strings.Fields(`awk base64 basename bash cat chmod chown ch
 	tee test timeout touch tr true uname wc xargs`)
 
 // newJVMUserland returns what every engine image has beside the engine: a shell,
-// the JDK of a conda environment at javaHome, and the library at fileLimitShim.
+// the JDK of a conda environment at javaHome, and the library at limitsShim.
 func newJVMUserland(ctx context.Context, conda, javaHome string) (fileTree, error) {
 	// The loader reports real paths, and they are compared with this one.
 	conda, err := filepath.EvalSymlinks(conda)
@@ -53,12 +51,24 @@ func newJVMUserland(ctx context.Context, conda, javaHome string) (fileTree, erro
 	if err := files.addJDK(ctx, conda, javaHome); err != nil {
 		return nil, err
 	}
-	shim, err := compileLibrary(ctx, fileLimitShimSource)
+	return files, files.addLimitsShim(ctx)
+}
+
+func (t fileTree) addLimitsShim(ctx context.Context, options ...string) error {
+	shim, err := compile(ctx, "limits.c", limitsShimSource,
+		append([]string{"gcc", "-shared", "-fPIC", "-o", "output", "limits.c"}, options...))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	files.addFile(fileLimitShim, 0o755, shim)
-	return files, nil
+	t.addFile(limitsShim, 0o755, shim)
+	return nil
+}
+
+// pretendHighMapCount is for an engine that cannot turn mmap off, and so needs a host whose limit has been raised.
+func (t fileTree) pretendHighMapCount(ctx context.Context) error {
+	const file = "/usr/lib/max_map_count"
+	t.addFile(file, 0o644, []byte("262144\n"))
+	return t.addLimitsShim(ctx, `-DMAP_COUNT_FILE="`+file+`"`)
 }
 
 func (t fileTree) addJDK(ctx context.Context, conda, javaHome string) error {
@@ -91,21 +101,6 @@ func placeJDKLibrary(library, conda, javaHome string) string {
 		return path.Join(javaHome, "lib", filepath.Base(library))
 	}
 	return library
-}
-
-func compileLibrary(ctx context.Context, source []byte) (library []byte, err error) {
-	scratch, err := os.MkdirTemp("", "library-")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	compiled := filepath.Join(scratch, "library.so")
-	gcc := exec.CommandContext(ctx, "gcc", "-shared", "-fPIC", "-o", compiled, "-x", "c", "-")
-	gcc.Stdin = bytes.NewReader(source)
-	if output, err := gcc.CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("gcc: %w: %s", err, output)
-	}
-	return os.ReadFile(compiled)
 }
 
 // engineVersion reads it from the name of the engine's own library.

@@ -51,7 +51,7 @@ func openSearchImage(ctx context.Context, conda string) (*image, error) {
 			Env: []string{
 				systemPath + ":" + home + "/jdk/bin:" + home + "/bin",
 				"JAVA_HOME=" + home + "/jdk",
-				"LD_PRELOAD=" + fileLimitShim,
+				"LD_PRELOAD=" + limitsShim,
 			},
 			Entrypoint: []string{"./opensearch-docker-entrypoint.sh"},
 			Cmd:        []string{"opensearch"},

@@ -3,11 +3,7 @@ package main
 import (
 	"context"
 	_ "embed"
-	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 )
 
@@ -31,7 +27,11 @@ func (t fileTree) addHousekeepingPlugin(ctx context.Context, conda, version stri
 			"ElectedMaster()", "ElectedClusterManager()",
 		).Replace(source)
 	}
-	jar, err := compileJar(ctx, conda, "HousekeepingPlugin.java", source)
+	const file = "HousekeepingPlugin.java"
+	jdk, engine := conda+"/lib/jvm/bin/", conda+"/libexec/opensearch/lib/*"
+	jar, err := compile(ctx, file, source,
+		[]string{jdk + "javac", "-proc:none", "--release", "11", "-cp", engine, "-d", "classes", file},
+		[]string{jdk + "jar", "--create", "--file", "output", "-C", "classes", "."})
 	if err != nil {
 		return err
 	}
@@ -42,26 +42,4 @@ func (t fileTree) addHousekeepingPlugin(ctx context.Context, conda, version stri
 	t.addDirectory(openSearchHome+"/config/housekeeping", 0o750)
 	t.addFile(openSearchHome+"/config/housekeeping/housekeeping.yml", 0o660, []byte("# The plugin needs this file.\n"))
 	return nil
-}
-
-func compileJar(ctx context.Context, conda, file, source string) (jar []byte, err error) {
-	scratch, err := os.MkdirTemp("", "plugin-")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	if err := os.WriteFile(filepath.Join(scratch, file), []byte(source), 0o600); err != nil {
-		return nil, err
-	}
-	for _, arguments := range [][]string{
-		{"javac", "-proc:none", "--release", "11", "-cp", conda + "/libexec/opensearch/lib/*", "-d", "classes", file},
-		{"jar", "--create", "--file", "plugin.jar", "-C", "classes", "."},
-	} {
-		command := exec.CommandContext(ctx, filepath.Join(conda, "lib/jvm/bin", arguments[0]), arguments[1:]...)
-		command.Dir = scratch
-		if output, err := command.CombinedOutput(); err != nil {
-			return nil, fmt.Errorf("%s: %w: %s", arguments[0], err, output)
-		}
-	}
-	return os.ReadFile(filepath.Join(scratch, "plugin.jar"))
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"log"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -77,25 +78,24 @@ func (r *registry) find(repository, reference string) (content, error) {
 	}
 	archives, err := filepath.Glob(filepath.Join(r.directory, "*.tar"))
 	for _, archive := range archives {
-		if tagOf(archive) == tag {
-			err = r.add(tag, archive)
-			break
+		if stored, err := tagOf(archive); err != nil {
+			log.Printf("skipping %s: %v", archive, err) // it may be in the middle of a rebuild
+		} else if stored == tag {
+			err := r.add(tag, archive)
+			return r.known[tag], err
 		}
 	}
-	return r.known[tag], err
+	return content{}, err
 }
 
-// tagOf is REPOSITORY:TAG without the registry, or empty for an archive that is being rebuilt.
-func tagOf(archive string) string {
+// tagOf is REPOSITORY:TAG without the registry.
+func tagOf(archive string) (string, error) {
 	manifest, err := tarball.LoadManifest(func() (io.ReadCloser, error) { return os.Open(archive) })
 	if err != nil {
-		return ""
+		return "", err
 	}
 	tag, err := name.NewTag(manifest[0].RepoTags[0])
-	if err != nil {
-		return ""
-	}
-	return tag.RepositoryStr() + ":" + tag.TagStr()
+	return tag.RepositoryStr() + ":" + tag.TagStr(), err
 }
 
 func (r *registry) add(tag, archive string) error {
