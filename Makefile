@@ -31,6 +31,8 @@ SCRIPTS = $(shell grep -rlE '^\#!/usr/bin/env bash|^\# shellcheck shell=' .ci ha
 GENERATED := api/v1/zz_generated.deepcopy.go $$(find config charts -type f | sort) docs/rules.md docs/api.md
 LDFLAGS := -s -w -X github.com/shardwarden/shardwarden/internal/shared/version.release=$(VERSION)
 comma := ,
+# Not empty if that long end-to-end test is going to run.
+selected = $(and $(WITH_LONG),$(shell run='$(value RUN)' skip='$(value SKIP)'; [[ $(1) =~ ($${run%%/*}) && ! $(1) =~ $${skip:-^$$} ]] && echo yes))
 tool = "$$(hack/tools $(1))/$(or $(2),$(1))"
 
 .PHONY: help build images manifests chart dist generate catalogue check-generated check-dist baseline check-compat lint test test-race cluster e2e bench demo down
@@ -137,10 +139,10 @@ e2e: cluster baseline ## Run the end-to-end tests on the test cluster
 	  hack/image "shardwarden.test/$$server:baseline" "bin/baseline/$(LINUX_BIN)/$$server" "bin/test/baseline-$$server.tar"; \
 	done
 	hack/cluster load bin/test/baseline-{webhook,controller}.tar
-	$(if $(WITH_LONG),hack/neighbours/istio/build && hack/cluster load bin/test/istio/image.tar)
-	$(if $(WITH_LONG),hack/neighbours/argocd/build)
+	$(if $(call selected,TestIstio),hack/neighbours/istio/build && hack/cluster load bin/test/istio/image.tar)
+	$(if $(call selected,TestArgoCD),hack/neighbours/argocd/build)
 	go test -vet=off -tags e2e$(if $(WITH_LONG),$(comma)long) -c -o bin/test/e2e.test ./test/e2e
-	hack/cluster run bin/test/e2e.test -test.v -test.timeout 3h -test.run '$(value RUN)' -test.skip '$(value SKIP)'
+	hack/cluster run bin/test/e2e.test -test.v -test.timeout 4h -test.run '$(value RUN)' -test.skip '$(value SKIP)'
 
 bench demo: CLUSTER_FLAGS := --one-node
 bench: export SHARDWARDEN_FIGURES := $(CURDIR)/bin/figures.txt

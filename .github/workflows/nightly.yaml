@@ -12,7 +12,7 @@ jobs:
   long:
     name: long scenarios, ${{ matrix.part }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 120
+    timeout-minutes: 270 # beyond the limit of the tests, which then say where they hang
     strategy:
       fail-fast: false
       matrix:

@@ -68,7 +68,11 @@ create_kind_cluster() { # create_kind_cluster ZONE...
 }
 
 # Only a process in a node's network namespace reaches pods and Services without routes on this machine.
-can_enter_nodes() { [[ $(uname -s) == Linux ]] && { ((EUID == 0)) || sudo --non-interactive true 2>/dev/null; }; }
+# That takes a Docker engine on this very machine, and a sudo that will not ask for a password later.
+can_enter_nodes() {
+  [[ $(uname -s) == Linux && $(docker info --format '{{.Name}}') == "$(uname -n)" ]] &&
+    { ((EUID == 0)) || sudo --non-interactive --reset-timestamp true 2>/dev/null; }
+}
 
 # exec_in_cluster COMMAND... replaces this shell with a command that reaches the API server.
 exec_in_cluster() {

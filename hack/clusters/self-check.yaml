@@ -19,7 +19,8 @@ spec:
         - name: check
           image: busybox
           imagePullPolicy: IfNotPresent
-          command: [sh, -c, "nslookup -type=a kubernetes.default.svc.cluster.local. >/data/answer"]
+          # The kubelet would wait longer and longer between tries.
+          command: [sh, -ec, "until nslookup -type=a kubernetes.default.svc.cluster.local.; do sleep 1; done; date >/data/done"]
           volumeMounts: [{name: data, mountPath: /data}]
       volumes: [{name: data, persistentVolumeClaim: {claimName: self-check}}]
 ---

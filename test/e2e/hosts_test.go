@@ -75,11 +75,14 @@ func TestANodeComesBackWithItsHost(t *testing.T) {
 	if lost.Spec.NodeName == controllers[0].Spec.NodeName {
 		lost = c.pods(t)["logs-nodes-2"]
 	}
+	volume := c.kubectl("get", "pvc", "data-"+lost.Name, "-o", "jsonpath={.spec.volumeName}")
+	require.Equal(t, lost.Spec.NodeName, kubectl(t, "get", "pv", volume, "-o", "jsonpath={.spec.nodeAffinity..values[*]}"),
+		"the volume is bound to its host")
 
 	t.Cleanup(func() { testCluster(t, "start-host", lost.Spec.NodeName) })
 	testCluster(t, "stop-host", lost.Spec.NodeName)
 	eventually(t, "the status names the host", func(t *assert.CollectT) {
-		assert.Contains(t, c.status(t).WaitingFor, lost.Spec.NodeName)
+		assert.Regexp(t, lost.Spec.NodeName+`\b`, c.status(t).WaitingFor)
 	})
 	t.Log(c.status(t).WaitingFor)
 	testCluster(t, "start-host", lost.Spec.NodeName)

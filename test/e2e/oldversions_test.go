@@ -3,7 +3,10 @@
 package e2e
 
 import (
+	"net/http"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 )
@@ -12,6 +15,15 @@ import (
 func TestOpenSearch1UpgradesWithMastersCalledMaster(t *testing.T) {
 	c := newCluster(t, nodeSet("masters", 3, "master"), nodeSet("data", 2, "data"))
 	c.manifest.Spec.Version = "1.3.14"
+	c.start()
+	var reply struct {
+		Nodes map[string]struct{ Roles []string }
+	}
+	c.call(t, http.MethodGet, "/_nodes/logs-masters-*/os", "", &reply)
+	require.Len(t, reply.Nodes, 3)
+	for _, node := range reply.Nodes {
+		require.Equal(t, []string{"master"}, node.Roles)
+	}
 
 	c.upgradeUnderTraffic("2.19.1")
 

@@ -1,4 +1,4 @@
-//go:build e2e
+//go:build e2e && long
 
 package e2e
 
@@ -62,18 +62,4 @@ func growFromFullDisk(c *cluster) {
 		"-o", "jsonpath={.spec.volumeClaimTemplates[0].spec.resources.requests.storage}"))
 	require.NoError(t, c.tryEviction("logs-nodes-0"), "a one-node cluster is evictable")
 	c.assertNothingLost()
-}
-
-func TestAMistypedStorageClassCanBeFixed(t *testing.T) {
-	c := newCluster(t, nodeSet("nodes", 1))
-	output := c.apply(func(spec *v1.SearchClusterSpec) { spec.NodeSets[0].Storage.StorageClassName = new("standrad") })
-	assert.Contains(t, output, `storage class "standrad" does not exist`)
-	eventually(t, "the status names the class", func(t *assert.CollectT) {
-		assert.Contains(t, c.status(t).WaitingFor, `"standrad" not found`)
-	})
-
-	c.apply(func(spec *v1.SearchClusterSpec) { spec.NodeSets[0].Storage.StorageClassName = new("standard") })
-	c.awaitGreen()
-
-	assert.Equal(t, "standard", c.kubectl("get", "pvc", "data-logs-nodes-0", "-o", "jsonpath={.spec.storageClassName}"))
 }

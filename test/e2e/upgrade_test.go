@@ -21,9 +21,25 @@ func renameMasterRole(spec *v1.SearchClusterSpec) {
 	spec.NodeSet("masters").Roles = []string{"cluster_manager"}
 }
 
+// awaitPluginsTraces waits for what OpenSearch 2's plugins do unasked, and what an upgrade to 3 has to get past.
+func (c *cluster) awaitPluginsTraces() {
+	c.t.Helper()
+	eventually(c.t, "the plugins have stored a setting and made an index", func(t *assert.CollectT) {
+		for path, trace := range map[string]string{
+			"/_cluster/settings?flat_settings=true": "plugins.index_state_management.template_migration.control",
+			"/.plugins-ml-config/_settings":         `"auto_expand_replicas":"0-all"`,
+		} {
+			reply, err := c.ask(t, http.MethodGet, path, "")
+			require.NoError(t, err)
+			assert.Contains(t, string(reply), trace)
+		}
+	})
+}
+
 func TestUpgradeUnderTraffic(t *testing.T) {
 	c := startCluster(t, nodeSet("masters", 3, "master"), nodeSet("data", 2, "data"))
 	c.createIndex("events", 2, 1)
+	c.awaitPluginsTraces()
 	c.awaitGreen()
 	uuid, elected := c.uuid(t), c.electedMaster(t)
 	c.startTraffic("events")
