@@ -69,12 +69,16 @@ func (c *cluster) health(t require.TestingT) string {
 	return reply.Status
 }
 
+// uuid reads the metadata, which is the only place where Elasticsearch 6.2 has it.
 func (c *cluster) uuid(t require.TestingT) string {
 	var reply struct {
-		UUID string `json:"cluster_uuid"`
+		Metadata struct {
+			UUID string `json:"cluster_uuid"`
+		}
 	}
-	c.call(t, http.MethodGet, "/_cluster/state/version", "", &reply)
-	return reply.UUID
+	c.call(t, http.MethodGet, "/_cluster/state/metadata?filter_path=metadata.cluster_uuid", "", &reply)
+	require.NotEmpty(t, reply.Metadata.UUID)
+	return reply.Metadata.UUID
 }
 
 // versions maps each node in the cluster to the version that it runs.
