@@ -120,14 +120,18 @@ linters:
             &pvctemplate github.com/shardwarden/shardwarden/internal/planner/pvctemplate]
         planner-rollout-and-writers: # quorum and backup have gates as well as steps, so both sides may ask them
           files: ["**/internal/planner/{diagnose,allocation,quorum,backup,rollout,resources,routing,autoscale}/*.go",
-            *not-tests]
+            "**/internal/planner/{pacing,recovery,hibernation,placement}/*.go", *not-tests]
           list-mode: lax
           deny: *planners
           allow: [*gatecheck, *hostfit, *membership, *reason, *input, *model, *pvctemplate,
             github.com/shardwarden/shardwarden/internal/planner/allocation,
             github.com/shardwarden/shardwarden/internal/planner/decision,
             github.com/shardwarden/shardwarden/internal/planner/diagnose,
+            github.com/shardwarden/shardwarden/internal/planner/hibernation,
+            github.com/shardwarden/shardwarden/internal/planner/pacing,
+            github.com/shardwarden/shardwarden/internal/planner/placement,
             github.com/shardwarden/shardwarden/internal/planner/quorum,
+            github.com/shardwarden/shardwarden/internal/planner/recovery,
             github.com/shardwarden/shardwarden/internal/planner/backup]
 
         no-layer:
@@ -139,6 +143,7 @@ linters:
             - "!**/internal/{record,step,planner,shared/*,server/*,controller/*,webhook/*,cli/*,generate/*}/*.go"
             - "!**/internal/planner/{input,gatecheck,hostfit,membership,reason,model,pvctemplate,decision,allocation}/*.go"
             - "!**/internal/planner/{diagnose,quorum,backup,rollout,resources,routing,autoscale,status,preview}/*.go"
+            - "!**/internal/planner/{pacing,recovery,hibernation,placement}/*.go"
           list-mode: strict
           deny:
             - {pkg: $gostd, desc: &no-layer "this package has no layer. Give it one in .golangci.yml"}

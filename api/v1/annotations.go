@@ -11,7 +11,7 @@ const (
 	AllowAnnotation = "shardwarden.dev/allow"
 	// AcceptUUIDAnnotation accepts a changed cluster UUID. Its value is the new UUID.
 	AcceptUUIDAnnotation = "shardwarden.dev/accept-cluster-uuid"
-	// RestartAnnotation restarts every node, safely, whenever it gets a new value.
+	// RestartAnnotation restarts every node, safely, whenever it gets a new value. On a pod it restarts that node.
 	RestartAnnotation = "shardwarden.dev/restart"
 	// RotateCAAnnotation replaces the cluster's CA, safely, whenever it gets a new value.
 	RotateCAAnnotation = "shardwarden.dev/rotate-ca"
@@ -22,3 +22,7 @@ const (
 	// a new one. Its value is the UUID of the lost cluster.
 	BootstrapAgainAnnotation = "shardwarden.dev/bootstrap-again"
 )
+
+// ReplaceAnnotation on a node's PVC or pod gives the node a new, empty volume. With the value "true" that never
+// costs the last copy of a shard. With "lose-data" it may, if the node is out of the cluster.
+const ReplaceAnnotation = "shardwarden.dev/replace"

@@ -119,6 +119,22 @@ type SearchClusterSpec struct {
 	// +kubebuilder:default={}
 	ChangeBudget ChangeBudget `json:"changeBudget,omitzero"`
 
+	// When and how nodes are restarted.
+	// +optional
+	Rollout Rollout `json:"rollout,omitzero"`
+
+	// What happens to nodes that are lost or hung.
+	// +optional
+	Recovery Recovery `json:"recovery,omitzero"`
+
+	// The protection against evictions.
+	// +optional
+	PodDisruptionBudget PodDisruptionBudget `json:"podDisruptionBudget,omitzero"`
+
+	// While true, the cluster has no pods. Its volumes and credentials stay, and it wakes as the same cluster.
+	// +optional
+	Hibernate bool `json:"hibernate,omitempty"`
+
 	// While true, no pod is restarted, drained or removed, and pods keep their template.
 	// Nodes are still added, and the status stays current.
 	// +optional

@@ -29,6 +29,9 @@ const (
 	PhaseRecovering Phase = "Recovering"
 	PhasePaused     Phase = "Paused"
 	PhaseStalled    Phase = "Stalled"
+
+	PhaseHibernating Phase = "Hibernating"
+	PhaseHibernated  Phase = "Hibernated"
 )
 
 // Health is the engine's own verdict on its shards.
@@ -53,6 +56,7 @@ const (
 	StepUpgrade Step = "Upgrade"
 	StepResize  Step = "Resize"
 	StepRemove  Step = "Remove"
+	StepReplace Step = "Replace"
 )
 
 // SearchClusterStatus reports on a cluster.
@@ -63,14 +67,15 @@ type SearchClusterStatus struct {
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
 	// Ready: the current generation fully runs and the cluster is not red. Reconciling: the operator
-	// is working towards the spec. Stalled: it cannot go on until somebody acts. While a pause
-	// holds work back, none of them is true.
+	// is working towards the spec. Stalled: it cannot go on until somebody acts. While a pause or a canary
+	// holds work back, and while the cluster is hibernated, none of them is true.
 	// +optional
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 
-	// One of Creating, Running, Scaling, Restarting, Upgrading, Resizing, Recovering, Paused and Stalled.
+	// One of Creating, Running, Scaling, Restarting, Upgrading, Resizing, Recovering, Paused, Hibernating,
+	// Hibernated and Stalled.
 	// +optional
 	Phase Phase `json:"phase,omitempty"`
 
@@ -161,6 +166,13 @@ type Facts struct {
 	// An index that has that many.
 	// +optional
 	MostCopiesIndex string `json:"mostCopiesIndex,omitempty"`
+	// The first 20 indices of which no node in the cluster is known to have all data.
+	// +optional
+	// +listType=atomic
+	UnavailableIndices []string `json:"unavailableIndices,omitempty"`
+	// An index that has no replicas, if there is one.
+	// +optional
+	UnreplicatedIndex string `json:"unreplicatedIndex,omitempty"`
 	// The size of all shard copies, to within a twentieth of the disks' size.
 	// +optional
 	DataSize resource.Quantity `json:"dataSize,omitzero"`
@@ -188,7 +200,7 @@ type PendingNode struct {
 	// The version that the node says it runs. Empty while it is out of the cluster.
 	// +optional
 	Version string `json:"version,omitempty"`
-	// The next step: Create, Join, Restart, Upgrade, Resize or Remove.
+	// The next step: Create, Join, Restart, Upgrade, Resize, Replace or Remove.
 	Step Step `json:"step"`
 	// The name of the gate or wait that holds the step back.
 	// +optional

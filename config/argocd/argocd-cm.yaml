@@ -24,7 +24,8 @@ data:
     if ready.status == "True" then
       return {status = "Healthy", message = ready.message}
     end
-    if ready.reason == "Paused" then
+    local suspended = {Paused = true, PauseAfter = true, MaintenanceWindow = true, Hibernated = true}
+    if suspended[ready.reason] then
       return {status = "Suspended", message = ready.message}
     end
     -- A restart can turn a cluster red for a moment. This reason means that nothing else is under way.

@@ -26,6 +26,7 @@ spec:
             or does not answer the controller.'
         expr: max by (namespace, searchcluster) (shardwarden_cluster_health{health="unknown"})
           == 1 unless on (namespace, searchcluster) shardwarden_cluster_info{version=""}
+          unless on (namespace, searchcluster) shardwarden_cluster_info{phase="Hibernated"}
         for: 15m
         labels:
           severity: critical
@@ -52,9 +53,19 @@ spec:
         annotations:
           summary: '{{ $labels.namespace }}/{{ $labels.searchcluster }} has waited for
             over an hour on {{ $labels.reason }}.'
-        expr: max by (namespace, searchcluster, reason) (shardwarden_cluster_waiting_seconds)
+        expr: max by (namespace, searchcluster, reason) (shardwarden_cluster_waiting_seconds{reason!="MaintenanceWindow"})
           > 3600 and on (namespace, searchcluster) shardwarden_cluster_condition{condition="Reconciling"}
           == 1
+        labels:
+          severity: warning
+      - alert: SearchClusterEvictionsHeld
+        annotations:
+          summary: '{{ $labels.namespace }}/{{ $labels.searchcluster }} has blocked the
+            draining of hosts for an hour. Fix what its notice EvictionsHeld names, or
+            set spec.podDisruptionBudget.enabled to false.'
+        expr: max by (namespace, searchcluster) (shardwarden_cluster_notice{reason="EvictionsHeld"})
+          == 1
+        for: 1h
         labels:
           severity: warning
       - alert: SearchClusterUpgradeUnfinished
@@ -62,7 +73,7 @@ spec:
           summary: The upgrade of {{ $labels.namespace }}/{{ $labels.searchcluster }}
             is at {{ $value | humanizePercentage }} after 12 hours.
         expr: min by (namespace, searchcluster) (shardwarden_cluster_upgrade_progress_ratio)
-          < 1
+          < 1 unless on (namespace, searchcluster) shardwarden_cluster_waiting_seconds{reason=~"MaintenanceWindow|PauseAfter"}
         for: 12h
         labels:
           severity: warning
@@ -71,7 +82,7 @@ spec:
           summary: The certificate {{ $labels.certificate }} of {{ $labels.namespace }}/{{
             $labels.searchcluster }} has less than a week left.
         expr: min by (namespace, searchcluster, certificate) (shardwarden_cluster_certificate_expiry_timestamp_seconds)
-          - time() < 7 * 86400
+          - time() < 7 * 86400 unless on (namespace, searchcluster) shardwarden_cluster_info{phase="Hibernated"}
         for: 15m
         labels:
           severity: warning

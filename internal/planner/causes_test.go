@@ -68,7 +68,9 @@ func TestANodeThatLeftIsNamedWithWhatWasObserved(t *testing.T) {
 	s := fixture.ThreeNodes(t)
 	dropOut(s, time.Minute, podstate.Unreachable)
 	loseHost(s)
-	assert.Equal(t, left+": its host, host-c, is not ready; check that Kubernetes node", planner.Make(s).Wait.Message)
+	assert.Equal(t, left+": its host, host-c, is not ready; "+
+		"the node comes back with that Kubernetes node. If it is off for good, run kubectl delete node host-c, "+
+		"and the pod starts on another host", planner.Make(s).Wait.Message)
 }
 
 func TestANodeThatIsStillAMemberIsNotSaidToBeJoining(t *testing.T) {

@@ -118,7 +118,8 @@ func TestEvictionsAreHeldOnlyWhileWaitingHelpsAndSayWhy(t *testing.T) {
 			staying, notices := test.nodes-1, []v1.Notice(nil)
 			if test.held != "" {
 				staying, notices = test.nodes, []v1.Notice{
-					{Reason: "EvictionsHeld", Message: "PodDisruptionBudget logs-data allows no eviction: " + test.held},
+					{Reason: "EvictionsHeld", Message: "PodDisruptionBudget logs-data allows no eviction: " + test.held +
+						". To let evictions through regardless, set spec.podDisruptionBudget.enabled to false"},
 				}
 			}
 			assert.Equal(t, staying, budgets[0].Spec.MinAvailable.IntVal)

@@ -8,7 +8,9 @@ import (
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/planner/model"
+	"github.com/shardwarden/shardwarden/internal/planner/pacing"
 	"github.com/shardwarden/shardwarden/internal/planner/quorum"
+	"github.com/shardwarden/shardwarden/internal/planner/recovery"
 	"github.com/shardwarden/shardwarden/internal/planner/resources"
 	"github.com/shardwarden/shardwarden/internal/planner/rollout"
 	"github.com/shardwarden/shardwarden/internal/planner/routing"
@@ -38,12 +40,15 @@ func Make(observed *input.Observation) Plan {
 	}
 	c := rollout.Decide(m)
 	ask := new(c.Questions())
+	if c.Asleep() {
+		return asleep(c, ask)
+	}
 
 	backups := backup.Plan(c, ask)
 	objects := resources.Plan(c, ask, backups.Restore)
 	routes := routing.Plan(c, ask)
 	out := step.Merge(backups.Output, objects.Output, routes.Output, quorum.Plan(c), security(c), status.LostVolumes(c))
-	out = routing.WithoutBlockedWrites(c, out)
+	out = routing.WithoutBlockedWrites(c, step.Merge(out, awaitedHibernation(c)))
 	scaling := autoscale.Plan(c, out.Wait() != nil)
 	out = resources.WithRecord(c, step.Merge(out, scaling.Output), nextRecord(c, backups, routes))
 
@@ -51,6 +56,21 @@ func Make(observed *input.Observation) Plan {
 		Wait: out.Wait(), EvictionsHeld: objects.EvictionsHeld, Snapshots: backups.Status(), Autoscaling: scaling,
 	})
 	return Plan{Steps: out.Steps(), Questions: input.Distinct(*ask), Status: reported, Wait: wait}
+}
+
+// asleep leaves the engine alone, and keeps the certificates fresh for the day on which the cluster wakes.
+func asleep(c *decision.Cluster, ask *input.Questions) Plan {
+	next := c.Record()
+	next.Hibernated = true
+	out := resources.WithRecord(c, step.Merge(resources.PlanAsleep(c, next.Restore), security(c)), next)
+	reported, wait := status.Asleep(c, ask, out.Wait())
+	return Plan{Steps: out.Steps(), Questions: input.Distinct(*ask), Status: reported, Wait: wait}
+}
+
+func awaitedHibernation(c *decision.Cluster) *step.Output {
+	out := step.NewOutput(decision.ForHibernation)
+	out.Block(c.HibernationWait())
+	return out
 }
 
 // security passes on what the controller has prepared for certificates, users and keystores.
@@ -71,5 +91,8 @@ func nextRecord(c *decision.Cluster, backups backup.Result, routes routing.Resul
 	next := c.Record()
 	next.Repositories, next.UpgradeSnapshot, next.Restore = backups.Repositories, backups.UpgradeSnapshot, backups.Restore
 	next.Settings, next.AllocationRetries = routes.Settings, routes.Retries
+	next.HostAwarenessOff = routes.HostAwarenessOff
+	next.RolloutFrom, next.HungRestarts = pacing.RolloutFrom(c), recovery.HungRestarts(c)
+	next.Hibernated = next.Hibernated && !c.OurEngineAnswers()
 	return next
 }

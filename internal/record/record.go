@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 )
@@ -38,6 +39,20 @@ type Record struct {
 	Restore         Restore           `json:"restore,omitzero"`
 	// AllocationRetries is the retries of allocations that keep failing, each written before it is sent.
 	AllocationRetries Retries `json:"allocationRetries,omitzero"`
+	// RolloutFrom is, while a canary is in use, the revision that each node set had before the change.
+	RolloutFrom map[string]string `json:"rolloutFrom,omitempty"`
+	// HungRestarts is, by node, the latest restart for not answering. It is written before the pod is deleted.
+	HungRestarts map[string]PodRestart `json:"hungRestarts,omitempty"`
+	// HostAwarenessOff identifies the placement of data pods under which spreading over hosts left a copy no place.
+	HostAwarenessOff string `json:"hostAwarenessOff,omitempty"`
+	// Hibernated is set before the first pod is stopped, and until the engine answers again.
+	Hibernated bool `json:"hibernated,omitempty"`
+}
+
+// PodRestart says which pod was deleted, and when.
+type PodRestart struct {
+	UID types.UID   `json:"uid"`
+	At  metav1.Time `json:"at"`
 }
 
 // Retries is how often something has been tried again, and when last.
@@ -51,6 +66,8 @@ type SettingChange struct {
 	// Earlier is the value to put back; nil means unset.
 	Earlier *string     `json:"earlier"`
 	Since   metav1.Time `json:"since"`
+	// Evicted means that the change is for a node that somebody else has stopped.
+	Evicted bool `json:"evicted,omitempty"`
 }
 
 type document struct {

@@ -14,6 +14,8 @@ const (
 	NameAttribute = "shardwarden_node"
 	// PodAttribute holds the pod's UID, which tells a node from its predecessor of the same name.
 	PodAttribute = "shardwarden_pod"
+	// HostAttribute holds the name of the pod's Kubernetes node.
+	HostAttribute = "shardwarden_host"
 	// zoneAttribute is on every node, since a node without it gets no shard while awareness is on.
 	zoneAttribute = "shardwarden_zone"
 )
@@ -21,6 +23,7 @@ const (
 // Settings that the controller reads or changes.
 const (
 	AllocationSetting = "cluster.routing.allocation.enable"
+	AwarenessSetting  = "cluster.routing.allocation.awareness.attributes"
 	ExcludePrefix     = "cluster.routing.allocation.exclude."
 	DrainSetting      = ExcludePrefix + NameAttribute
 	QuorumSetting     = "discovery.zen.minimum_master_nodes"
@@ -46,8 +49,8 @@ func (r Release) MmapSetting() string {
 
 // Identity is what makes a node part of one cluster. A value may be a ${VARIABLE} for the engine to fill in.
 type Identity struct {
-	Cluster, Name, PodUID, Address, SeedHost, Zone, Quorum string
-	Roles                                                  Roles
+	Cluster, Name, PodUID, Address, SeedHost, Host, Zone, Quorum string
+	Roles                                                        Roles
 }
 
 // NodeSettings is the settings that the operator gives a node.
@@ -58,6 +61,9 @@ func (r Release) NodeSettings(node Identity) map[string]any {
 	settings["node.attr."+NameAttribute] = node.Name
 	settings["node.attr."+PodAttribute] = node.PodUID
 	settings["node.attr."+zoneAttribute] = cmp.Or(node.Zone, "none")
+	if node.Host != "" {
+		settings["node.attr."+HostAttribute] = node.Host
+	}
 	settings["network.host"] = "0.0.0.0"
 	settings["network.publish_host"] = node.Address
 	if r.Has(Voting) {
@@ -72,7 +78,7 @@ func (r Release) NodeSettings(node Identity) map[string]any {
 // AddZoneAwareness makes a master's settings spread the copies of each shard over the zones,
 // beside any attributes of the user's.
 func AddZoneAwareness(settings map[string]any) {
-	const key = "cluster.routing.allocation.awareness.attributes"
+	const key = AwarenessSetting
 	switch theirs := settings[key].(type) {
 	case string:
 		settings[key] = strings.TrimPrefix(theirs+","+zoneAttribute, ",")

@@ -61,6 +61,7 @@ var ownedSettings = map[string]string{
 	"xpack.security.transport.ssl.enabled": ownedSecurity,
 
 	"node.attr." + zoneAttribute: "use the node set's zone",
+	"node.attr." + HostAttribute: "it holds the name of the pod's Kubernetes node",
 
 	"node.attr." + NameAttribute: ownedDrain,
 	"node.attr." + PodAttribute:  ownedDrain,

@@ -39,12 +39,15 @@ const MaxRetryDecider = "max_retry"
 // SameShardDecider refuses a node that already has a copy of the shard.
 const SameShardDecider = "same_shard"
 
+// AwarenessDecider refuses a node whose zone, host or other attribute has its share of a shard's copies.
+const AwarenessDecider = "awareness"
+
 // deciderOutlooks lists the deciders that reflect the cluster's shape. Any other reflects a fault.
 var deciderOutlooks = map[string]Outlook{
 	SameShardDecider:            Never,
 	"filter":                    Never,
 	"node_shutdown":             Never,
-	"awareness":                 Never,
+	AwarenessDecider:            Never,
 	"shards_limit":              Never,
 	"data_tier":                 Never,
 	"target_pool":               Never,

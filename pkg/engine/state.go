@@ -101,6 +101,8 @@ type Copy struct {
 	Failed bool
 	// New means that the copy is an unassigned primary that has never held anything.
 	New bool
+	// Delayed means that the copy is a replica whose node has just left, and that the engine still waits for it.
+	Delayed bool
 }
 
 // Active reports whether the copy serves requests.

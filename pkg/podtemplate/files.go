@@ -38,6 +38,7 @@ func (in Inputs) files() (map[string]string, error) {
 		PodUID:   "${" + podUIDVariable + "}",
 		Address:  "${" + podIPVariable + "}",
 		SeedHost: names.DiscoveryService(in.cluster),
+		Host:     "${" + names.HostVariable + "}",
 		Zone:     in.hashed.Zone,
 		Quorum:   "${" + quorumVariable + "}",
 		Roles:    in.hashed.Roles,

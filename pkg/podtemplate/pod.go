@@ -34,6 +34,7 @@ func (in Inputs) pod(id string) (Template, error) {
 	if context := base.Spec.SecurityContext; in.hashed.AssignedUser {
 		context.RunAsUser, context.RunAsGroup, context.FSGroup = nil, nil, nil
 	}
+	in.addSpreading(&base.Spec)
 	in.addSecurity(&base)
 	in.addExtensions(&base)
 	in.addScratchDirectory(&base)
@@ -51,6 +52,8 @@ func (in Inputs) pod(id string) (Template, error) {
 	// Growing a volume leaves the pods without an owner for a moment.
 	spec.Annotations = names.KeptFromArgo(spec.Annotations)
 	spec.Annotations[names.RolesAnnotation] = strings.Join(in.hashed.Roles, ",")
+	spec.Annotations[names.EvictableVolumesAnnotation] = names.EvictableVolumes(
+		spec.Annotations[names.EvictableVolumesAnnotation], spec.Labels, spec.Spec.Volumes)
 	if in.hashed.Zone != "" {
 		spec.Spec.NodeSelector = labels.Merge(spec.Spec.NodeSelector, labels.Set{corev1.LabelTopologyZone: in.hashed.Zone})
 	}
@@ -85,31 +88,11 @@ func (in Inputs) basePod(id string) corev1.PodTemplateSpec {
 				FSGroupChangePolicy: new(corev1.FSGroupChangeOnRootMismatch),
 				SeccompProfile:      &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
 			},
-			TopologySpreadConstraints: in.spreading(),
-			InitContainers:            []corev1.Container{in.prepareContainer()},
-			Containers:                []corev1.Container{in.engineContainer()},
-			Volumes:                   in.volumes(id),
+			InitContainers: []corev1.Container{in.prepareContainer()},
+			Containers:     []corev1.Container{in.engineContainer()},
+			Volumes:        in.volumes(id),
 		},
 	}
-}
-
-// spreading prefers different hosts for nodes that back each other up, across node sets.
-func (in Inputs) spreading() []corev1.TopologySpreadConstraint {
-	peers := map[string]string{v1.ClusterLabel: in.cluster}
-	switch {
-	case in.hashed.Roles.Master():
-		peers[names.MasterLabel] = "true"
-	case in.hashed.Roles.Data():
-		peers[names.DataLabel] = "true"
-	default:
-		peers[names.NodeSetLabel] = in.set
-	}
-	return []corev1.TopologySpreadConstraint{{
-		MaxSkew:           1,
-		TopologyKey:       corev1.LabelHostname,
-		WhenUnsatisfiable: corev1.ScheduleAnyway,
-		LabelSelector:     &metav1.LabelSelector{MatchLabels: peers},
-	}}
 }
 
 // container is what our containers share. An init container with the engine's resources adds
@@ -155,6 +138,7 @@ func (in Inputs) engineContainer() corev1.Container {
 		fromPod(podNameVariable, "metadata.name"),
 		fromPod(podUIDVariable, "metadata.uid"),
 		fromPod(podIPVariable, "status.podIP"),
+		fromPod(names.HostVariable, "spec.nodeName"),
 	}
 	container.Env = append(container.Env, in.quorumEnvironment()...)
 	environment := labels.Merge(in.release.Container().Environment, in.release.Environment(in.hashed.Secured))

@@ -15,7 +15,7 @@ import (
 )
 
 // templateRevision counts changes to what this package renders for the same inputs.
-const templateRevision = 3
+const templateRevision = 4
 
 const (
 	templateFile = "template.json"

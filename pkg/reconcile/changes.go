@@ -4,10 +4,12 @@ import (
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
+	"github.com/shardwarden/shardwarden/internal/planner/reason"
 	"github.com/shardwarden/shardwarden/internal/record"
 )
 
@@ -20,7 +22,10 @@ func (p *pass) announceChanges(observed *input.Observation) {
 func (p *pass) announcePause(observed *input.Observation) {
 	pausedOnRecord := observed.Record.LastGoodSpec != nil && observed.Record.LastGoodSpec.Paused
 	if p.memory.paused == nil {
-		p.memory.paused = new(pausedOnRecord || p.cluster.Status.Phase == v1.PhasePaused)
+		// A canary that holds has that phase too.
+		ready := meta.FindStatusCondition(p.cluster.Status.Conditions, v1.ConditionReady)
+		reported := p.cluster.Status.Phase == v1.PhasePaused && (ready == nil || ready.Reason != reason.PauseAfter)
+		p.memory.paused = new(pausedOnRecord || reported)
 	}
 	// A spec that is refused can pause a cluster, but not resume it.
 	paused := p.cluster.Spec.Paused || pausedOnRecord && observed.Refusal != nil

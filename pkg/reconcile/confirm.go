@@ -13,6 +13,7 @@ import (
 	"github.com/shardwarden/shardwarden/internal/controller/executor"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/server/observe"
+	"github.com/shardwarden/shardwarden/internal/shared/annotations"
 	"github.com/shardwarden/shardwarden/internal/shared/podstate"
 )
 
@@ -42,12 +43,14 @@ func (p *pass) confirm(ctx context.Context, observed *input.Observation) error {
 func samePod(a, b corev1.Pod) bool {
 	return a.UID == b.UID && (a.DeletionTimestamp == nil) == (b.DeletionTimestamp == nil) &&
 		podstate.Ready(&a) == podstate.Ready(&b) && podstate.Running(&a) == podstate.Running(&b) &&
-		podstate.HasRun(&a) == podstate.HasRun(&b)
+		podstate.HasRun(&a) == podstate.HasRun(&b) && a.Spec.NodeName == b.Spec.NodeName &&
+		annotations.SameRequests(a.Annotations, b.Annotations)
 }
 
 func samePVC(a, b corev1.PersistentVolumeClaim) bool {
 	lost := func(pvc *corev1.PersistentVolumeClaim) bool { return pvc.Status.Phase == corev1.ClaimLost }
-	return a.UID == b.UID && (a.DeletionTimestamp == nil) == (b.DeletionTimestamp == nil) && lost(&a) == lost(&b)
+	return a.UID == b.UID && (a.DeletionTimestamp == nil) == (b.DeletionTimestamp == nil) && lost(&a) == lost(&b) &&
+		annotations.SameRequests(a.Annotations, b.Annotations)
 }
 
 func sameStatefulSet(a, b appsv1.StatefulSet) bool {

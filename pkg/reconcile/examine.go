@@ -30,7 +30,7 @@ type pinger interface {
 func (p *pass) examine(ctx context.Context, observed *input.Observation, name string) podstate.Symptom {
 	pod := findNamed(observed.Pods, name).(*corev1.Pod)
 	symptom := p.ping(ctx, observed, pod)
-	if symptom == podstate.Unreachable || symptom == podstate.Frozen {
+	if symptom.Silent() {
 		return symptom
 	}
 	ctx, cancel := context.WithTimeout(ctx, examineTimeout)

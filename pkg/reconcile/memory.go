@@ -9,6 +9,7 @@ import (
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/controller/engineclient"
 	"github.com/shardwarden/shardwarden/internal/controller/executor"
+	"github.com/shardwarden/shardwarden/internal/controller/hosts"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/planner/membership"
 	"github.com/shardwarden/shardwarden/internal/step"
@@ -20,6 +21,7 @@ type memory struct {
 	pending           executor.Pending
 	masterless, stale timer
 	membership        membership.Tracker
+	hosts             hosts.Tracker
 	masterSince       time.Time
 	security          securityMemory
 	reporting

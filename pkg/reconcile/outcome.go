@@ -36,7 +36,7 @@ func (p *pass) nextPass(wait *step.Wait) time.Duration {
 		return atRest
 	case wait.Reason == executor.ReasonRetrying:
 		return 2 * whileChanging
-	case !p.contacted:
+	case !p.contacted || wait.Reason == reason.PauseAfter || wait.Reason == reason.MaintenanceWindow:
 		return atRest
 	case wait.Stalled || wait.Reason == reason.Paused:
 		return whileBlocked

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/controller/hosts"
 	"github.com/shardwarden/shardwarden/internal/planner"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/pkg/engine"
@@ -84,6 +85,7 @@ func (p *pass) gather(ctx context.Context) (*input.Observation, error) {
 	if observed.Security, err = p.prepareCredentials(ctx, observed, usersSecrets); err != nil {
 		return nil, err
 	}
+	observed.Sites = p.memory.hosts.Observe(ctx, hosts.Reader{API: p.Live, Cache: p.answers()}, observed)
 	p.observeBackups(ctx, observed)
 	return observed, nil
 }

@@ -93,7 +93,9 @@ func (p *pass) setConditions(status *v1.SearchClusterStatus, wait *step.Wait) {
 		status.WaitingFor = step.Clip(wait.Message, step.MaxMessageBytes)
 		state = conditions.State{
 			Reason: wait.Reason, Message: status.WaitingFor,
-			Reconciling: !wait.Stalled && wait.Reason != reason.Paused, Stalled: wait.Stalled,
+			// Only the wait for a window ends without an edit.
+			Reconciling: !wait.Stalled && (!reason.HeldBySpec(wait.Reason) || wait.Reason == reason.MaintenanceWindow),
+			Stalled:     wait.Stalled,
 		}
 	}
 	state.Generation = status.ObservedGeneration

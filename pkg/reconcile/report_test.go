@@ -51,6 +51,13 @@ func TestGitOpsToolsReadTheStatusAsItIsMeant(t *testing.T) {
 		"paused with work left": {
 			reported(2, &step.Wait{Reason: reason.Paused, Message: cause}), kstatus.InProgressStatus, "Suspended", true,
 		},
+		"at a canary": {
+			reported(2, &step.Wait{Reason: reason.PauseAfter, Message: cause}), kstatus.InProgressStatus, "Suspended", true,
+		},
+		"outside the maintenance window": {
+			reported(2, &step.Wait{Reason: reason.MaintenanceWindow, Message: cause}), kstatus.InProgressStatus,
+			"Suspended", true,
+		},
 		"red": {
 			reported(2, &step.Wait{Reason: "ClusterRed", Message: cause}), kstatus.InProgressStatus, "Degraded", true,
 		},

@@ -41,6 +41,7 @@ type routedCopy struct {
 	Unassigned   struct {
 		FailedAttempts int    `json:"failed_attempts"`
 		Status         string `json:"allocation_status"`
+		Delayed        bool
 	} `json:"unassigned_info"`
 	Relocation struct {
 		FailedAttempts int `json:"failed_attempts"`
@@ -157,8 +158,9 @@ func shardOf(id engine.ShardID, copies []routedCopy) engine.Shard {
 		shard.Copies[i] = engine.Copy{
 			Primary: routed.Primary, State: routed.State, SearchOnly: routed.SearchOnly,
 			NodeID: routed.Node, RelocatingTo: routed.RelocatingTo,
-			Failed: routed.Unassigned.FailedAttempts > 0 || routed.Relocation.FailedAttempts > 0,
-			New:    routed.State == engine.Unassigned && routed.Source.Type == "EMPTY_STORE",
+			Failed:  routed.Unassigned.FailedAttempts > 0 || routed.Relocation.FailedAttempts > 0,
+			New:     routed.State == engine.Unassigned && routed.Source.Type == "EMPTY_STORE",
+			Delayed: routed.State == engine.Unassigned && routed.Unassigned.Delayed,
 		}
 	}
 	return shard

@@ -13,7 +13,7 @@ import (
 
 const (
 	allocationPrefix = "cluster.routing.allocation."
-	awarenessSetting = allocationPrefix + "awareness.attributes"
+	awarenessSetting = engine.AwarenessSetting
 	attributePrefix  = "node.attr."
 	// ownAttributes start the names of those that the operator gives every node.
 	ownAttributes = "shardwarden_"

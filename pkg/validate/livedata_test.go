@@ -61,3 +61,18 @@ func TestAdviceOnOldIndicesFitsTheEngine(t *testing.T) {
 	assert.Contains(t, advice(v1.Elasticsearch, "8.19.4", "9.1.4"), "_migration/system_features")
 	assert.NotContains(t, advice(v1.OpenSearch, "2.19.1", "3.5.0"), "migration")
 }
+
+func TestARestartThatTurnsAnIndexRedIsWarnedOf(t *testing.T) {
+	facts := Facts{Engine: &v1.Facts{MostCopies: 1, UnreplicatedIndex: "bulk-load"}}
+	before := clusterOn(t, v1.OpenSearch, "2.19.1", "{name: a, count: 3}")
+	restarting := clusterOn(t, v1.OpenSearch, "2.19.1", "{name: a, count: 3, config: {node.attr.rack: one}}")
+
+	verdict := Check(before, restarting, facts)
+	require.Equal(t, []string{"sole-copies"}, rulesOf(verdict.Warnings))
+	assert.Contains(t, verdict.Warnings[0].Message, "index bulk-load")
+
+	grown := clusterOn(t, v1.OpenSearch, "2.19.1", "{name: a, count: 5}")
+	assert.Empty(t, Check(before, grown, facts).Warnings, "nothing restarts")
+	restarting.Spec.Rollout.MoveSoleCopies = true
+	assert.Empty(t, Check(before, restarting, facts).Warnings)
+}

@@ -13,8 +13,6 @@ import (
 	"github.com/shardwarden/shardwarden/internal/shared/names"
 )
 
-const reservedVolumePrefix = "shardwarden-"
-
 func reservedVolumes(e *edit) {
 	for _, set := range e.sets {
 		template := set.template()
@@ -23,9 +21,9 @@ func reservedVolumes(e *edit) {
 			if name == names.DataVolume {
 				e.refuse(at, "a volume named %s would take the place of the node's data; "+
 					"rename it, and describe the data volume in %s", name, set.path.Child("storage")).about(set.Name, name)
-			} else if strings.HasPrefix(name, reservedVolumePrefix) {
+			} else if strings.HasPrefix(name, names.VolumePrefix) {
 				e.refuse(at, "volumes named %s* belong to the operator; rename it. "+
-					"Containers can mount the operator's volumes without declaring them", reservedVolumePrefix).about(set.Name, name)
+					"Containers can mount the operator's volumes without declaring them", names.VolumePrefix).about(set.Name, name)
 			}
 		}
 	}
@@ -60,7 +58,7 @@ func (e *edit) harmOf(container writtenContainer, mount corev1.VolumeMount) stri
 	}
 	switch {
 	case container.init:
-		if within(at, names.PrepareRoot) && !strings.HasPrefix(mount.Name, reservedVolumePrefix) {
+		if within(at, names.PrepareRoot) && !strings.HasPrefix(mount.Name, names.VolumePrefix) {
 			return "the files from which the configuration is made; mount it outside " + names.PrepareRoot
 		}
 	case repeats(names.DataVolume, data), repeats(names.ConfigVolume, config):

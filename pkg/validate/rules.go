@@ -28,7 +28,7 @@ type rule struct {
 // rules run in this order. A feature with several rules lists them in its own file.
 var rules = slices.Concat(
 	coreRules, securityRules, orchestrationRules, serviceRules, snapshotRules, autoscalingRules, ownershipRules,
-	settingRules, podFieldRules, roleRules, annotationRules, vendorImageRules,
+	settingRules, podFieldRules, roleRules, annotationRules, vendorImageRules, rolloutRules, hibernationRules,
 )
 
 var coreRules = []rule{

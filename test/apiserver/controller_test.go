@@ -92,7 +92,7 @@ func TestANewClusterGetsItsObjects(t *testing.T) {
 	assert.Equal(t, appsv1.ParallelPodManagement, set.Spec.PodManagementPolicy)
 	assert.True(t, metav1.IsControlledBy(set, cluster))
 	assert.Empty(t, set.Spec.VolumeClaimTemplates[0].OwnerReferences)
-	assert.Equal(t, "3", set.Annotations["shardwarden.dev/template-revision"])
+	assert.Equal(t, "4", set.Annotations["shardwarden.dev/template-revision"])
 	assert.True(t,
 		*get[corev1.ConfigMap](t, cluster, "logs-masters-"+set.Annotations["shardwarden.dev/input-hash"]).Immutable)
 	assert.JSONEq(t, `["logs-masters-0", "logs-masters-1", "logs-masters-2"]`,

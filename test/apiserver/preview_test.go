@@ -44,6 +44,22 @@ func TestPreview(t *testing.T) {
 	assertVerdict(t, cluster, func(c *v1.SearchCluster) { editSettings(c); c.Spec.Paused = true },
 		admitted, "wait until spec.paused is false")
 
+	paced := func(rollout v1.Rollout) func(*v1.SearchCluster) {
+		return func(c *v1.SearchCluster) { editSettings(c); c.Spec.Rollout = rollout }
+	}
+	assertVerdict(t, cluster, paced(v1.Rollout{PauseAfter: new(int32(1))}),
+		admitted, "preview: holds logs-data-0 back until spec.rollout.pauseAfter is raised or removed")
+	assertVerdict(t, cluster, paced(v1.Rollout{Windows: []v1.MaintenanceWindow{{Schedule: "0 3 29 2 *", Duration: "5m"}}}),
+		admitted, "preview: restarts wait for the maintenance window at 20", "-02-29T03:00:00Z")
+	assertVerdict(t, cluster, paced(v1.Rollout{ByZone: true, MoveSoleCopies: true}),
+		admitted, "preview: each zone's data nodes restart together", "preview: before each restart, moves the shards")
+	assertVerdict(t, cluster, func(c *v1.SearchCluster) { c.Spec.Hibernate = true },
+		admitted, "preview: stops every node, the masters last")
+	assertVerdict(t, cluster, func(c *v1.SearchCluster) { c.Spec.Recovery.After = "20m" },
+		admitted, "preview: from now on, a node is replaced 20m0s after", "preview: nothing restarts")
+	assertVerdict(t, cluster, func(c *v1.SearchCluster) { c.Spec.PodDisruptionBudget.Enabled = new(false) },
+		admitted, "preview: deletes the PodDisruptionBudgets")
+
 	editSettings(cluster)
 	cluster.APIVersion, cluster.Kind = v1.GroupVersion.String(), v1.Kind
 	edited, err := yaml.Marshal(cluster)

@@ -29,6 +29,7 @@ func TestARunningInstall(t *testing.T) {
 	s.awaitAdmission("default")
 	controller := s.start("controller")
 	s.feed(cluster("default", "master, data"), "apply", "-f", "-")
+	s.kubectl("-n", "default", "annotate", "searchcluster", "logs", "shardwarden.dev/misspelt=for-a-notice")
 	s.awaitReason("default", "PodCreating")
 	in := func(t *testing.T) *site {
 		own := *s
@@ -124,6 +125,8 @@ func assertMetrics(t *testing.T, webhook, controller *server) {
 		both = webhook.metrics(collect) + controller.metrics(collect)
 		assert.Positive(collect, sample(collect, both,
 			`shardwarden_cluster_blocked_seconds_total{namespace="default",reason="PodCreating",searchcluster="logs"}`))
+		assert.Positive(collect, sample(collect, both,
+			`shardwarden_cluster_notice{namespace="default",reason="AnnotationIgnored",searchcluster="logs"}`))
 	})
 	assert.Greater(t, sample(t, both, "shardwarden_webhook_certificate_expiry_timestamp_seconds"),
 		float64(time.Now().AddDate(0, 1, 0).Unix()))

@@ -20,6 +20,7 @@ var blockers = []func(*world) []words{
 	(*world).refusedSpec, (*world).failingPods, (*world).stuckShards, (*world).stuckMasters, (*world).stuckPVCs,
 	(*world).unfitDisks, (*world).neededForElection, (*world).lostQuorum, (*world).clusterBlocks,
 	(*world).failedSnapshots, (*world).tightLimits, (*world).tightShares, (*world).smallHosts,
+	(*world).heldByPacing, (*world).hibernates, (*world).unmetRequests,
 }
 
 // checkBlocker checks a settled cluster that is not Ready.
@@ -44,7 +45,7 @@ func (w *world) lostQuorum() []words {
 	case cluster == nil || cluster.Elected != nil || !w.stalled():
 	case cluster.NeverViable():
 		return []words{{"no master is elected", "delete the SearchCluster"}}
-	case w.losses().quorum:
+	case w.losses().quorum || w.lossesBeforePromotions().quorum:
 		return []words{{"no master is elected"}}
 	}
 	return nil
@@ -123,6 +124,24 @@ func (w *world) smallHosts() (found []words) {
 	for _, set := range w.specInForce().NodeSets {
 		if w.stalled() && !w.fitsSomeHost(set.Resources.Limits.Memory().Value()) {
 			found = append(found, words{"HostFits", names.StatefulSet(clusterName, set.Name)})
+		}
+	}
+	return found
+}
+
+// unmetRequests lists the masters that the user wants replaced, and that no other could stand in for.
+func (w *world) unmetRequests() (found []words) {
+	all := w.seats()
+	for _, s := range all {
+		heir := func(other seat) bool {
+			return other.name != s.name && other.serving() && other.master() && other.masterInSpec()
+		}
+		switch heirs := len(all.where(heir)); {
+		case !s.master() || replaceRequest(s, w.pvc(s.name)) == "" || !w.stalled():
+		case heirs == 0:
+			found = append(found, words{s.name, "only master"})
+		case w.cluster().Zen && heirs < w.publishedMinimum():
+			found = append(found, words{s.name, "no quorum without it"})
 		}
 	}
 	return found

@@ -22,6 +22,7 @@ import (
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/planner/gatecheck"
 	"github.com/shardwarden/shardwarden/internal/planner/rollout"
+	"github.com/shardwarden/shardwarden/internal/shared/names"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 	"github.com/shardwarden/shardwarden/pkg/plan"
 	"github.com/shardwarden/shardwarden/pkg/reconcile"
@@ -81,6 +82,7 @@ func (w *world) reconcile() (undisturbed bool) {
 		}
 	}()
 	clear(w.wasSafe)
+	w.recordBefore = kube.Get[*corev1.ConfigMap](w.store, names.RecordConfigMap(clusterName))
 	w.membersChanged, w.disturbed, w.answered, w.afterOutage = false, false, false, w.staleServices > 0
 	request := ctrl.Request{NamespacedName: client.ObjectKey{Namespace: namespace, Name: clusterName}}
 	result, err := w.controller.Reconcile(gatecheck.Omit(quietContext, w.omitted), request)
@@ -141,8 +143,8 @@ func describeWrite(write kube.Write) string {
 	case *v1.SearchCluster:
 		return fmt.Sprintf("status %s %s: %s", after.Status.Phase, after.Status.Conditions[0].Reason, after.Status.WaitingFor)
 	case *appsv1.StatefulSet:
-		return fmt.Sprintf("write StatefulSet %s: %d pods of %s",
-			after.Name, *after.Spec.Replicas, revisionOf(&after.Spec.Template))
+		return fmt.Sprintf("write StatefulSet %s: %d pods of %s, %s from %d", after.Name, *after.Spec.Replicas,
+			revisionOf(&after.Spec.Template), after.Spec.UpdateStrategy.Type, partitionOf(after))
 	case *corev1.PersistentVolumeClaim:
 		return fmt.Sprintf("write PVC %s: %v", after.Name, after.Annotations)
 	}
@@ -181,7 +183,7 @@ func (w *world) connect(pod *corev1.Pod, release engine.Release, _ http.RoundTri
 func (c *connection) dial() (*search.Node, error) {
 	w := c.world
 	switch process := w.processes[c.pod.UID]; {
-	case w.on[unreachable] || w.hostOf(c.pod).down():
+	case w.on[unreachable] || w.hostOf(c.pod).down() || process != nil && process.frozen():
 		return nil, context.DeadlineExceeded
 	case process == nil || process.node == nil || !process.listening:
 		return nil, errors.New("connection refused")

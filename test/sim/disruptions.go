@@ -24,6 +24,10 @@ func (w *world) checkPodDeletion(name string) {
 	if s.set != nil && !w.wasSafe.Has(name) {
 		w.checkRestart(s, all)
 	}
+	if s.frozen() && s.set != nil && !w.wasSafe.Has(name) && !w.dueForRestart(s) && w.formationKnown && !w.cluster().Zen {
+		w.checkHungRestart(s, all)
+	}
+	w.notePacing(s, all)
 	if s.dropout() || s.serving() {
 		w.stoppedRunning[name] = true
 	}
@@ -38,16 +42,23 @@ func (all seats) downBeside(s seat) seats {
 // dueForRestart reports whether a new pod would differ from the seat's.
 func (w *world) dueForRestart(s seat) bool {
 	seen := w.sets[s.set.Name]
-	return seen == nil || revisionOf(&seen.Spec.Template) != revisionOf(s.pod) ||
-		awaitsRemount(w.pvc(s.name)) || w.staleCertificates(s)
+	if seen == nil {
+		return true
+	}
+	template, _ := w.templateFor(seen, s.name)
+	return revisionOf(template) != revisionOf(s.pod) || awaitsRemount(w.pvc(s.name)) || w.staleCertificates(s) ||
+		w.requested(s)
 }
 
 func (w *world) checkRestart(s seat, all seats) {
+	if s.frozen() && !s.status.Ready {
+		return // it serves nobody, whatever the others believe
+	}
 	if !s.serving() {
 		w.checkOutsider(s, all)
 		return
 	}
-	name, down := s.name, all.downBeside(s)
+	name, down := s.name, w.countedAsDown(s, all)
 	others := all.where(func(other seat) bool { return other.name != name })
 	if !w.dueForRestart(s) {
 		w.violate(noNeedless, "%s is restarted, and would come back the same", name)
@@ -67,6 +78,7 @@ func (w *world) checkRestart(s seat, all seats) {
 	if s.losesData(w) {
 		w.checkEmpty(s)
 	}
+	w.checkPacing(s)
 	w.checkOrder(s, others)
 	w.checkEngineReady(s)
 	w.checkLowerLimit(s, all)
@@ -113,7 +125,8 @@ func (w *world) checkOutsider(s seat, all seats) {
 	}
 	// A replacement that cannot start is as much at risk as the rest, and may be waiting for a fix that they get first.
 	stopping := all.where(func(other seat) bool {
-		return w.stoppedRunning[other.name] && other.spec != nil && other.set != nil && !other.trouble && other.fatal == nil
+		return w.stoppedRunning[other.name] && other.spec != nil && other.set != nil && !other.trouble &&
+			other.fatal == nil && !w.writtenOff(other)
 	})
 	if s.dropout() && len(stopping) >= w.specInForce().ChangeBudget.Unavailable() {
 		w.violate(budgetKept, "%s still runs, and is restarted while %s is", s.name, stopping[0].name)
@@ -162,6 +175,9 @@ func (w *world) checkShards(s seat, others seats) (downtime bool) {
 		w.checkShardSettled(s, shard)
 		if holdsLastActiveCopy(s, others, shard) {
 			downtime = true
+			if w.specInForce().Rollout.MoveSoleCopies && len(shard.Copies) == 1 {
+				w.violate(availability, "%s is restarted before the only copy of %s has moved", s.name, shard.Index.Name)
+			}
 			w.checkNoReplicaHasPlace(s, others, shard)
 		}
 	}
@@ -288,7 +304,8 @@ func (w *world) checkRemoval(s seat, all seats) {
 	if w.checkMasters(s, others) {
 		w.violate(quorumKept, "%s is removed, and no master can take over", s.name)
 	}
-	inSpec, serving := all.where(func(other seat) bool { return other.spec != nil }), others.where(seat.serving)
+	inSpec := all.where(func(other seat) bool { return other.spec != nil && !w.writtenOff(other) })
+	serving := others.where(seat.serving)
 	if s.status.Ready && len(serving) < len(inSpec)-w.specInForce().ChangeBudget.Unavailable() {
 		w.violate(budgetKept, "without %s only %d of %d nodes serve", s.name, len(serving), len(inSpec))
 	}
@@ -321,7 +338,8 @@ func (w *world) checkGrowth(after *appsv1.StatefulSet, added int, all seats) {
 			s.set = after
 		}
 		// A master whose volume the user has destroyed looks new, but the controller did not add it.
-		wiped := slices.ContainsFunc(w.condemned, func(disk keptDisk) bool { return disk.pod == s.name })
+		wiped := slices.ContainsFunc(w.condemned, func(disk keptDisk) bool { return disk.pod == s.name }) ||
+			slices.Contains(w.replaced, s.name)
 		return s.set != nil && isMaster(&s.set.Spec.Template) && s.masterInSpec() && w.neverJoined(s) && !wiped
 	})
 	if len(joining) > 1 && slices.ContainsFunc(joining, func(s seat) bool { return s.set == nil }) {
@@ -350,6 +368,8 @@ func (w *world) checkTemplate(before, after *appsv1.StatefulSet, all seats) {
 	from, to := before.Spec.Template.Labels[names.VersionLabel], after.Spec.Template.Labels[names.VersionLabel]
 	older, newer := search.ParseVersion(from), search.ParseVersion(to)
 	w.checkSnapshotFirst(older, newer)
+	w.checkTemplateInWindow(after, all)
+	w.everRan.Insert([2]string{before.Name, revisionOf(&before.Spec.Template)})
 	upgradesMasters := isMaster(&before.Spec.Template) && newer > older
 	if upgradesMasters {
 		w.checkFirstElection(older, all)

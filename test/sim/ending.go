@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/diff"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
@@ -30,10 +31,19 @@ func (w *world) finish() {
 	maps.DeleteFunc(w.on, func(condition string, _ bool) bool {
 		return condition != injector && condition != minimalBuild && !strings.HasPrefix(condition, "hide-")
 	})
-	w.runUntil(func() bool { return len(w.timers) == 0 })
+	for !w.runUntil(func() bool { return len(w.timers) == 0 }) {
+		w.now = w.timers[0].at
+	}
 	if w.settle(); w.stored() == nil {
 		return
 	}
+	if slices.ContainsFunc(w.hosts, (*host).down) {
+		w.checkLostHosts()
+		w.returnHosts()
+		w.settle()
+	}
+	w.leaveWindowsEdge()
+	w.checkPinned()
 	for round := 0; !w.ready() || w.readOnly() != "" || w.autoscales(); round++ {
 		if w.checkBlocker(); w.recordedSpec == nil {
 			return
@@ -82,15 +92,24 @@ func (w *world) checkReady() {
 		}
 	}
 	for shard := range cluster.Shards {
-		if !shard.Index.Failing && onlyRetryLacks(cluster, shard) {
+		if cluster.Transient[awarenessSetting] != "" && onlyRefusedBy(cluster, shard, "awareness") {
+			w.violate(convergence, "our awareness of hosts leaves a copy of %s without a place", shard.Index.Name)
+		}
+		if !shard.Index.Failing && onlyRefusedBy(cluster, shard, "max_retry") {
 			w.violate(convergence, "the engine has given up on a copy of %s, although the cause has gone", shard.Index.Name)
 		}
 	}
 	if cluster.Health() == "red" {
 		w.violate(honestStatus, "the cluster is Ready and red")
 	}
+	w.checkNothingLeftBehind()
+}
+
+func (w *world) checkNothingLeftBehind() {
+	cluster := w.cluster()
 	for key, value := range cluster.Transient {
-		if w.userSettings[[2]string{"transient", key}] != value && (key != minimumSetting || !cluster.Zen) {
+		standing := key == minimumSetting && cluster.Zen || key == awarenessSetting && w.dataPodsShareHost()
+		if w.userSettings[[2]string{"transient", key}] != value && !standing {
 			w.violate(noTrace, "the setting %s is left behind", key)
 		}
 	}
@@ -100,11 +119,19 @@ func (w *world) checkReady() {
 	w.checkOrchestrationAtRest()
 }
 
-// onlyRetryLacks reports whether a copy has a place, but for its earlier failures.
-func onlyRetryLacks(cluster *search.Cluster, shard *search.Shard) bool {
+func (w *world) dataPodsShareHost() bool {
+	data, hosts := w.seats().where(func(s seat) bool { return s.serving() && s.node.Data }), sets.New[string]()
+	for _, s := range data {
+		hosts.Insert(s.pod.Spec.NodeName)
+	}
+	return 1 < hosts.Len() && hosts.Len() < len(data)
+}
+
+// onlyRefusedBy reports whether an unassigned copy has a place, but for one decider.
+func onlyRefusedBy(cluster *search.Cluster, shard *search.Shard, decider string) bool {
 	for i, held := range shard.Copies {
 		for _, node := range cluster.Members {
-			if held.Node == nil && node.Data && slices.Equal(cluster.Refusals(shard, i, node), []string{"max_retry"}) {
+			if held.Node == nil && node.Data && slices.Equal(cluster.Refusals(shard, i, node), []string{decider}) {
 				return true
 			}
 		}
@@ -147,7 +174,7 @@ func (w *world) shapes() map[string]any {
 	for _, object := range w.store.Objects() {
 		key := fmt.Sprintf("%T %s", object, object.GetName())
 		switch object := object.(type) {
-		case *v1.SearchCluster, *corev1.PersistentVolumeClaim, *corev1.Node:
+		case *v1.SearchCluster, *corev1.PersistentVolumeClaim, *corev1.PersistentVolume, *corev1.Node:
 		case *appsv1.StatefulSet:
 			shapes[key] = &object.Spec
 		case *policyv1.PodDisruptionBudget:

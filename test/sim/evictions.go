@@ -93,7 +93,8 @@ func (w *world) budgetAllows(pod *corev1.Pod) bool {
 func (w *world) checkEviction(pod *corev1.Pod) {
 	all, budget := w.seats(), w.pdbOf(pod)
 	s := w.seat(pod.Name, w.specInForce())
-	if s.set == nil || w.cluster() == nil {
+	if s.set == nil || w.cluster() == nil || !w.specInForce().PodDisruptionBudget.IsEnabled() ||
+		w.specInForce().Hibernate {
 		return
 	}
 	others := all.where(func(other seat) bool { return other.name != s.name })

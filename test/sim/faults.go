@@ -33,13 +33,19 @@ const (
 	hideUnreachable = "hide-silence"
 )
 
-const enableSetting = "cluster.routing.allocation.enable"
+const (
+	enableSetting    = "cluster.routing.allocation.enable"
+	awarenessSetting = "cluster.routing.allocation.awareness.attributes"
+	editedAnnotation = "edited-by"
+)
 
 // conditions is the faults that last.
 type conditions struct {
 	on map[string]bool
 	// tampered is set once somebody has changed a StatefulSet by hand.
 	tampered bool
+	// editedByHand is the StatefulSets whose template somebody has changed.
+	editedByHand map[string]bool
 	// staleServices counts the outages of the API server that Services have yet to catch up with.
 	staleServices int
 }
@@ -125,10 +131,12 @@ func (w *world) tamper(a words) {
 	case a[0] == "record":
 		if kept := kube.Get[*corev1.ConfigMap](w.store, names.RecordConfigMap(clusterName)); kept != nil {
 			w.store.Delete(kept, false)
+			clear(w.canaries) // only the record tells a node set that has taken a change from one that it never concerned
 		}
 	case set == nil:
 	case a[0] == "template":
-		set.Spec.Template.Annotations = labels.Merge(set.Spec.Template.Annotations, labels.Set{"edited": "by hand"})
+		set.Spec.Template.Annotations = labels.Merge(set.Spec.Template.Annotations, labels.Set{editedAnnotation: "hand"})
+		w.editedByHand[set.Name] = true
 		utilruntime.Must(w.store.Update(set))
 	case a[0] == "replicas":
 		w.condemn(set.Name + "-")
@@ -167,6 +175,8 @@ func (w *world) addIndex(cluster *search.Cluster, a words) {
 			index.ShardsPerNode = number
 		case "require":
 			index.RequireName = value
+		case "attribute":
+			index.RequireAttribute = value
 		case "expand":
 			index.AutoExpand = value
 		case "created":

@@ -34,6 +34,7 @@ var topologies = []string{
 	"add m 1 master; add d 2 data; ephemeral d",
 	"add a 3 master,data; ephemeral a",
 	"add a 1 master,data; add b 1 master,data; add e 1 master,data",
+	"add m 1 master; add d 5 data",
 	"add a 1 master,data; add d 2 data; class d offline; add i 1 ingest",
 }
 

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/shardwarden/shardwarden/internal/shared/names"
 	"github.com/shardwarden/shardwarden/test/sim/kube"
 )
 
@@ -24,15 +26,20 @@ const (
 
 // host is a Kubernetes node.
 type host struct {
-	name   string
-	memory int64
+	name, zone string
+	memory     int64
 	// downSince is zero while the host runs.
 	downSince time.Time
 	// A draining host takes no pod, and its pods are evicted as far as their disruption budgets allow.
 	draining bool
+	// removedAt is when its Node was deleted, and zero while it has one.
+	removedAt time.Time
 }
 
 func (h *host) down() bool { return h != nil && !h.downSince.IsZero() }
+
+// label differs from the name, as it does on some clouds.
+func (h *host) label() string { return "ip-of-" + h.name }
 
 func init() {
 	maps.Copy(commands, map[string]func(*world, words){
@@ -45,7 +52,9 @@ func init() {
 // addHosts sets the size of every host, and adds some if there are fewer than count.
 func (w *world) addHosts(count int, memory resource.Quantity) {
 	for len(w.hosts) < count {
-		w.hosts = append(w.hosts, &host{name: "host-" + strconv.Itoa(len(w.hosts))})
+		w.hosts = append(w.hosts, &host{
+			name: "host-" + strconv.Itoa(len(w.hosts)), zone: "zone-" + string(rune('a'+len(w.hosts)%3)),
+		})
 	}
 	for _, h := range w.hosts {
 		h.memory = memory.Value()
@@ -54,15 +63,20 @@ func (w *world) addHosts(count int, memory resource.Quantity) {
 }
 
 func (w *world) publishHost(h *host) {
+	if !h.removedAt.IsZero() {
+		return
+	}
 	room := corev1.ResourceList{
 		corev1.ResourceMemory: *resource.NewQuantity(h.memory, resource.BinarySI),
 		corev1.ResourceCPU:    *resource.NewQuantity(64, resource.DecimalSI),
 		corev1.ResourcePods:   *resource.NewQuantity(110, resource.DecimalSI),
 	}
 	node := &corev1.Node{
-		ObjectMeta: metav1.ObjectMeta{Name: h.name, Labels: map[string]string{corev1.LabelHostname: h.name}},
-		Spec:       corev1.NodeSpec{Unschedulable: h.draining},
-		Status:     corev1.NodeStatus{Capacity: room, Allocatable: room},
+		ObjectMeta: metav1.ObjectMeta{
+			Name: h.name, Labels: map[string]string{corev1.LabelHostname: h.label(), corev1.LabelTopologyZone: h.zone},
+		},
+		Spec:   corev1.NodeSpec{Unschedulable: h.draining},
+		Status: corev1.NodeStatus{Capacity: room, Allocatable: room},
 	}
 	ready := corev1.NodeCondition{Type: corev1.NodeReady, Status: corev1.ConditionTrue}
 	if h.down() {
@@ -142,11 +156,16 @@ func (w *world) chooseHost(pod *corev1.Pod) (chosen *host, refusal string) {
 		for _, other := range w.podsOn(h) {
 			free -= memoryOf(&other.Spec)
 		}
-		if !h.down() && !h.draining && free >= memoryOf(&pod.Spec) && (chosen == nil || free > most) {
+		if !h.down() && !h.draining && w.mayRunOn(pod, h) && free >= memoryOf(&pod.Spec) && (chosen == nil || free > most) {
 			chosen, most = h, free
 		}
 	}
 	return chosen, fmt.Sprintf("0/%d nodes are available: Insufficient memory", len(w.hosts))
+}
+
+func (w *world) mayRunOn(pod *corev1.Pod, h *host) bool {
+	return cmp.Or(pod.Spec.NodeSelector[corev1.LabelTopologyZone], h.zone) == h.zone &&
+		cmp.Or(w.boundTo[names.PVC(pod.Name)], h) == h
 }
 
 func (w *world) hostOfNamed(name string) *host {
@@ -159,10 +178,18 @@ func (w *world) hostOfNamed(name string) *host {
 // stopHost takes a pod, and for how long its host is without power. Nobody reports that the containers have
 // ended: the pods only turn unready, and are later deleted, which the host cannot confirm until it is back.
 func (w *world) stopHost(a words) {
-	h := w.hostOfNamed(a[0])
-	if h == nil || h.down() {
-		return
+	if h := w.hostOfNamed(a[0]); h != nil && !h.down() {
+		w.powerOff(h)
+		w.after(spanOf(a[1]), func() { w.powerOn(h) })
 	}
+}
+
+func (w *world) powerOn(h *host) {
+	h.downSince, h.removedAt = time.Time{}, time.Time{}
+	w.publishHost(h)
+}
+
+func (w *world) powerOff(h *host) {
 	since := w.now
 	h.downSince = since
 	for _, pod := range w.podsOn(h) {
@@ -173,10 +200,6 @@ func (w *world) stopHost(a words) {
 			p.status.LastTerminationState.Terminated = &corev1.ContainerStateTerminated{Reason: "Unknown", ExitCode: 255}
 		}
 	}
-	w.after(spanOf(a[1]), func() {
-		h.downSince = time.Time{}
-		w.publishHost(h)
-	})
 	w.after(hostGrace, func() {
 		if h.downSince.Equal(since) {
 			w.publishHost(h)

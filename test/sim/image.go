@@ -49,7 +49,9 @@ func (w *world) prepare(pod *corev1.Pod) *config {
 			fromField := variable.ValueFrom != nil && variable.ValueFrom.FieldRef != nil
 			referenced := len(values) == 1 && strings.HasPrefix(values[0], "${") && values[0] == "${"+variable.Name+"}"
 			if fromField && referenced {
-				fields := map[string]string{"metadata.name": pod.Name, "metadata.uid": string(pod.UID)}
+				fields := map[string]string{
+					"metadata.name": pod.Name, "metadata.uid": string(pod.UID), "spec.nodeName": pod.Spec.NodeName,
+				}
 				prepared.settings[key] = []string{fields[variable.ValueFrom.FieldRef.FieldPath]}
 			}
 		}

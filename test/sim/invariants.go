@@ -13,6 +13,7 @@ import (
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/record"
+	"github.com/shardwarden/shardwarden/internal/shared/annotations"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
 	"github.com/shardwarden/shardwarden/test/sim/kube"
 	"github.com/shardwarden/shardwarden/test/sim/search"
@@ -107,6 +108,7 @@ func (w *world) checkState() {
 
 // checkWrite checks one write of the controller's to Kubernetes, and applies it.
 func (w *world) checkWrite(write kube.Write, apply func() error) error {
+	givenUp := false
 	switch after := write.After.(type) {
 	case *v1.SearchCluster:
 		w.checkStatus(write, after)
@@ -119,7 +121,7 @@ func (w *world) checkWrite(write kube.Write, apply func() error) error {
 	case *appsv1.StatefulSet:
 		w.checkStatefulSet(after)
 	case nil:
-		w.checkDeletion(write.Before)
+		givenUp = w.checkDeletion(write)
 	case *policyv1.PodDisruptionBudget:
 		defer w.checkBudgets()
 		return apply()
@@ -136,23 +138,42 @@ func (w *world) checkWrite(write kube.Write, apply func() error) error {
 	w.checkLosses(true)
 	err := apply()
 	// What was made around a deleted StatefulSet is checked once the controller has seen it all.
-	w.checkLosses(write.Before == nil)
+	w.checkLosses(write.Before == nil || givenUp)
 	return err
 }
 
-func (w *world) checkDeletion(object metav1.Object) {
-	switch object := object.(type) {
+// checkDeletion reports whether the user has given up data that goes with the object.
+func (w *world) checkDeletion(write kube.Write) (givenUp bool) {
+	switch object := write.Before.(type) {
+	case *appsv1.StatefulSet:
+		if !write.Orphan && *object.Spec.Replicas > 0 {
+			w.checkHibernation(object)
+		}
 	case *corev1.Pod:
-		if object.Labels[names.NodeSetLabel] != "" && object.DeletionTimestamp == nil {
+		if w.stopsOrphan(object) {
+			w.checkOrphanStopped(object)
+		} else if object.Labels[names.NodeSetLabel] != "" && object.DeletionTimestamp == nil {
 			w.checkPodDeletion(object.Name)
+			givenUp = replaceRequest(seat{pod: object}, w.pvc(object.Name)) == annotations.ReplaceLosingData &&
+				!w.processOf(object).node.Joined()
+		}
+		if givenUp {
+			w.condemn(object.Name)
 		}
 	case *corev1.PersistentVolumeClaim:
 		w.checkPermitted("delete PVC " + object.Name)
-		if disk, cluster := w.volumes[object.Name], w.cluster(); disk != nil && cluster != nil {
-			for shard := range cluster.Shards {
-				if disk.Current(shard) && !w.currentElsewhere(shard, disk) {
-					w.violate(dataKept, "PVC %s is deleted with the last copy of %s", object.Name, shard.Index.Name)
-				}
+		if givenUp = w.checkReplacement(object); !givenUp {
+			w.checkNotLastCopy(object.Name)
+		}
+	}
+	return givenUp
+}
+
+func (w *world) checkNotLastCopy(pvc string) {
+	if disk, cluster := w.volumes[pvc], w.cluster(); disk != nil && cluster != nil {
+		for shard := range cluster.Shards {
+			if disk.Current(shard) && !w.currentElsewhere(shard, disk) {
+				w.violate(dataKept, "PVC %s is deleted with the last copy of %s", pvc, shard.Index.Name)
 			}
 		}
 	}

@@ -40,6 +40,8 @@ type process struct {
 	evicted bool
 	// lastJoined is when this run of the engine was last in a cluster with a master.
 	lastJoined time.Time
+	// frozenAt is zero unless the engine is frozen.
+	frozenAt time.Time
 
 	// certificates is nil unless the node is secured.
 	certificates      *credentials.Seen
@@ -57,7 +59,7 @@ func (w *world) processOf(pod *corev1.Pod) *process {
 
 func (w *world) noteMembers() {
 	for _, p := range w.processes {
-		if p.node.Joined() {
+		if p.node.Joined() && !p.frozen() {
 			p.lastJoined = w.now
 		}
 	}
@@ -69,6 +71,8 @@ func (w *world) runKubelets() {
 		case w.hostOf(pod).down():
 		case pod.DeletionTimestamp != nil:
 			w.terminate(pod, p)
+		case p.frozen():
+			w.probeFrozen(pod, p)
 		case p.node != nil:
 			if evicted := w.enforceSizeLimit(pod, p); !evicted {
 				w.probe(pod, p)
@@ -103,6 +107,7 @@ func (w *world) stopEngine(p *process) {
 
 func (p *process) forgetEngine() {
 	p.node, p.listening, p.readSecurityIndex, p.lastJoined = nil, false, false, time.Time{}
+	p.frozenAt = time.Time{}
 }
 
 // setUp takes a pod from scheduling to the end of `prepare`.

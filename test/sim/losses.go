@@ -59,6 +59,18 @@ func (w *world) lossesWithout(disk *search.Disk, goes bool) losses {
 	return w.lossesAmong(slices.Values(kept))
 }
 
+// lossesBeforePromotions does not count on a node that has yet to restart as a master. It has only a part of the
+// cluster's state, so that making it the master of a cluster that has none is for a person to decide.
+func (w *world) lossesBeforePromotions() losses {
+	kept := slices.Collect(w.lasting)
+	for i, disk := range kept {
+		if pod := w.pod(disk.pod); pod != nil && !isMaster(pod) {
+			kept[i].master = false
+		}
+	}
+	return w.lossesAmong(slices.Values(kept))
+}
+
 func (w *world) lossesAmong(lasting iter.Seq[keptDisk]) losses {
 	cluster := w.cluster()
 	if cluster == nil {

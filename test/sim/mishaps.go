@@ -15,6 +15,8 @@ var mishaps = []func(*generator){
 	(*generator).evictions, (*generator).evictions, (*generator).deletedPVC, (*generator).deletedPVC,
 	(*generator).clusterBlock, (*generator).failingRecoveries, (*generator).usersSnapshot, (*generator).briefHold,
 	(*generator).dropOutWhileLeaving, (*generator).majorUpgrade,
+	(*generator).lostHost, (*generator).lostHost, (*generator).hungNode, (*generator).request, (*generator).request,
+	(*generator).heldRollout, (*generator).hibernation,
 }
 
 // anyPod is a word for podsNamed.
@@ -164,7 +166,7 @@ func (g *generator) features(topology string) (changes string) {
 			g.sized = true
 		}
 	}
-	return changes
+	return changes + g.operations(planned)
 }
 
 // useFeature does what only matters to a cluster with some feature.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/shardwarden/shardwarden/pkg/engine"
@@ -25,13 +26,15 @@ type race struct {
 	disturbed bool
 	// answered means that the engine has given its state in this pass.
 	answered bool
+	// recordBefore is the cluster's record as it was when the pass began.
+	recordBefore *corev1.ConfigMap
 	// afterOutage means that Services were behind when the pass began.
 	afterOutage bool
 }
 
 // unseenCommands change only the engine. All else the controller can confirm with the API server before it acts.
 var unseenCommands = []string{
-	"cut", "split", "stop-host", "notice", "user-snapshot", "block", "index", "task", "shutdown",
+	"cut", "split", "stop-host", "notice", "user-snapshot", "block", "index", "task", "shutdown", "freeze", "remove-host",
 }
 
 // during plays a command at a hook of the next pass, or after that pass if it never gets there.

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -24,9 +25,12 @@ func (w *world) repair() {
 	manifest.Annotations[v1.AcceptUUIDAnnotation] = w.changedUUID
 	spec := &manifest.Spec
 	spec.Paused, spec.Config, spec.Image, spec.ChangeBudget.MaxSurge = false, nil, "", nil
+	spec.Rollout = v1.Rollout{}
 	w.endAutoscaling(spec)
 	// Admission takes a change of version and a change of masters only one after the other.
-	if working := w.workingVersion(spec.Version); working != spec.Version {
+	if spec.Hibernate {
+		spec.Hibernate = false
+	} else if working := w.workingVersion(spec.Version); working != spec.Version {
 		spec.Version = working
 		// The indices cannot be checked while the engine is down, and the status says how to go on without.
 		if strings.Contains(w.waitingFor(), "add old-indices") {
@@ -35,13 +39,14 @@ func (w *world) repair() {
 	} else {
 		w.restoreFailingSets(spec)
 	}
-	// With no data node, an index has no primary and the snapshot cannot be taken. The status says how to go on without.
+	// With no data node, or one that cannot start, the snapshot cannot be taken. The status says how to go on without.
 	holdsData := func(node *search.Node) bool { return node.Data }
 	toldToSkip := strings.Contains(w.waitingFor(), "remove spec.snapshots.beforeUpgrade")
-	if toldToSkip && !slices.ContainsFunc(w.engine.Nodes, holdsData) {
+	if toldToSkip && (!slices.ContainsFunc(w.engine.Nodes, holdsData) || strings.Contains(w.waitingFor(), "cannot pull")) {
 		spec.Snapshots.BeforeUpgrade = nil
 	}
 	makeRoom(spec)
+	w.withdrawRequests()
 	w.freeShards()
 	w.deleteBlockingNodes()
 	w.logf("> repair")
@@ -66,6 +71,17 @@ func makeRoom(spec *v1.SearchClusterSpec) {
 	// An ephemeral node needs another to drain to.
 	if dataNodes < 2 && spec.NodeSet("spare") == nil {
 		spec.NodeSets = append(spec.NodeSets, v1.NodeSet{Name: "spare", Count: 2, Roles: []string{"data"}})
+	}
+}
+
+func (w *world) withdrawRequests() {
+	for _, s := range w.seats() {
+		if pvc := w.pvc(s.name); replaceRequest(seat{}, pvc) != "" {
+			kube.Change(w.store, pvc, func(c *corev1.PersistentVolumeClaim) {
+				c.Annotations = maps.Clone(c.Annotations)
+				delete(c.Annotations, v1.ReplaceAnnotation)
+			})
+		}
 	}
 }
 
@@ -162,7 +178,7 @@ func (w *world) freeShards() {
 	}
 	w.userShutdowns = nil
 	for _, index := range cluster.Indices {
-		index.RequireName, index.AutoExpand, index.ShardsPerNode, index.ShardSize = "", "", 0, 0
+		index.RequireName, index.RequireAttribute, index.AutoExpand, index.ShardsPerNode, index.ShardSize = "", "", "", 0, 0
 	}
 	for shard := range cluster.Shards {
 		shard.Copies = shard.Copies[:1]

@@ -72,6 +72,9 @@ func (w *world) mountedCertificates() *credentials.Seen {
 // loadCertificates gives a node the mounted files. Nodes that do not trust each other could not form a cluster.
 func (w *world) loadCertificates(pod *corev1.Pod, p *process) {
 	p.certificates = w.mountedCertificates()
+	if p.certificates.Transport.NotAfter.Before(w.now) && !w.on[controllerDown] {
+		w.violate(trustKept, "%s starts with a certificate that has expired", pod.Name)
+	}
 	trusts := func(a, b *credentials.Seen) bool {
 		return slices.ContainsFunc(a.Trusted, func(name []byte) bool { return bytes.Equal(name, b.Transport.RawIssuer) })
 	}
@@ -152,7 +155,7 @@ func (w *world) serveAccounts(node *search.Node, request *http.Request) (*http.R
 func (c *connection) Certificates(context.Context) credentials.Seen {
 	w := c.world
 	p := w.processes[c.pod.UID]
-	if w.on[unreachable] || p == nil || p.node == nil || !p.listening {
+	if w.on[unreachable] || p == nil || p.node == nil || !p.listening || p.frozen() {
 		return credentials.Seen{Problem: "the controller gets no handshake on port 9200"}
 	}
 	return *p.certificates

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -18,7 +19,7 @@ import (
 	"github.com/shardwarden/shardwarden/test/sim/kube"
 )
 
-// runStatefulSets is the StatefulSet controller, for the Parallel and OnDelete policies. It works
+// runStatefulSets is the StatefulSet controller, for the Parallel policy. It works
 // from the generation that it has observed, which may not be the latest.
 func (w *world) runStatefulSets() {
 	for set := range kube.All[*appsv1.StatefulSet](w.store) {
@@ -27,11 +28,13 @@ func (w *world) runStatefulSets() {
 		}
 		if set.Status.ObservedGeneration != set.Generation && !w.on[setsLag] && w.happens() {
 			w.sets[set.Name] = kube.Change(w.store, set, func(s *appsv1.StatefulSet) {
-				s.Status.ObservedGeneration = s.Generation
+				s.Status.ObservedGeneration, s.Status.UpdateRevision = s.Generation, w.storeRevision(s)
+				s.Status.CurrentRevision = cmp.Or(s.Status.CurrentRevision, s.Status.UpdateRevision)
 			})
 		}
 		if seen := w.sets[set.Name]; seen != nil && seen.UID == set.UID {
 			w.syncPods(seen)
+			w.roll(seen)
 		}
 	}
 }
@@ -79,10 +82,10 @@ func ownedBy(set *appsv1.StatefulSet) []metav1.OwnerReference {
 }
 
 func (w *world) createPod(set *appsv1.StatefulSet, name string) {
-	template := &set.Spec.Template
+	template, hash := w.templateFor(set, name)
 	pod := &corev1.Pod{Spec: template.Spec, ObjectMeta: metav1.ObjectMeta{
-		Namespace: namespace, Name: name, Labels: template.Labels, Annotations: template.Annotations,
-		OwnerReferences: ownedBy(set),
+		Namespace: namespace, Name: name, Annotations: template.Annotations, OwnerReferences: ownedBy(set),
+		Labels: labels.Merge(template.Labels, labels.Set{appsv1.StatefulSetRevisionLabel: hash}),
 	}}
 	pvc := w.pvc(name)
 	if pvc != nil && pvc.DeletionTimestamp != nil || w.admit(pod) != nil || !w.happens() {

@@ -19,7 +19,8 @@ import (
 // seat is a place for a node: one that a StatefulSet or the spec asks for, or that a pod still takes.
 type seat struct {
 	name string
-	// set is the StatefulSet, if it asks for the seat, and spec the node set, if that does.
+	// set is the StatefulSet with the template that it has for the seat, if it asks for the seat. spec is the node set,
+	// if that does.
 	set  *appsv1.StatefulSet
 	spec *v1.NodeSet
 	pod  *corev1.Pod
@@ -52,7 +53,11 @@ func (w *world) seat(name string, spec *v1.SearchClusterSpec) seat {
 	s := seat{name: name, pod: w.pod(name), process: noProcess}
 	setName, ordinal := splitOrdinal(name)
 	if set := w.statefulSet(setName); set != nil && ordinal < int(*set.Spec.Replicas) {
-		s.set = set
+		if s.set = set; ordinal < partitionOf(set) {
+			template, _ := w.templateFor(set, name)
+			s.set = new(*set)
+			s.set.Spec.Template = *template
+		}
 	}
 	if set := spec.NodeSet(setName[len(clusterName)+1:]); set != nil && ordinal < int(set.Count) {
 		s.spec = set

@@ -18,10 +18,12 @@ const (
 	offlineClass = "offline"
 	failingClass = "failing"
 	fixedClass   = "fixed"
+	// localClass grows like the default, and binds each volume to the host of its first pod.
+	localClass = "local"
 )
 
 func (w *world) addStorageClasses() {
-	for _, name := range []string{defaultClass, offlineClass, failingClass, fixedClass} {
+	for _, name := range []string{defaultClass, offlineClass, failingClass, fixedClass, localClass} {
 		class := &storagev1.StorageClass{
 			ObjectMeta: metav1.ObjectMeta{Name: name}, AllowVolumeExpansion: new(name != fixedClass),
 		}
@@ -77,12 +79,14 @@ func (w *world) runVolumes() {
 			if !inUse && !w.on[pvcsLinger] && w.happens() {
 				w.logf("volume %s is destroyed", pvc.Name)
 				delete(w.volumes, pvc.Name)
+				delete(w.boundTo, pvc.Name)
 				w.store.Remove(pvc)
 			}
 		case pvc.Status.Phase == corev1.ClaimLost:
 		case pvc.Spec.VolumeName == "":
 			if inUse && w.happens() {
 				w.volumes[pvc.Name] = &search.Disk{}
+				w.createVolume(pvc, w.hostOf(pod))
 				w.provide(pvc)
 			}
 		case pvc.Status.Capacity.Storage().Cmp(*pvc.Spec.Resources.Requests.Storage()) < 0 &&
@@ -90,6 +94,19 @@ func (w *world) runVolumes() {
 			w.expand(pvc)
 		}
 	}
+}
+
+func (w *world) createVolume(pvc *corev1.PersistentVolumeClaim, h *host) {
+	volume := &corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Name: "volume-" + string(pvc.UID)}}
+	if *pvc.Spec.StorageClassName == localClass {
+		w.boundTo[pvc.Name] = h
+		volume.Spec.NodeAffinity = &corev1.VolumeNodeAffinity{Required: &corev1.NodeSelector{
+			NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchExpressions: []corev1.NodeSelectorRequirement{
+				{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpIn, Values: []string{h.label()}},
+			}}},
+		}}
+	}
+	w.store.Put(volume)
 }
 
 // provide gives a PVC all that it requests.

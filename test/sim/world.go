@@ -53,6 +53,8 @@ type world struct {
 	manifest *v1.SearchCluster
 	// sets is each StatefulSet as its controller last saw it.
 	sets map[string]*appsv1.StatefulSet
+	// templates is the ControllerRevisions, by name.
+	templates map[string]*corev1.PodTemplateSpec
 	// processes is by pod UID, and volumes by PVC name.
 	processes map[types.UID]*process
 	volumes   map[string]*search.Disk
@@ -69,6 +71,7 @@ type world struct {
 	security
 	conditions
 	ledger
+	operations
 	backups backups
 
 	// busy is set when something is due in this tick, and idle counts the ticks without.
@@ -84,7 +87,8 @@ func newWorld(seed uint64, trace io.Writer) *world {
 		race:       race{wasSafe: sets.New[string]()},
 		drains:     drains{begun: map[*search.Node]moment{}, withdrawn: map[*search.Node]moment{}},
 		security:   security{accounts: map[*search.Index]map[string]map[string]json.RawMessage{}},
-		conditions: conditions{on: map[string]bool{}},
+		conditions: conditions{on: map[string]bool{}, editedByHand: map[string]bool{}},
+		templates:  map[string]*corev1.PodTemplateSpec{}, operations: newOperations(),
 		ledger: ledger{
 			waived: map[string]bool{}, userSettings: map[[2]string]string{}, restarts: map[string]int{},
 			overtaken: map[string]search.Version{}, stoppedRunning: map[string]bool{}, protected: map[string]bool{},
@@ -122,6 +126,7 @@ func (w *world) tick() {
 	w.busy = false
 
 	w.noteMembers()
+	w.noteReturns()
 	w.fireTimers()
 	w.store.CollectGarbage(w.happens)
 	w.forgetSets(false)
@@ -192,7 +197,7 @@ func (w *world) forgetSets(settled bool) {
 			w.condemn(name + "-")
 			return true
 		}
-		return settled
+		return settled && !w.hibernated.Has(set.UID)
 	})
 }
 

@@ -13,6 +13,7 @@ groups:
         expr: >-
           max by (namespace, searchcluster) (shardwarden_cluster_health{health="unknown"}) == 1
           unless on (namespace, searchcluster) shardwarden_cluster_info{version=""}
+          unless on (namespace, searchcluster) shardwarden_cluster_info{phase="Hibernated"}
         for: 15m
         labels: {severity: critical}
         annotations:
@@ -34,19 +35,29 @@ groups:
           summary: "{{ $labels.namespace }}/{{ $labels.searchcluster }} cannot go on until somebody acts; its status says why."
       - alert: SearchClusterBlocked
         expr: >-
-          max by (namespace, searchcluster, reason) (shardwarden_cluster_waiting_seconds) > 3600
+          max by (namespace, searchcluster, reason) (shardwarden_cluster_waiting_seconds{reason!="MaintenanceWindow"}) > 3600
           and on (namespace, searchcluster) shardwarden_cluster_condition{condition="Reconciling"} == 1
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.namespace }}/{{ $labels.searchcluster }} has waited for over an hour on {{ $labels.reason }}."
+      - alert: SearchClusterEvictionsHeld
+        expr: max by (namespace, searchcluster) (shardwarden_cluster_notice{reason="EvictionsHeld"}) == 1
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.searchcluster }} has blocked the draining of hosts for an hour. Fix what its notice EvictionsHeld names, or set spec.podDisruptionBudget.enabled to false."
       - alert: SearchClusterUpgradeUnfinished
-        expr: min by (namespace, searchcluster) (shardwarden_cluster_upgrade_progress_ratio) < 1
+        expr: >-
+          min by (namespace, searchcluster) (shardwarden_cluster_upgrade_progress_ratio) < 1
+          unless on (namespace, searchcluster) shardwarden_cluster_waiting_seconds{reason=~"MaintenanceWindow|PauseAfter"}
         for: 12h
         labels: {severity: warning}
         annotations:
           summary: "The upgrade of {{ $labels.namespace }}/{{ $labels.searchcluster }} is at {{ $value | humanizePercentage }} after 12 hours."
       - alert: SearchClusterCertificateExpiring
-        expr: min by (namespace, searchcluster, certificate) (shardwarden_cluster_certificate_expiry_timestamp_seconds) - time() < 7 * 86400
+        expr: >-
+          min by (namespace, searchcluster, certificate) (shardwarden_cluster_certificate_expiry_timestamp_seconds) - time() < 7 * 86400
+          unless on (namespace, searchcluster) shardwarden_cluster_info{phase="Hibernated"}
         for: 15m
         labels: {severity: warning}
         annotations:

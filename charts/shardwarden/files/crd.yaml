@@ -109,6 +109,10 @@ spec:
                 - OpenSearch
                 - Elasticsearch
                 type: string
+              hibernate:
+                description: While true, the cluster has no pods. Its volumes and
+                  credentials stay, and it wakes as the same cluster.
+                type: boolean
               image:
                 description: |-
                   The container image, which must hold the engine at spec.version in the vendor's layout.
@@ -427,6 +431,91 @@ spec:
                 maxItems: 32
                 type: array
                 x-kubernetes-list-type: set
+              podDisruptionBudget:
+                description: The protection against evictions.
+                properties:
+                  enabled:
+                    description: |-
+                      Whether there are any. Without them, draining Kubernetes nodes can take down every copy of a shard, or a
+                      majority of the masters, at once. The default is true.
+                    type: boolean
+                type: object
+              recovery:
+                description: What happens to nodes that are lost or hung.
+                properties:
+                  after:
+                    description: How long the Kubernetes node has to be gone, or the
+                      node silent, before that happens. The default is 5m.
+                    maxLength: 16
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be hours, minutes or seconds, such as 4h, 1h30m
+                        or 90s
+                      rule: self.matches('^([0-9]{1,5}[hms]){1,3}$')
+                  replaceLostNodes:
+                    description: |-
+                      Whether a node gets a new, empty volume when its own is bound to a Kubernetes node that has been deleted.
+                      That takes proof that every shard has a copy elsewhere, and that the masters have a quorum. The default is true.
+                    type: boolean
+                  restartHungNodes:
+                    description: Whether a node that has stopped answering is restarted,
+                      at most once in six hours. The default is true.
+                    type: boolean
+                type: object
+              rollout:
+                description: When and how nodes are restarted.
+                properties:
+                  byZone:
+                    description: |-
+                      Restarts a zone's data nodes together, whatever the change budget, as far as every shard keeps a copy
+                      elsewhere. Master-eligible nodes and those with ephemeral storage still go one at a time.
+                    type: boolean
+                  moveSoleCopies:
+                    description: Before a node restarts, moves the shards that have
+                      no replica to other nodes, so that no index turns red.
+                    type: boolean
+                  pauseAfter:
+                    description: |-
+                      Makes a canary: this many nodes take a change, and the rest keep their earlier spec, also when they are
+                      evicted, unless the status has the notice HoldNotPinned. Raise or remove it to go on.
+                    format: int32
+                    maximum: 100000
+                    minimum: 1
+                    type: integer
+                  windows:
+                    description: |-
+                      When restarts may begin; at any time by default. A broken pod, a certificate that is about to expire and a
+                      request for one node do not wait.
+                    items:
+                      description: MaintenanceWindow is a recurring span of time.
+                      properties:
+                        duration:
+                          description: How long it stays open.
+                          maxLength: 16
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be hours, minutes or seconds, such as 4h,
+                              1h30m or 90s
+                            rule: self.matches('^([0-9]{1,5}[hms]){1,3}$')
+                        schedule:
+                          description: 'When the window opens, as the five fields
+                            of cron: minute, hour, day of month, month and day of
+                            week.'
+                          maxLength: 128
+                          type: string
+                        timeZone:
+                          description: The schedule's time zone, such as Europe/Berlin.
+                            The default is UTC.
+                          maxLength: 64
+                          type: string
+                      required:
+                      - duration
+                      - schedule
+                      type: object
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
               secureSettings:
                 description: Secrets whose entries go into every node's keystore.
                   A change to such an entry restarts the nodes.
@@ -859,8 +948,8 @@ spec:
               conditions:
                 description: |-
                   Ready: the current generation fully runs and the cluster is not red. Reconciling: the operator
-                  is working towards the spec. Stalled: it cannot go on until somebody acts. While a pause
-                  holds work back, none of them is true.
+                  is working towards the spec. Stalled: it cannot go on until somebody acts. While a pause or a canary
+                  holds work back, and while the cluster is hibernated, none of them is true.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -962,6 +1051,16 @@ spec:
                       type: string
                     type: array
                     x-kubernetes-list-type: atomic
+                  unavailableIndices:
+                    description: The first 20 indices of which no node in the cluster
+                      is known to have all data.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  unreplicatedIndex:
+                    description: An index that has no replicas, if there is one.
+                    type: string
                 type: object
               health:
                 description: 'The engine''s health: green, yellow or red, or unknown
@@ -1055,7 +1154,7 @@ spec:
                       type: string
                     step:
                       description: 'The next step: Create, Join, Restart, Upgrade,
-                        Resize or Remove.'
+                        Resize, Replace or Remove.'
                       type: string
                     version:
                       description: The version that the node says it runs. Empty while
@@ -1070,8 +1169,9 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               phase:
-                description: One of Creating, Running, Scaling, Restarting, Upgrading,
-                  Resizing, Recovering, Paused and Stalled.
+                description: |-
+                  One of Creating, Running, Scaling, Restarting, Upgrading, Resizing, Recovering, Paused, Hibernating,
+                  Hibernated and Stalled.
                 type: string
               snapshots:
                 description: The snapshot before the latest upgrade, and the restore.

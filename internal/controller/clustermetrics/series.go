@@ -32,6 +32,7 @@ var families = []family{
 		"phase"),
 	gauge("health", "1 for the engine's health, and 0 for the other three.", health, "health"),
 	gauge("condition", "1 if the condition is true.", conditions, "condition"),
+	gauge("notice", "1 for each notice in the status.", notices, "reason"),
 	gauge("nodes", "Nodes of a node set that are desired, available, and updated to the current spec.", nodes, "node_set",
 		"state"),
 	gauge("upgrade_progress_ratio", "The share of the desired nodes that an upgrade has brought back into the cluster; "+
@@ -93,6 +94,12 @@ func health(s scrape, emit emit) {
 func conditions(s scrape, emit emit) {
 	for _, kind := range []string{v1.ConditionReady, v1.ConditionReconciling, v1.ConditionStalled} {
 		emit(oneIf(meta.IsStatusConditionTrue(s.status.Conditions, kind)), kind)
+	}
+}
+
+func notices(s scrape, emit emit) {
+	for _, notice := range s.status.Notices {
+		emit(1, notice.Reason)
 	}
 }
 

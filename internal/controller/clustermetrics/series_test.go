@@ -131,14 +131,17 @@ func TestTheAlertsReadOnlyWhatIsExported(t *testing.T) {
 	alerts, err := os.ReadFile(repo.Path("charts/shardwarden/files/alerts.yaml"))
 	require.NoError(t, err)
 	c := newCollector(testingclock.NewFakeClock(time.Unix(0, 0)))
-	c.OnAdd(upgrading("LastCopy"), true)
+	cluster := upgrading("LastCopy")
+	cluster.Status.Phase, cluster.Status.Notices = v1.PhaseHibernated, []v1.Notice{{Reason: "EvictionsHeld"}}
+	c.OnAdd(cluster, true)
 	exported := slices.Collect(maps.Keys(scraped(t, c)))
 
 	read := regexp.MustCompile(`shardwarden_cluster_(\w+)(?:\{\w+="(\w+)"\})?`).FindAllStringSubmatch(string(alerts), -1)
 	require.NotEmpty(t, read)
 	for _, match := range read {
 		assert.True(t, slices.ContainsFunc(exported, func(series string) bool {
-			return strings.HasPrefix(series+" ", match[1]+" "+match[2])
+			words := strings.Fields(series)
+			return words[0] == match[1] && (match[2] == "" || slices.Contains(words[1:], match[2]))
 		}), match[0])
 	}
 }

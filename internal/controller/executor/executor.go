@@ -4,6 +4,7 @@ package executor
 import (
 	"context"
 	"errors"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -47,7 +48,7 @@ func (e *Executor) Run(ctx context.Context, steps []step.Step) error {
 		if planned.Disruptive && failures != nil {
 			break
 		}
-		if planned.Confirmed && !confirmed {
+		if !confirmed && (planned.Confirmed || slices.ContainsFunc(planned.Actions, adopts)) {
 			if err := e.Confirm(ctx); err != nil {
 				return errors.Join(failures, err)
 			}
@@ -64,6 +65,18 @@ func (e *Executor) Run(ctx context.Context, steps []step.Step) error {
 		}
 	}
 	return failures
+}
+
+// adopts reports whether an action gives an object another owner. If that was deleted with --cascade=orphan, and the
+// cache does not show it yet, the garbage collector would take the object after all.
+func adopts(action step.Action) bool {
+	switch typed := action.(type) {
+	case step.Patch:
+		return len(typed.To.GetOwnerReferences()) > len(typed.From.GetOwnerReferences())
+	case step.Apply:
+		return len(typed.Merged.GetOwnerReferences()) > len(typed.Live.GetOwnerReferences())
+	}
+	return false
 }
 
 func (e *Executor) runStep(ctx context.Context, planned step.Step) error {

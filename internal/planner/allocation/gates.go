@@ -4,8 +4,13 @@ package allocation
 
 import (
 	"cmp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
+	"github.com/shardwarden/shardwarden/internal/planner/input"
+	"github.com/shardwarden/shardwarden/internal/planner/model"
 	"github.com/shardwarden/shardwarden/internal/step"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
@@ -13,16 +18,62 @@ import (
 // Settled says whether the shards would let any data node go now. The engine has to answer.
 func Settled(c *decision.Cluster) decision.Verdict {
 	recovered := replicasRecovered(c, false)
-	recovered.Wait = cmp.Or(PrimariesAssigned(c, nil).Wait, recovered.Wait)
+	recovered.Wait = cmp.Or(allPrimariesActive(c).Wait, recovered.Wait)
 	return recovered
 }
 
-// PrimariesAssigned holds every node while a shard has no active primary.
-func PrimariesAssigned(c *decision.Cluster, _ *decision.Node) decision.Verdict {
+// maxRefusedIndices bounds the explanations that one pass asks for about primaries.
+const maxRefusedIndices = 20
+
+// PrimariesAssigned holds a node while a shard has no active primary. If the engine refuses to place it, waiting cannot
+// help and the edit may be the cure. The node then goes if that makes no other shard unavailable.
+func PrimariesAssigned(c *decision.Cluster, n *decision.Node) decision.Verdict {
+	verdict := allPrimariesActive(c)
+	if !verdict.Closed() || c.DataNodeAway() != nil {
+		return verdict
+	}
+	var ask input.Questions
+	if !primariesRefused(c, &ask) {
+		return verdict.Asking(ask)
+	}
+	for _, shard := range n.SoleCopies() {
+		if movedFirst := c.Spec().Rollout.MoveSoleCopies && Unreplicated(shard); !movedFirst {
+			return decision.Wait("%s, and restarting %s would take away the only copy of shard %s too; give that a "+
+				"replica, or set spec.rollout.moveSoleCopies", verdict.Wait.Message, n.Name(), shard.ShardID)
+		}
+	}
+	return decision.Open()
+}
+
+// Unreplicated reports whether the shard's index asks for no replica that could take over.
+func Unreplicated(shard *engine.Shard) bool {
+	return !slices.ContainsFunc(shard.Copies, func(held engine.Copy) bool { return !held.Primary && !held.SearchOnly })
+}
+
+func allPrimariesActive(c *decision.Cluster) decision.Verdict {
 	if shard := c.Shards().LostPrimary(); shard != nil {
 		return decision.Wait("shard %s has no active primary", shard.ShardID)
 	}
 	return decision.Open()
+}
+
+// primariesRefused reports whether the deciders keep every inactive primary from being placed. It asks about one
+// shard of each index.
+func primariesRefused(c *decision.Cluster, ask *input.Questions) bool {
+	refused, asked, shards := true, sets.New[string](), c.Engine().Shards
+	for i := range shards {
+		shard := &shards[i]
+		switch {
+		case slices.ContainsFunc(shard.Copies, func(held engine.Copy) bool { return held.Primary && held.Active() }):
+		case !model.HasUnassignedPrimary(shard) || asked.Len() > maxRefusedIndices:
+			return false
+		case !asked.Has(shard.Index):
+			asked.Insert(shard.Index)
+			outlook, _ := c.Explain(ask, engine.CopyRef{ShardID: shard.ShardID, Primary: true})
+			refused = refused && outlook != engine.Soon
+		}
+	}
+	return refused
 }
 
 // ShardsRecovered holds a restart until the replicas are back from the one before.

@@ -40,7 +40,8 @@ func (s *scaler) superviseRemoval() {
 	leaving, away := s.set.Nodes()[s.set.Replicas()-1], s.set.Nodes().First((*node).Missing)
 	use, why := s.measure()
 	switch {
-	case leaving.Stopping():
+	// The cache can show the pod gone before it shows the StatefulSet shrunk.
+	case leaving.Stopping(), leaving.Volume().Removed && (leaving.Pod() == nil || leaving.Terminating()):
 		return
 	case s.c.Engine() != nil && away != nil:
 		why = "node " + away.Name() + " is away"

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"k8s.io/utils/ptr"
+
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/planner/model"
@@ -42,9 +44,13 @@ func (b Builder) Cluster() *Cluster { return b.cluster }
 
 func (b Builder) own(n *Node) *Node { return b.cluster.nodes[n.Index()] }
 
+func (b Builder) ownSet(set *NodeSet) *NodeSet {
+	return b.cluster.sets[slices.Index(b.cluster.Model.Sets(), set.NodeSet)]
+}
+
 // SetRevision chooses a StatefulSet's template. hold says why it is not the target.
 func (b Builder) SetRevision(set *NodeSet, next podtemplate.Revision, hold *step.Wait) {
-	set = b.cluster.sets[slices.Index(b.cluster.Model.Sets(), set.NodeSet)]
+	set = b.ownSet(set)
 	set.next, set.hold, set.templateInForce = next, hold, false
 	if set.Holds(next) && set.Revision(next.ID()).Exists() {
 		live := set.StatefulSet()
@@ -52,6 +58,33 @@ func (b Builder) SetRevision(set *NodeSet, next podtemplate.Revision, hold *step
 		set.templateInForce = takenUp && !pvctemplate.Outdated(b.cluster.Model, set.NodeSet)
 	}
 }
+
+// CatchUp keeps the current template for a moment, although no gate holds the next one back.
+func (b Builder) CatchUp(set *NodeSet) {
+	set = b.ownSet(set)
+	set.next, set.catchingUp, set.templateInForce = set.Current(), true, false
+}
+
+// SetPartition follows SetRevision.
+func (b Builder) SetPartition(set *NodeSet, partition *int32) {
+	set = b.ownSet(set)
+	set.nextPartition = partition
+	set.templateInForce = set.templateInForce && ptr.Equal(partition, set.Partition())
+}
+
+// MakeCanary lets the node take the change in spite of spec.rollout.pauseAfter.
+func (b Builder) MakeCanary(n *Node) { b.own(n).canary = true }
+
+// HoldBack keeps the change from the node.
+func (b Builder) HoldBack(n *Node, wait *step.Wait) { b.own(n).heldBack = wait }
+
+// Hibernate says whether the cluster is asleep, and what keeps it from going further.
+func (b Builder) Hibernate(asleep bool, wait *step.Wait) {
+	b.cluster.asleep, b.cluster.hibernationWait = asleep, wait
+}
+
+// StopSet deletes the StatefulSet with its pods.
+func (b Builder) StopSet(set *NodeSet) { b.ownSet(set).stopping = true }
 
 // SetStep says what has to happen to a node, and what that waits for, if anything.
 func (b Builder) SetStep(n *Node, next v1.Step, wait *step.Wait) {

@@ -22,7 +22,8 @@ type Cluster struct {
 	sets            []*NodeSet
 	nodes           Nodes
 	busy, restarts  Nodes
-	inFlux          bool
+	inFlux, asleep  bool
+	hibernationWait *step.Wait
 	podsToBeCreated int
 	questions       input.Questions
 }
@@ -43,6 +44,12 @@ func (c *Cluster) Restarts() Nodes { return c.restarts }
 // InFlux means that a pod is on its way out, or that a master is about to start or has only just started.
 func (c *Cluster) InFlux() bool { return c.inFlux }
 
+// Asleep means that the cluster is hibernated, or that its pods are being stopped for that. Nothing else is decided.
+func (c *Cluster) Asleep() bool { return c.asleep }
+
+// HibernationWait is that of the gate which keeps the cluster from hibernating, or nil.
+func (c *Cluster) HibernationWait() *step.Wait { return c.hibernationWait }
+
 // PodsToBeCreated is how much of maxUnavailable goes to pods that do not exist yet.
 func (c *Cluster) PodsToBeCreated() int { return c.podsToBeCreated }
 
@@ -61,14 +68,38 @@ func (c *Cluster) Holder(shardCopy engine.Copy) (holder *Node, ours bool) {
 	return c.nodes[owner.Index()], true
 }
 
+// ServedWithout reports whether a node other than n, which answers and stays, has a copy that could be the primary.
+func (c *Cluster) ServedWithout(shard *engine.Shard, n *Node) bool {
+	return slices.ContainsFunc(shard.Copies, func(held engine.Copy) bool {
+		holder, ours := c.Holder(held)
+		return held.Active() && !held.SearchOnly && (!ours || holder != nil && holder != n && holder.Live())
+	})
+}
+
+// IndicesUnservedWithout names the indices of which only n may have some data. The engine has to answer.
+func (c *Cluster) IndicesUnservedWithout(n *Node) []string {
+	state := c.Engine()
+	indices := slices.Clone(state.Unrouted)
+	for i := range state.Shards {
+		shard := &state.Shards[i]
+		neverUsed := slices.ContainsFunc(shard.Copies, func(held engine.Copy) bool { return held.New })
+		if !neverUsed && !c.ServedWithout(shard, n) {
+			indices = append(indices, shard.Index)
+		}
+	}
+	slices.Sort(indices)
+	return slices.Compact(indices)
+}
+
 // NodeSet is an observed node set, with its StatefulSet's next revision and size.
 type NodeSet struct {
 	*model.NodeSet
-	nodes           Nodes
-	next            podtemplate.Revision
-	nextReplicas    int
-	hold            *step.Wait
-	templateInForce bool
+	nodes                                 Nodes
+	next                                  podtemplate.Revision
+	nextReplicas                          int
+	hold                                  *step.Wait
+	nextPartition                         *int32
+	templateInForce, catchingUp, stopping bool
 }
 
 // Nodes is indexed by ordinal.
@@ -83,8 +114,17 @@ func (s *NodeSet) NextReplicas() int { return s.nextReplicas }
 // Hold says why Next is not the target; nil if it is.
 func (s *NodeSet) Hold() *step.Wait { return s.hold }
 
-// TemplateInForce reports whether a pod deleted now would come back from the next revision.
+// TemplateInForce reports whether a pod deleted now would come back as this pass has decided.
 func (s *NodeSet) TemplateInForce() bool { return s.templateInForce }
+
+// NextPartition is the StatefulSet's Partition after this pass.
+func (s *NodeSet) NextPartition() *int32 { return s.nextPartition }
+
+// CatchingUp means that the template changes as soon as the StatefulSet has noted what its pods run now.
+func (s *NodeSet) CatchingUp() bool { return s.catchingUp }
+
+// Stopping means that the StatefulSet is deleted in this pass, for hibernation.
+func (s *NodeSet) Stopping() bool { return s.stopping }
 
 // DryRunAnswer is what the admission chain makes of the next pod. Without one it adds the question to ask.
 func (c *Cluster) DryRunAnswer(ask *input.Questions, set *NodeSet) (admission podtemplate.Admission, answered bool) {

@@ -1,7 +1,7 @@
 package decision
 
 import (
-	"slices"
+	"k8s.io/utils/ptr"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/planner/model"
@@ -18,10 +18,10 @@ type Node struct {
 	set     *NodeSet
 
 	step                             v1.Step
-	wait                             *step.Wait
+	wait, heldBack                   *step.Wait
 	needs                            Needs
 	stopping, provenEmpty, continues bool
-	votingExclusion                  bool
+	votingExclusion, canary          bool
 	pvcAction                        PVCAction
 }
 
@@ -35,6 +35,8 @@ const (
 	DeletePVC
 	// ReplacePVC is for one that never got a volume, and asks for what the spec has since corrected.
 	ReplacePVC
+	// DiscardPVC is for one whose node is to start afresh. The pod is deleted with it.
+	DiscardPVC
 )
 
 // Set is the node's node set.
@@ -45,6 +47,18 @@ func (n *Node) Step() v1.Step { return n.step }
 
 // Wait is that of the gate which holds the step back, or nil.
 func (n *Node) Wait() *step.Wait { return n.wait }
+
+// Canary means that the node is among those that take the change first.
+func (n *Node) Canary() bool { return n.canary }
+
+// HeldBack is the wait for the canary or the maintenance window that the node is under, or nil.
+func (n *Node) HeldBack() *step.Wait { return n.heldBack }
+
+// TakesChange reports whether a restart would give the node another revision than its pod has.
+func (n *Node) TakesChange() bool {
+	pinned := n.Ordinal() < int(ptr.Deref(n.set.nextPartition, 0))
+	return n.Pod() != nil && n.RevisionID() != n.set.next.ID() && !pinned
+}
 
 // Stopping means that the pod is stopped in this pass.
 func (n *Node) Stopping() bool { return n.stopping }
@@ -111,12 +125,8 @@ func (n *Node) DataNodeAway() bool { return n.Missing() && n.InStatefulSet() && 
 
 // SoleCopies lists the shards that stop serving without the node.
 func (n *Node) SoleCopies() (sole []*engine.Shard) {
-	takesOver := func(c engine.Copy) bool {
-		holder, ours := n.cluster.Holder(c)
-		return c.Active() && !c.SearchOnly && (!ours || holder != nil && holder != n && holder.Live())
-	}
 	for _, shard := range n.Shards() {
-		if !slices.ContainsFunc(shard.Copies, takesOver) {
+		if !n.cluster.ServedWithout(shard, n) {
 			sole = append(sole, shard)
 		}
 	}

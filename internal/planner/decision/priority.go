@@ -22,5 +22,6 @@ const (
 	ForAutoscaling
 	ForImageCheck
 	ForRevisions
+	ForHibernation
 	ForRecord
 )

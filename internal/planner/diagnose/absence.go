@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -57,8 +56,8 @@ func LeftAt(c *decision.Cluster, n *decision.Node) *metav1.Time {
 
 // absenceCause is the end of a message. It is empty if nothing was found.
 func absenceCause(c *decision.Cluster, ask *input.Questions, n *decision.Node) string {
-	if podstate.HostLost(n.Pod()) {
-		return ": " + hostCause(n)
+	if n.HostDown() {
+		return ": " + hostCause(c, n)
 	}
 	if refusal := n.JoinRefusal(); refusal != "" {
 		return ": " + refusal
@@ -69,7 +68,7 @@ func absenceCause(c *decision.Cluster, ask *input.Questions, n *decision.Node) s
 			names.HTTPPort, n.Pod().Spec.NodeName)
 	case podstate.Frozen:
 		return fmt.Sprintf(": it does not answer on port %d either, so its JVM may be frozen; see its log and its memory",
-			names.HTTPPort)
+			names.HTTPPort) + hungProspect(c, n)
 	case podstate.LookupFails:
 		return ": " + lookupCause(c, n)
 	case podstate.OtherCluster:
@@ -83,16 +82,11 @@ func absenceCause(c *decision.Cluster, ask *input.Questions, n *decision.Node) s
 
 // OutOfReach reports whether a running node does not answer at all.
 func OutOfReach(c *decision.Cluster, ask *input.Questions, n *decision.Node) bool {
-	unreachable := []podstate.Symptom{podstate.Unreachable, podstate.Frozen}
-	return podstate.Running(n.Pod()) && slices.Contains(unreachable, symptomOf(c, ask, n))
+	return podstate.Running(n.Pod()) && symptomOf(c, ask, n).Silent()
 }
 
 func symptomOf(c *decision.Cluster, ask *input.Questions, n *decision.Node) podstate.Symptom {
 	return input.Cause(&ask.Absentees, c.Answers().Absentees, n.Name())
-}
-
-func hostCause(n *decision.Node) string {
-	return fmt.Sprintf("its host, %s, is not ready; check that Kubernetes node", n.Pod().Spec.NodeName)
 }
 
 func lookupCause(c *decision.Cluster, n *decision.Node) string {
@@ -103,7 +97,7 @@ func lookupCause(c *decision.Cluster, n *decision.Node) string {
 // MasterlessWait puts broken DNS in the place of the general advice, which would send the reader to the wrong port.
 func MasterlessWait(c *decision.Cluster, ask *input.Questions, general *step.Wait) *step.Wait {
 	master := c.Nodes().First(func(n *decision.Node) bool {
-		return n.Roles().Master() && !n.Departing() && n.RunningFor() > examineAfter && !podstate.HostLost(n.Pod())
+		return n.Roles().Master() && !n.Departing() && n.RunningFor() > examineAfter && !n.HostDown()
 	})
 	if master == nil || symptomOf(c, ask, master) != podstate.LookupFails {
 		return general

@@ -39,22 +39,23 @@ func JoinWait(c *decision.Cluster, ask *input.Questions, n *decision.Node) *step
 	}
 	unreadyFor := c.Since(podstate.UnreadySince(pod))
 	overdue := unreadyFor > model.StallGrace
-	if trouble := podstate.TroubleOf(pod); trouble != nil && !outlived(c, n, trouble) {
+	switch trouble := podstate.TroubleOf(pod); {
+	// What the kubelet of such a host said last is out of date.
+	case n.HostDown() && (trouble == nil || trouble.Reason != podstate.Unschedulable) && LeftAt(c, n) == nil:
+		wait := step.Waiting(reason.HostNotReady, "pod %s is not ready: %s", n.Name(), hostCause(c, n))
+		return step.StalledIf(overdue, wait)
+	case trouble != nil && !outlived(c, n, trouble):
 		return troubleWait(c, ask, n, trouble, overdue)
-	}
-	switch {
 	case !podstate.Running(pod):
 		warning := warningIf(c, ask, unreadyFor > startGrace, pod)
 		return step.StalledIf(overdue, step.Waiting(reason.PodStarting, "pod %s is starting%s", n.Name(), warning))
-	case podstate.HostLost(pod) && LeftAt(c, n) == nil:
-		return step.StalledIf(overdue, step.Waiting(reason.HostNotReady, "pod %s is not ready: %s", n.Name(), hostCause(n)))
 	case n.Live():
 		wait := step.Waiting(reason.PodStarting, "pod %s is not ready yet%s", n.Name(), unreadyCause(c, n))
 		return step.StalledIf(n.Unready(), wait)
 	case n.Member() != nil:
 		return step.Stalled(reason.NodeNotAnswering,
 			"node %s is in the cluster, but does not answer the other nodes", n.Name())
-	case c.Engine() == nil && !podstate.HostLost(pod) && (podstate.Engine(pod).Ready || n.AwaitsMaster()):
+	case c.Engine() == nil && !n.HostDown() && (podstate.Engine(pod).Ready || n.AwaitsMaster()):
 		return c.Unreachable()
 	}
 	return absenceWait(c, ask, n)
@@ -62,7 +63,7 @@ func JoinWait(c *decision.Cluster, ask *input.Questions, n *decision.Node) *step
 
 // HasOwnTrouble reports whether something is wrong with the node's own pod or host.
 func HasOwnTrouble(c *decision.Cluster, n *decision.Node) bool {
-	return podstate.TroubleOf(n.Pod()) != nil || podstate.HostLost(n.Pod()) || c.Engine() != nil && LeftAt(c, n) != nil
+	return podstate.TroubleOf(n.Pod()) != nil || n.HostDown() || c.Engine() != nil && LeftAt(c, n) != nil
 }
 
 // unreadyCause is the end of a message about a member whose pod is not ready. It is empty if nothing is known.
@@ -81,9 +82,10 @@ func unreadyCause(c *decision.Cluster, n *decision.Node) string {
 
 func stopWait(c *decision.Cluster, n *decision.Node) *step.Wait {
 	switch pod := n.Pod(); {
-	case n.Terminating() && podstate.HostLost(pod):
+	case n.Terminating() && n.HostDown():
 		overdue := c.Since(podstate.UnreadySince(pod)) > model.StallGrace
-		return step.StalledIf(overdue, step.Waiting(reason.PodStopping, "pod %s cannot stop: %s", n.Name(), hostCause(n)))
+		wait := step.Waiting(reason.PodStopping, "pod %s cannot stop: %s", n.Name(), hostCause(c, n))
+		return step.StalledIf(overdue, wait)
 	case n.Terminating() && c.Since(pod.DeletionTimestamp.Time) > model.StallGrace:
 		return step.Stalled(reason.PodStopping,
 			"pod %s does not stop; check its host, %s, and its finalizers", n.Name(), pod.Spec.NodeName)
@@ -107,7 +109,7 @@ func troubleWait(
 			wait.Message += warningIf(c, ask, c.Since(pvc.CreationTimestamp.Time) > startGrace, pvc)
 		}
 		// A volume or an autoscaled host is often on its way.
-		return step.StalledIf(overdue, wait)
+		return step.StalledIf(overdue, boundVolumeWait(c, n, wait))
 	case podstate.Crashing:
 		wait.Message += crashCause(c, ask, n.Pod(), trouble)
 		return step.StalledIf(overdue || trouble.Restarts >= model.CrashesBeforeStall && trouble.Looping, wait)

@@ -14,7 +14,7 @@ import (
 // LostVolume says what has been deleted under a node that is not on its way out, and how to save it. It is empty
 // if nothing has.
 func LostVolume(n *decision.Node) string {
-	if n.Departing() || !n.InSpec() || !n.PVCLost() && !n.VolumeGoesWithPod() {
+	if n.Departing() || !n.InSpec() || n.ReplacementRequested() || !n.PVCLost() && !n.VolumeGoesWithPod() {
 		return ""
 	}
 	pvc := names.PVC(n.Name())

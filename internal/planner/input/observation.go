@@ -92,6 +92,8 @@ type Observation struct {
 	Masterless time.Duration
 	// Absences has the pods whose engine runs outside the cluster.
 	Absences membership.Absences
+	// Sites is keyed by pod name.
+	Sites map[string]Site
 
 	// Facts is what FactsOf made of the engine's inventory; nil if there is none.
 	Facts *v1.Facts

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/shardwarden/shardwarden/internal/planner/reason"
@@ -57,4 +59,20 @@ func (n *Node) ClosedIndex() *step.Wait {
 	}
 	return step.Stalled("", "index %.255s is closed, so the engine does not move it, and its data may be on %s; "+
 		"open or delete it", state.Unrouted[0], n.name)
+}
+
+// HostAware reports whether our setting that spreads each shard's copies over hosts is in force.
+func (m *Model) HostAware() bool {
+	return m.Engine() != nil && strings.HasSuffix(m.Engine().Transient[engine.AwarenessSetting], engine.HostAttribute)
+}
+
+// RefusedByAwareness reports whether some copy that was explained in this pass has a place but for awareness.
+func (m *Model) RefusedByAwareness() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(m.observed.Answers.Copies)), onlyAwarenessRefuses)
+}
+
+func onlyAwarenessRefuses(explanation engine.Explanation) bool {
+	return explanation.Refused && slices.ContainsFunc(explanation.Refusals, func(deciders []string) bool {
+		return slices.Equal(deciders, []string{engine.AwarenessDecider})
+	})
 }

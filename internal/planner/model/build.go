@@ -14,6 +14,7 @@ import (
 	"github.com/shardwarden/shardwarden/internal/record"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
 	"github.com/shardwarden/shardwarden/internal/shared/podstate"
+	"github.com/shardwarden/shardwarden/internal/shared/schedule"
 	"github.com/shardwarden/shardwarden/internal/step"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 	"github.com/shardwarden/shardwarden/pkg/podtemplate"
@@ -167,7 +168,10 @@ func (m *Model) survey() {
 	stale := sets.New(m.observed.Security.Stale...)
 	for _, n := range m.nodes {
 		n.stage, n.needsCertificate = n.findStage(), stale.Has(n.name)
+		n.readRequests()
+		n.readSite()
 	}
 	m.anyReady = m.nodes.Any(func(n *Node) bool { return podstate.Engine(n.pod).Ready })
 	m.unreachable = m.whyUnreachable()
+	m.nextWindow = schedule.NextOpening(m.spec.Rollout.Windows, m.Now())
 }

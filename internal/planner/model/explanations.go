@@ -27,9 +27,25 @@ func (m *Model) readExplanations() map[engine.CopyRef]allocationDecision {
 	decisions := make(map[engine.CopyRef]allocationDecision, len(m.observed.Answers.Copies))
 	for ref, explanation := range m.observed.Answers.Copies {
 		outlook, decider := explanation.Outlook()
+		if m.HostAware() && onlyAwarenessRefuses(explanation) {
+			outlook, decider = engine.Soon, "" // this pass takes our setting back
+		} else if m.HostAware() && decider == engine.AwarenessDecider {
+			_, decider = withoutAwareness(explanation).Outlook()
+		}
 		decisions[ref] = allocationDecision{outlook, decider}
 	}
 	return decisions
+}
+
+// withoutAwareness leaves the deciders that the user can do something about. Our setting gives way once they have.
+func withoutAwareness(explanation engine.Explanation) engine.Explanation {
+	explanation.Refusals = slices.Clone(explanation.Refusals)
+	for i, deciders := range explanation.Refusals {
+		explanation.Refusals[i] = slices.DeleteFunc(slices.Clone(deciders), func(decider string) bool {
+			return decider == engine.AwarenessDecider
+		})
+	}
+	return explanation
 }
 
 // Explain says when a copy will be placed or moved. Without an answer it adds the question to ask, and says Soon.

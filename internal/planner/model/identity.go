@@ -59,8 +59,8 @@ func (m *Model) UUIDChanged() *step.Wait {
 		return nil
 	}
 	return step.Stalled(reason.UUIDChanged, "the nodes form cluster %.40s, but the data belongs to cluster %s, so "+
-		"nothing is restarted or removed; if the change is intended, set the annotation %s to the new UUID",
-		m.Engine().ClusterUUID, m.uuid, v1.AcceptUUIDAnnotation)
+		"nothing is restarted or removed; if the change is intended, set the annotation %s=%.40s",
+		m.Engine().ClusterUUID, m.uuid, v1.AcceptUUIDAnnotation, m.Engine().ClusterUUID)
 }
 
 // OurEngineAnswers reports whether the engine answers as the cluster that holds the data. Only then is it written to.

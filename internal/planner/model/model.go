@@ -43,6 +43,7 @@ type Model struct {
 	anyReady     bool
 	usesShutdown bool
 	unreachable  *step.Wait
+	nextWindow   time.Time
 }
 
 // Observed is a copy of all that the pass has read.
@@ -104,6 +105,9 @@ func (m *Model) Shards() *Shards { return &m.shards }
 
 // MaxUnavailable is the change budget.
 func (m *Model) MaxUnavailable() int { return m.spec.ChangeBudget.Unavailable() }
+
+// NextWindow is when the next maintenance window opens, or when the open one did. It is zero if there is none.
+func (m *Model) NextWindow() time.Time { return m.nextWindow }
 
 // Paused also heeds a stored spec that is otherwise refused.
 func (m *Model) Paused() bool { return m.spec.Paused || m.Stored().Spec.Paused }

@@ -24,7 +24,9 @@ type Node struct {
 	volume                                  record.PVC
 	member                                  *engine.Node
 	roles                                   engine.Roles
+	replaceRequest                          string
 	outdated, pvcVanished, needsCertificate bool
+	restartRequested, hostDown, hung        bool
 }
 
 // Name is that of the node, and of its pod.
@@ -70,7 +72,12 @@ func (n *Node) Outdated() bool { return n.outdated }
 func (n *Node) NeedsCertificate() bool { return n.needsCertificate }
 
 // NeedsRestart reports whether the node needs a new pod for any reason.
-func (n *Node) NeedsRestart() bool { return n.outdated || n.NeedsRemount() || n.needsCertificate }
+func (n *Node) NeedsRestart() bool { return n.outdated || n.NeedsNewPod() || n.Replacing() }
+
+// NeedsNewPod reports whether the node needs a restart even if that leaves its revision and its volume as they are.
+func (n *Node) NeedsNewPod() bool {
+	return n.NeedsRemount() || n.needsCertificate || n.restartRequested || n.hung
+}
 
 // Version is what the node says it runs or, while it does not answer, what its pod declares.
 func (n *Node) Version() engine.Version {
@@ -202,7 +209,8 @@ func (n *Node) Stage() int { return n.stage }
 
 func (n *Node) findStage() int {
 	switch {
-	case n.Elected() && !n.upgradeNeededForDrains():
+	// A StatefulSet can hold a canary only at its highest ordinals, whichever of them is elected.
+	case n.Elected() && !n.upgradeNeededForDrains() && n.model.spec.Rollout.PauseAfter == nil:
 		return stageElected
 	case n.roles.Master():
 		return stageMasters

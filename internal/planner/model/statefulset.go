@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/shardwarden/shardwarden/internal/shared/names"
 	"github.com/shardwarden/shardwarden/pkg/podtemplate"
@@ -32,3 +33,15 @@ func (s *NodeSet) Holds(revision podtemplate.Revision) bool {
 	}
 	return true
 }
+
+// Partition is nil under the update strategy OnDelete, which is the usual one. Otherwise the pods below it come back
+// from the StatefulSet's currentRevision, and Kubernetes itself restarts any other that is outdated.
+func (s *NodeSet) Partition() *int32 {
+	if s.statefulSet == nil || s.statefulSet.Spec.UpdateStrategy.RollingUpdate == nil {
+		return nil
+	}
+	return s.statefulSet.Spec.UpdateStrategy.RollingUpdate.Partition
+}
+
+// BelowPartition reports whether a new pod for the node would be made from an earlier template than the StatefulSet's.
+func (n *Node) BelowPartition() bool { return n.ordinal < int(ptr.Deref(n.set.Partition(), 0)) }

@@ -38,10 +38,13 @@ func Lines(observed *input.Observation) []string {
 	}
 	c, queue := rollout.Foresee(m)
 	restarts := queue.All(func(n *node) bool { return !n.Leaving() })
+	if c.Spec().Hibernate {
+		return slices.Concat(irreversibleLines(c), protectionLines(c), hibernationLines(c, restarts))
+	}
 	// What cannot be undone comes first, since a long preview is cut short.
 	lines := slices.Concat(
-		irreversibleLines(c), protectionLines(c), backup.Preview(c), growthLines(c), removalLines(c),
-		restartLines(c, restarts),
+		irreversibleLines(c), protectionLines(c), hibernationLines(c, restarts), backup.Preview(c), growthLines(c),
+		removalLines(c), restartLines(c, restarts), pacingLines(c, restarts),
 	)
 	if c.Paused() && (len(restarts) > 0 || c.Nodes().Any((*node).Leaving)) {
 		lines = append(lines, "restarts and removals wait until spec.paused is false")
@@ -97,6 +100,7 @@ func protectionLines(c *cluster) (lines []string) {
 	if before.DeletionProtection && !c.Spec().DeletionProtection {
 		lines = append(lines, "lifts the deletion protection")
 	}
+	lines = append(lines, recoveryLines(before, c.Spec())...)
 	if before.VolumeClaimPolicy.WhenDeleted != v1.DeleteClaim && model.DeletesData(c.Spec(), c.Stored()) {
 		lines = append(lines, "from now on, deleting the SearchCluster deletes its PVCs and their data")
 	}

@@ -1,9 +1,11 @@
 package quorum
 
 import (
+	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
 	"github.com/shardwarden/shardwarden/internal/planner/diagnose"
 	"github.com/shardwarden/shardwarden/internal/planner/reason"
+	"github.com/shardwarden/shardwarden/internal/shared/podstate"
 	"github.com/shardwarden/shardwarden/internal/step"
 )
 
@@ -41,6 +43,9 @@ func SurvivesRestart(c *cluster, n *node) decision.Verdict {
 	switch {
 	case successor(c, n) != nil:
 		return Retired(c, n)
+	case n.Replacing():
+		return decision.Stall("%s is the only master, so replacing it would lose the cluster; add masters first, or "+
+			"remove the annotation %s", n.Name(), v1.ReplaceAnnotation)
 	case n.VolumeGoesWithPod():
 		return decision.On(step.Stalled(reason.VolumeDeleted,
 			"%s is the only master, and %s", n.Name(), diagnose.LostVolume(n)))
@@ -92,10 +97,12 @@ func SetRetired(c *cluster, n *node) decision.Verdict {
 // NeededWhileAbsent reports whether a master that is out of the cluster still may not be removed.
 func NeededWhileAbsent(c *cluster, n *node) bool {
 	// It could still found a cluster on its way out, and bind the other nodes' volumes to it.
-	mayFound := !c.Formed() && MayHaveFormed(c) && n.CouldStart()
+	mayFound := !c.Formed() && MayHaveFormed(c) && (n.CouldStart() || podstate.Running(n.Pod()) && c.InFlux())
 	// Without voting, even a blank master counts towards the majority that the others wait for.
 	awaited := c.Engine() == nil && c.Formed() && awaitsVoting(c)
-	return n.Roles().Master() && (mayFound || awaited)
+	// It may have been elected just before its host failed.
+	mayHaveFounded := !c.Formed() && n.HostDown() && n.Pod().Spec.NodeName != ""
+	return n.Roles().Master() && (mayFound || awaited || mayHaveFounded)
 }
 
 // MayVote leaves out a master that was added to a formed cluster and never ran. Without voting, even that one counts.

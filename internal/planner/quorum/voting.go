@@ -33,7 +33,7 @@ func (v voting) survivesWithout(n *node) bool {
 
 // An ephemeral master comes back as a stranger, so a vote that it kept would be missing for good.
 func (v voting) restartInPlace(n *node) (verdict, bool) {
-	return decision.Open(), !n.Ephemeral() && v.survivesWithout(n) && !v.excluded(n)
+	return decision.Open(), !n.RestartsEmpty() && v.survivesWithout(n) && !v.excluded(n)
 }
 
 func (v voting) retire(n *node) verdict {

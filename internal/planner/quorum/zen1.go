@@ -30,7 +30,7 @@ func (z zen1) survivesWithout(n *node) bool {
 
 // One or two masters cannot keep a majority, and have planned downtime.
 func (z zen1) restartInPlace(n *node) (verdict, bool) {
-	if n.Ephemeral() && liveMastersBeside(z.cluster, n) == 0 {
+	if n.RestartsEmpty() && liveMastersBeside(z.cluster, n) == 0 {
 		return decision.Open(), false
 	}
 	missing := z.Nodes().First(func(other *node) bool {

@@ -16,6 +16,8 @@ const (
 	CleaningUp         = "CleaningUp"
 	StatefulSetUpdates = "StatefulSetUpdating"
 	VolumeDeleted      = "VolumeDeleted"
+	Hibernating        = "Hibernating"
+	Hibernated         = "Hibernated"
 )
 
 // Waits for a node's own pod or volume.
@@ -39,18 +41,25 @@ const (
 	ChangeBudget      = "ChangeBudget"
 	ClaimGone         = "ClaimGone"
 	ClusterWritable   = "ClusterWritable"
+	DataElsewhere     = "DataElsewhere"
 	DataFits          = "DataFits"
+	DataPersists      = "DataPersists"
 	Drained           = "Drained"
 	FirstElection     = "FirstElection"
 	GrowFirst         = "GrowFirst"
 	HostFits          = "HostFits"
+	HostGone          = "HostGone"
+	HungAgain         = "HungAgain"
 	ImageProven       = "ImageProven"
 	LastCopy          = "LastCopy"
+	MaintenanceWindow = "MaintenanceWindow"
 	MasterQuorum      = "MasterQuorum"
 	MastersLast       = "MastersLast"
 	NoDowngrade       = "NoDowngrade"
 	NodeShutdown      = "NodeShutdown"
+	NodeStopped       = "NodeStopped"
 	OneMasterAtATime  = "OneMasterAtATime"
+	PauseAfter        = "PauseAfter"
 	PodAdmitted       = "PodAdmitted"
 	PrimariesAssigned = "PrimariesAssigned"
 	RemovalOrder      = "RemovalOrder"
@@ -58,7 +67,9 @@ const (
 	ShardsRecovered   = "ShardsRecovered"
 	SnapshotRunning   = "SnapshotRunning"
 	SnapshotTaken     = "SnapshotTaken"
+	SoleCopiesMoved   = "SoleCopiesMoved"
 	VotesHandedOver   = "VotesHandedOver"
+	WorkFinished      = "WorkFinished"
 )
 
 // Notices.
@@ -66,3 +77,8 @@ const (
 	EvictionsHeld       = "EvictionsHeld"
 	VolumeGrowthRefused = "VolumeGrowthRefused"
 )
+
+// HeldBySpec reports whether a wait lasts for as long as the spec says, which may be days.
+func HeldBySpec(name string) bool {
+	return name == Paused || name == PauseAfter || name == MaintenanceWindow || name == Hibernated
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
+	"github.com/shardwarden/shardwarden/internal/shared/podstate"
 	"github.com/shardwarden/shardwarden/internal/step"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
@@ -23,15 +24,22 @@ const (
 	groupOthers  = "others"
 )
 
+var allGroups = []string{groupData, groupMasters, groupOthers}
+
 const heldAnnotation = names.Prefix + "held-because"
 
 // ensureDisruptionBudgets gives every pod exactly one: the API server evicts no pod that has two. It also says
 // why one of them is closed, if one is.
 func ensureDisruptionBudgets(c *cluster, ask *input.Questions) (out *step.Output, evictionsHeld string) {
+	out = step.NewOutput(decision.ForDisruptionBudgets)
+	if !c.Spec().PodDisruptionBudget.IsEnabled() {
+		out.Add(deleteDisruptionBudgets(c))
+		return out, ""
+	}
 	groups, budgets := pdbGroups(c), c.Observed().Budgets
 	// A set that changes group leaves its old budget before it enters the new one.
 	var leave, enter []step.Action
-	for _, group := range []string{groupData, groupMasters, groupOthers} {
+	for _, group := range allGroups {
 		name := names.PDB(c.Name(), group)
 		live, toCover := step.Find(budgets, name), groups[group]
 		if len(toCover) == 0 {
@@ -55,9 +63,18 @@ func ensureDisruptionBudgets(c *cluster, ask *input.Questions) (out *step.Output
 			leave = append(leave, ensureDisruptionBudget(c, live, name, staying, held)...)
 		}
 	}
-	out = step.NewOutput(decision.ForDisruptionBudgets)
 	out.Add(step.Upkeep(append(leave, enter...)...))
 	return out, evictionsHeld
+}
+
+func deleteDisruptionBudgets(c *cluster) step.Step {
+	var deletions []step.Action
+	for _, group := range allGroups {
+		if live := step.Find(c.Observed().Budgets, names.PDB(c.Name(), group)); live != nil {
+			deletions = append(deletions, step.Delete{Object: live})
+		}
+	}
+	return step.Upkeep(deletions...)
 }
 
 // pdbGroups puts masters with the data nodes if some node is both, or two budgets could each
@@ -86,8 +103,14 @@ func pdbGroups(c *cluster) map[string][]string {
 	return groups
 }
 
+// nodesOf leaves out a lost node that the cluster does without, so that it blocks no other host's maintenance. Should
+// it come back, two pods could go before we notice, which only persistent data can afford.
 func nodesOf(c *cluster, setNames []string) decision.Nodes {
-	return c.Nodes().All(func(n *node) bool { return slices.Contains(setNames, n.Set().Name()) })
+	nodes := c.Nodes().All(func(n *node) bool { return slices.Contains(setNames, n.Set().Name()) })
+	if nodes.Any(func(n *node) bool { return n.Ephemeral() && n.Roles().Data() }) {
+		return nodes
+	}
+	return nodes.All(func(n *node) bool { return !n.WrittenOff() || n.Roles().Master() || podstate.Ready(n.Pod()) })
 }
 
 func coveredSets(budget *policyv1.PodDisruptionBudget) []string {

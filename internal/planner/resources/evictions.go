@@ -6,6 +6,7 @@ import (
 	"github.com/shardwarden/shardwarden/internal/planner/allocation"
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
+	"github.com/shardwarden/shardwarden/internal/planner/pacing"
 	"github.com/shardwarden/shardwarden/internal/planner/quorum"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
 	"github.com/shardwarden/shardwarden/internal/shared/podstate"
@@ -16,6 +17,9 @@ func evictionHold(c *cluster, ask *input.Questions, covered decision.Nodes) stri
 	if n := covered.First(func(n *node) bool { return evictionEndsVolume(c, n) }); n != nil {
 		return fmt.Sprintf("the data of %s would go with it, since PVC %s has been deleted or lost",
 			n.Name(), names.PVC(n.Name()))
+	}
+	if n := covered.First(func(n *node) bool { return pacing.UpgradedByEviction(c, n) }); n != nil {
+		return n.Name() + " is held back from the upgrade, and would come back upgraded; finish the upgrade"
 	}
 	members := covered.All(func(n *node) bool { return n.InSpec() || n.InStatefulSet() })
 	masters := members.Count(func(n *node) bool { return n.Roles().Master() })
@@ -30,6 +34,11 @@ func evictionHold(c *cluster, ask *input.Questions, covered decision.Nodes) stri
 	// Kubernetes sees only readiness, which says nothing of membership.
 	if absent := members.First(func(n *node) bool { return n.InStatefulSet() && !n.Live() }); absent != nil {
 		return absent.Name() + " is not in the cluster"
+	}
+	// Until its deletion, Kubernetes counts such a pod as one to spare.
+	surplus := covered.First(func(n *node) bool { return n.Departing() && !n.Terminating() && !n.InSpec() })
+	if surplus != nil {
+		return surplus.Name() + " is being removed"
 	}
 	if data <= 1 {
 		return ""

@@ -20,7 +20,7 @@ func ensurePVCs(c *cluster, restore record.Restore) *step.Output {
 	out := step.NewOutput(decision.ForPVCs)
 	for _, n := range c.Nodes() {
 		switch pvc := n.PVC(); {
-		case pvc == nil || pvc.DeletionTimestamp != nil:
+		case pvc == nil || pvc.DeletionTimestamp != nil || n.PVCAction() == decision.DiscardPVC:
 		case n.PVCAction() == decision.DeletePVC:
 			out.Announce(step.Disruptive(step.Delete{Object: pvc}),
 				"ClaimDeleted", "Deleted PVC %s, which was drained", pvc.Name)

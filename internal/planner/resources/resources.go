@@ -3,8 +3,8 @@ package resources
 
 import (
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/planner/reason"
@@ -30,22 +30,40 @@ type Result struct {
 func Plan(c *cluster, ask *input.Questions, restore record.Restore) Result {
 	budgets, held := ensureDisruptionBudgets(c, ask)
 	return Result{EvictionsHeld: held, Output: step.Merge(
-		restartPods(c), ensurePVCs(c, restore), ensureServices(c), budgets,
+		restartPods(c), annotatePods(c), lapseConsents(c), ensurePVCs(c, restore), ensureServices(c), budgets,
 		ensureStatefulSets(c), ensureImageCheck(c, ask), collectRevisions(c),
 	)}
 }
 
-func restartPods(c *cluster) *step.Output {
-	out := step.NewOutput(decision.ForRestarts)
-	for _, n := range c.Restarts() {
-		event := "Restarting"
-		if n.Step() == v1.StepUpgrade {
-			event = "Upgrading"
+// PlanAsleep stops a hibernating cluster, and keeps what it needs in order to wake.
+func PlanAsleep(c *cluster, restore record.Restore) *step.Output {
+	out := step.NewOutput(decision.ForStatefulSets)
+	for _, set := range c.Sets() {
+		if deletions := stopSet(set); len(deletions) > 0 {
+			out.Announce(step.Disruptive(deletions...), reason.Hibernating, "Stopping node set %s", set.Name())
 		}
-		out.Announce(step.Disruptive(step.Delete{Object: n.Pod()}),
-			event, "Restarting pod %s on %s", n.Name(), c.Release().At(n.Set().Next().Version()))
 	}
-	return out
+	// Monitoring would take a budget without pods for a fault.
+	if len(c.Observed().Pods) == 0 {
+		out.Add(deleteDisruptionBudgets(c))
+	}
+	return step.Merge(out, ensurePVCs(c, restore), ensureServices(c))
+}
+
+func stopSet(set *nodeSet) (deletions []step.Action) {
+	if !set.Stopping() {
+		return nil
+	}
+	if live := set.StatefulSet(); live != nil && live.DeletionTimestamp == nil {
+		return []step.Action{step.Delete{Object: live}}
+	}
+	// A StatefulSet that was being made again has left its pods without an owner.
+	for _, n := range set.Nodes() {
+		if n.Pod() != nil && !n.Terminating() && metav1.GetControllerOf(n.Pod()) == nil {
+			deletions = append(deletions, step.Delete{Object: n.Pod()})
+		}
+	}
+	return deletions
 }
 
 // WithRecord adds the write of the cluster's record. The other steps rely on what it says, so without it there

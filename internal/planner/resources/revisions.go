@@ -28,7 +28,7 @@ func collectRevisions(c *cluster) *step.Output {
 	for _, set := range c.Sets() {
 		// A pod that is missing may be in the making, from the template before this one.
 		podMissing := set.Nodes().Any(func(n *node) bool { return n.InStatefulSet() && n.Pod() == nil })
-		if !set.TemplateInForce() || set.NextReplicas() != set.Replicas() || podMissing {
+		if !set.TemplateInForce() || set.NextReplicas() != set.Replicas() || podMissing || set.Partition() != nil {
 			continue
 		}
 		for _, id := range set.RevisionIDs() {

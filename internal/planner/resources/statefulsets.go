@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
 	"github.com/shardwarden/shardwarden/internal/planner/model"
@@ -85,6 +86,7 @@ func protectFromPruning(set *nodeSet) (actions []step.Action) {
 func (w statefulSetWriter) upToDate() bool {
 	set, live := w.set, w.set.StatefulSet()
 	return set.Holds(set.Next()) && set.NextReplicas() == set.Replicas() &&
+		ptr.Equal(set.NextPartition(), set.Partition()) &&
 		w.c.Owner().Owns(live) && live.Labels[names.NodeSetLabel] == set.Name()
 }
 
@@ -126,6 +128,7 @@ func (w statefulSetWriter) shape(desired *appsv1.StatefulSet) *appsv1.StatefulSe
 	desired.Labels = step.With(desired.Labels, w.set.Labels())
 	w.c.Owner().Own(desired)
 	desired.Spec.Replicas = new(int32(w.set.NextReplicas()))
+	desired.Spec.UpdateStrategy = updateStrategy(w.set.NextPartition())
 	if !next.Exists() || desired.UID != "" && w.set.Holds(next) {
 		return desired
 	}
@@ -136,9 +139,18 @@ func (w statefulSetWriter) shape(desired *appsv1.StatefulSet) *appsv1.StatefulSe
 	}
 	desired = template.StatefulSet(desired)
 	desired.Annotations = step.With(desired.Annotations, next.Stamp())
-	desired.Spec.UpdateStrategy = appsv1.StatefulSetUpdateStrategy{Type: appsv1.OnDeleteStatefulSetStrategyType}
 	desired.Spec.PersistentVolumeClaimRetentionPolicy, desired.Spec.Ordinals, desired.Spec.MinReadySeconds = nil, nil, 0
 	return desired
+}
+
+func updateStrategy(partition *int32) appsv1.StatefulSetUpdateStrategy {
+	if partition == nil {
+		return appsv1.StatefulSetUpdateStrategy{Type: appsv1.OnDeleteStatefulSetStrategyType}
+	}
+	return appsv1.StatefulSetUpdateStrategy{
+		Type:          appsv1.RollingUpdateStatefulSetStrategyType,
+		RollingUpdate: &appsv1.RollingUpdateStatefulSetStrategy{Partition: new(*partition)},
+	}
 }
 
 func (w statefulSetWriter) write(start *appsv1.StatefulSet) {
@@ -175,7 +187,8 @@ func (w statefulSetWriter) create(actions []step.Action, name string) {
 
 func (w statefulSetWriter) update(actions []step.Action) {
 	set, phase := w.set, step.Upkeep
-	if quorum.CountedAtStart(w.c) {
+	// Under a partition, Kubernetes would restart or downgrade a pod that the cache is wrong about.
+	if quorum.CountedAtStart(w.c) || set.NextPartition() != nil {
 		phase = step.Confirmed
 	}
 	switch pods := set.NextReplicas(); {

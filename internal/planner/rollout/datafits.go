@@ -15,7 +15,7 @@ import (
 // peersHaveRoom lets a drain begin only if it cannot push an ephemeral node over its limit. The engine balances
 // the number of shards and not their size, so any one peer may get all of them.
 func peersHaveRoom(c *cluster, n *node) verdict {
-	if n.InSpec() && !n.Ephemeral() || len(n.Shards()) == 0 {
+	if n.InSpec() && !n.RestartsEmpty() && !movesSoleCopies(c, n) || len(n.Shards()) == 0 {
 		return decision.Open()
 	}
 	limited := limitedPeers(c, n)

@@ -3,6 +3,7 @@ package rollout
 import (
 	"cmp"
 
+	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/planner/allocation"
 	"github.com/shardwarden/shardwarden/internal/planner/backup"
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
@@ -45,7 +46,7 @@ func isEmpty(c *cluster, n *node) verdict {
 	case !n.ExcludedFromAllocation():
 		return beingExcluded(n)
 	case len(n.Shards()) > 0:
-		return drainProgress(c, n)
+		return drainProgress(c, n, n.Shards())
 	case lost != nil:
 		return decision.Wait("shard %s has no active primary, and its data may be on %s", lost.ShardID, n.Name())
 	}
@@ -75,10 +76,10 @@ func excludedFromAllocation(c *cluster, n *node) verdict {
 
 // ephemeralDrained treats a restart that loses the node's data as the removal that it is.
 func ephemeralDrained(c *cluster, n *node) verdict {
-	if !n.Ephemeral() {
+	if !n.RestartsEmpty() {
 		return decision.Open()
 	}
-	if n.VolumeGoesWithPod() && n.Roles().Data() && len(n.Shards()) > 0 && c.Shards().Places() == 1 {
+	if diagnose.LostVolume(n) != "" && n.Roles().Data() && len(n.Shards()) > 0 && c.Shards().Places() == 1 {
 		return decision.On(step.Stalled(reason.VolumeDeleted,
 			"%s is the only data node, and %s", n.Name(), diagnose.LostVolume(n)))
 	}
@@ -95,8 +96,7 @@ func drainedBefore(other, n *node) bool {
 	return other != n && n.Roles().Data() && (other.InSpec() || !awaitsUpgrade(n))
 }
 
-func drainProgress(c *cluster, n *node) verdict {
-	held := n.Shards()
+func drainProgress(c *cluster, n *node, held []*engine.Shard) verdict {
 	var resting []engine.CopyRef
 	for _, shard := range held {
 		for _, shardCopy := range shard.Copies {
@@ -129,19 +129,28 @@ func drainProgress(c *cluster, n *node) verdict {
 func cannotLeave(c *cluster, n *node, shard engine.ShardID, outlook engine.Outlook, decider string) *step.Wait {
 	// Other work of ours may yet make room: a node that is away or, unless this one is next, one to be upgraded.
 	upgradeMakesRoom := outlook == engine.OnNewerNode && !n.InSpec() && c.Nodes().Any(awaitsUpgrade)
-	wayOut := "make room for it, or revert the edit"
-	if outlook == engine.OnNewerNode {
-		wayOut = "it needs one more data node on the new version"
-	} else if decider == engine.SameShardDecider {
-		// Before Elasticsearch 7.6, replicas that expand by themselves also expand onto a node that is being drained.
-		wayOut = "lower the index's number_of_replicas or auto_expand_replicas, or revert the edit"
-	}
 	stuck, waiting := c.DataNodeAway() == nil && !upgradeMakesRoom, step.Waiting
 	if outlook == engine.OnNewerNode && !stuck {
 		waiting = step.Queued // what holds that upgrade up says more
 	}
 	wait := waiting("", "shard %s cannot leave %s: the allocation decider %s says no", shard, n.Name(), decider)
-	return step.StalledIf(stuck, step.Advise(wait, wayOut))
+	return step.StalledIf(stuck, step.Advise(wait, wayOutOfDrain(c, n, outlook, decider)))
+}
+
+func wayOutOfDrain(c *cluster, n *node, outlook engine.Outlook, decider string) string {
+	room, giveUp := "make room for it", "revert the edit"
+	if n.Replacing() {
+		giveUp = "remove the annotation " + v1.ReplaceAnnotation
+	} else if movesSoleCopies(c, n) {
+		giveUp = "accept its downtime by turning spec.rollout.moveSoleCopies off"
+	}
+	if outlook == engine.OnNewerNode {
+		return "it needs one more data node on the new version"
+	} else if decider == engine.SameShardDecider {
+		// Before Elasticsearch 7.6, replicas that expand by themselves also expand onto a node that is being drained.
+		room = "lower the index's number_of_replicas or auto_expand_replicas"
+	}
+	return room + ", or " + giveUp
 }
 
 func awaitsUpgrade(n *node) bool {

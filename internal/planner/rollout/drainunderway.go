@@ -5,6 +5,7 @@ import (
 
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
+	"github.com/shardwarden/shardwarden/internal/planner/model"
 	"github.com/shardwarden/shardwarden/internal/planner/reason"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
@@ -63,13 +64,17 @@ func displacedDrainEnded(c *cluster, n *node) verdict {
 // drainUnderWay goes by the engine's own records, and so holds for a node that is briefly out of the cluster too.
 func drainUnderWay(c *cluster, n *node) bool {
 	removes := func(shutdown engine.Shutdown) bool {
-		return shutdown.Type == engine.Remove && shutdown.Reason == n.ShutdownReason()
+		// A request on the PVC outlasts the pod that the record names.
+		pod, _ := model.ShutdownPod(&shutdown)
+		return shutdown.Type == engine.Remove &&
+			(shutdown.Reason == n.ShutdownReason() || pod == n.Name() && n.Replacing())
 	}
 	return n.InAllocationFilter() || n.Pod() != nil && slices.ContainsFunc(c.Engine().Shutdowns, removes)
 }
 
 func (d *decider) drainKeepsGoing(n *node) bool {
-	needsDrain := n.Leaving() || n.Ephemeral() && n.NeedsRestart()
+	needsDrain := n.Leaving() || n.ReplacementRequested() ||
+		(n.Ephemeral() || movesSoleCopies(d.c, n)) && n.NeedsRestart() && !paced(d.c, n)
 	switch {
 	case n.Wait() == nil || !needsDrain || d.drainEnded[n] || n.InAllocationFilter() && d.c.RivalFilter() != "":
 		return false

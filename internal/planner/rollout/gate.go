@@ -51,7 +51,7 @@ func Checks() []gatecheck.Check {
 	var checks []gatecheck.Check
 	for _, gate := range slices.Concat(
 		templateGates, growthGates, drainGates, removalGates, dismissalGates,
-		restartGates, restartPreparations, replacementGates,
+		pacingGates, restartGates, restartPreparations, replacementGates, lostNodeGates, hibernationGates,
 	) {
 		if check := gate.describe(); !slices.Contains(checks, check) {
 			checks = append(checks, check)

@@ -43,6 +43,9 @@ func (d *decider) grow(set *decision.NodeSet, room int) int {
 		n := set.Nodes()[ordinal]
 		switch {
 		case wait != nil:
+		case set.CatchingUp():
+			wait = step.Waiting(reason.StatefulSetUpdates, "the StatefulSet of node set %s takes its new template first",
+				set.Name())
 		case room <= 0 && n.Pod() == nil:
 			wait = step.Queued(reason.MaxSurge, "%s would exceed spec.changeBudget.maxSurge until another pod has left",
 				n.Name())

@@ -1,11 +1,13 @@
 package rollout
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/shardwarden/shardwarden/internal/planner/allocation"
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
+	"github.com/shardwarden/shardwarden/internal/planner/pacing"
 	"github.com/shardwarden/shardwarden/internal/step"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
@@ -20,7 +22,7 @@ func notLastCopy(c *cluster, n *node) verdict {
 	}
 	// Nodes that go together share no shard, so no shard loses two copies at once. One that is on every node has to.
 	for _, shard := range n.Shards() {
-		if other := goesWith(c, n, shard); other != nil && !expandsAndStaysUp(c, n, shard) {
+		if other := goesWith(c, n, shard); other != nil && !staysUp(c, n, shard) {
 			return decision.Queue("%s shares shard %s with %s, which goes first", n.Name(), shard.ShardID, other.Name())
 		}
 	}
@@ -33,7 +35,7 @@ func soleCopyWait(c *cluster, ask *input.Questions, n *node, shard *engine.Shard
 	replicas := slices.DeleteFunc(slices.Clone(shard.Copies), func(r engine.Copy) bool {
 		return r.Primary || r.SearchOnly
 	})
-	away := c.DataNodeAway()
+	away := cmp.Or(c.DataNodeAway(), excludedForNothing(c))
 	if len(replicas) == 0 {
 		// An index that expands lacks no replica while a node is away.
 		if index := c.Shards().IndexOf(shard); away != nil && (index == nil || index.AutoExpands) {
@@ -60,6 +62,14 @@ func soleCopyWait(c *cluster, ask *input.Questions, n *node, shard *engine.Shard
 	return nil
 }
 
+// excludedForNothing finds a node whose exclusion from allocation this pass takes back.
+func excludedForNothing(c *cluster) *node {
+	if c.Engine().Transient[engine.DrainSetting] == "" {
+		return nil
+	}
+	return c.Nodes().First(func(n *node) bool { return n.InAllocationFilter() && n.InSpec() && !n.NeedsRestart() })
+}
+
 // olderDataNode finds one that runs an older version than n, and that could restart before it.
 func olderDataNode(c *cluster, n *node) *node {
 	return c.Nodes().First(func(other *node) bool {
@@ -78,12 +88,13 @@ func goesWith(c *cluster, n *node, shard *engine.Shard) *node {
 	return nil
 }
 
-// expandsAndStaysUp reports whether a shard expands, and keeps the fewest copies that it asks for without n and
-// the nodes that go before it.
-func expandsAndStaysUp(c *cluster, n *node, shard *engine.Shard) bool {
-	index := c.Shards().IndexOf(shard)
-	return index != nil && index.AutoExpands && allocation.ActiveCopies(shard, func(shardCopy engine.Copy) bool {
+// staysUp reports whether a shard may lose several copies at once, and keeps enough without n and the nodes that
+// go before it: one if their zone goes together, or the fewest that it asks for if it expands.
+func staysUp(c *cluster, n *node, shard *engine.Shard) bool {
+	left := allocation.ActiveCopies(shard, func(shardCopy engine.Copy) bool {
 		holder, _ := c.Holder(shardCopy)
 		return holder != nil && holder != n && holder.Live() && !holder.Reserved()
-	}) >= index.Copies
+	})
+	index := c.Shards().IndexOf(shard)
+	return index != nil && index.AutoExpands && left >= index.Copies || left > 0 && pacing.JoinsItsZone(c, n)
 }

@@ -4,13 +4,12 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
-	"github.com/shardwarden/shardwarden/internal/record"
 )
 
 // choosePVCs picks the PVCs to delete. One that somebody else made never is.
 func (d *decider) choosePVCs() {
 	for _, n := range d.c.Nodes() {
-		if n.PVC() == nil || n.PVC().DeletionTimestamp != nil || record.Borrowed(n.PVC()) {
+		if !n.OwnsPVC() || n.PVC().DeletionTimestamp != nil || n.PVCAction() != decision.KeepPVC {
 			continue
 		}
 		action, gone := decision.KeepPVC, !n.InSpec() && !n.InStatefulSet() && n.Pod() == nil

@@ -96,11 +96,13 @@ func removableWithoutDrain(c *cluster, n *node) bool {
 }
 
 func growFirst(c *cluster, n *node) verdict {
+	// A node below a master leaves after it. Its drain would only keep the master's successor from restarting.
+	needsSuccessor := n.Set().Nodes()[n.Ordinal():].Any((*node).MasterInStatefulSet)
 	joining := c.Nodes().First(func(other *node) bool {
 		if !other.InSpec() || !other.InNextReplicas() {
 			return false
 		}
-		return other.Newcomer() || n.Roles().Master() && !other.Roles().Master() && other.Set().WantsMasters()
+		return other.Newcomer() || needsSuccessor && !other.Roles().Master() && other.Set().WantsMasters()
 	})
 	if joining == nil {
 		return decision.Open()
@@ -125,7 +127,8 @@ func highestOrdinal(_ *cluster, n *node) verdict {
 
 func removalBudget(c *cluster, n *node) verdict {
 	remaining := c.Nodes().Count(func(other *node) bool { return other != n && other.Available() })
-	if !n.Available() || remaining >= c.Nodes().Count((*node).InSpec)-c.MaxUnavailable() {
+	expected := c.Nodes().Count(func(other *node) bool { return other.InSpec() && !other.WrittenOff() })
+	if !n.Available() || remaining >= expected-c.MaxUnavailable() {
 		return decision.Open()
 	}
 	return decision.Queue("without %s only %d nodes would be available, and maxUnavailable is %d",

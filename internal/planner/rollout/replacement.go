@@ -39,9 +39,7 @@ func replaceable(c *cluster, n *node) bool {
 }
 
 // gainsFromRestart is false for a pod that is the best that its node set can give it, even if the set is held back.
-func gainsFromRestart(n *node) bool {
-	return n.Pod() != nil && n.RevisionID() != n.Set().Next().ID() || n.NeedsRemount() || n.NeedsCertificate()
-}
+func gainsFromRestart(n *node) bool { return n.TakesChange() || n.NeedsNewPod() }
 
 // notOntoFailingTemplate keeps a bad edit from spreading to a pod that has only stumbled, and that
 // would get up again as it is.
@@ -71,16 +69,20 @@ func replacementBudget(c *cluster, n *node) verdict {
 	if c.Engine() == nil || !podstate.Running(n.Pod()) || n.CrashLooping() {
 		return decision.Open()
 	}
-	// Other outdated pods that are out wait here too, so counting them would leave none to go first.
+	// Other outdated pods that are out wait here too, or for their held set, so counting them would leave none to
+	// go first.
 	beingReplaced := func(other *node) bool {
-		returning := other.Missing() && other.InNextReplicas() && !gainsFromRestart(other)
-		return other != n && (returning || other.Departing())
+		waits := gainsFromRestart(other) || other.Set().Hold() != nil && other.Outdated() && outOnceStarted(other)
+		returning := other.Missing() && other.InNextReplicas() && !waits
+		return other != n && !other.WrittenOff() && (returning || other.Departing())
 	}
 	if !c.Busy().AtLeast(c.MaxUnavailable(), beingReplaced) {
 		return decision.Open()
 	}
 	return backFirst(c, c.Busy().First(beingReplaced))
 }
+
+func outOnceStarted(n *node) bool { return podstate.Running(n.Pod()) && n.NotInCluster() }
 
 // absenceConfirmed does not go by the status alone: the node may have been back while no controller ran. It comes
 // last, so that a new controller changes no wait that the gates before it give.
@@ -124,7 +126,7 @@ func unseenVoteSpared(c *cluster, n *node) verdict {
 // ephemeralDataSpared keeps a data node whose own storage may hold the only copy of a shard.
 func ephemeralDataSpared(c *cluster, n *node) verdict {
 	switch lost := c.Shards().LostData(); {
-	case !n.Roles().Data() || !losesState(c, n):
+	case !n.Roles().Data() || !losesState(c, n) || n.MayLoseData():
 		return decision.Open()
 	case c.Engine() == nil:
 		return onlyCopyUnknown(c, n)

@@ -1,15 +1,20 @@
 package rollout
 
 import (
+	"cmp"
 	"slices"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/planner/allocation"
 	"github.com/shardwarden/shardwarden/internal/planner/backup"
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
+	"github.com/shardwarden/shardwarden/internal/planner/diagnose"
+	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/planner/model"
+	"github.com/shardwarden/shardwarden/internal/planner/pacing"
 	"github.com/shardwarden/shardwarden/internal/planner/quorum"
 	"github.com/shardwarden/shardwarden/internal/planner/reason"
+	"github.com/shardwarden/shardwarden/internal/planner/recovery"
 	"github.com/shardwarden/shardwarden/internal/shared/podstate"
 	"github.com/shardwarden/shardwarden/internal/step"
 )
@@ -17,6 +22,8 @@ import (
 // anyRestartGates apply to every restart, whether the pod is part of the cluster or not.
 var anyRestartGates = slices.Concat(safeguards, []gate{
 	overridable(reason.NoDowngrade, noDowngrade),
+	overridable(reason.HungAgain, recovery.NotHungAgain),
+	overridable(reason.ChangeBudget, recovery.OneHungNodeAtATime),
 })
 
 // restartGates say whether a node that is part of the cluster may go next.
@@ -29,15 +36,16 @@ var restartGates = slices.Concat(anyRestartGates, []gate{
 	overridable(reason.ChangeBudget, restartBudget),
 	overridable(reason.OneMasterAtATime, quorum.OneMasterAtATime),
 	overridable(reason.PrimariesAssigned, allocation.PrimariesAssigned),
-	overridable(reason.ShardsRecovered, allocation.ShardsRecovered),
+	overridable(reason.ShardsRecovered, shardsRecovered),
 	overridable(reason.LastCopy, notLastCopy),
 })
 
 // restartPreparations are for the node whose turn it is. They ask for what has to happen first, and close until it has.
-var restartPreparations = []gate{
+var restartPreparations = slices.Concat([]gate{
 	overridable(reason.DataFits, nextPodHasRoom),
 	overridable(reason.DataFits, peersHaveRoom),
 	overridable(reason.Drained, ephemeralDrained),
+	overridable(reason.SoleCopiesMoved, soleCopiesMoved),
 	overridable(reason.LastCopy, displacedDrainEnded),
 	overridable(reason.PodAdmitted, podAdmitted),
 	overridable(reason.HostFits, someHostFits),
@@ -45,28 +53,70 @@ var restartPreparations = []gate{
 	overridable(reason.ImageProven, imageProven),
 	overridable(reason.SnapshotRunning, backup.NoSnapshotRunning),
 	overridable(reason.NodeShutdown, shutdownComplete),
-}
+}, newVolumeProofs)
 
 // chooseRestarts picks the pods to delete, so that they come back from the new template.
 func (d *decider) chooseRestarts() {
 	d.decided.SetPodsToBeCreated(podsToBeCreated(d.c))
+	var ask input.Questions
+	for _, n := range d.c.Busy().All((*node).MayBeHung) {
+		diagnose.OutOfReach(d.c, &ask, n) // the answer makes it Hung
+	}
+	d.decided.Ask(ask)
+
+	var zone decision.Nodes
 	for _, n := range restartQueue(d.c) {
-		next, wait := v1.StepRestart, d.restartWait(n)
-		if n.BehindSpec() {
-			next = v1.StepUpgrade
+		wait := d.restartWait(n)
+		// Where a restart cannot help at once, the removal or the replacement says more.
+		if wait != nil && (n.Leaving() && model.IsUnreachable(wait) || n.Step() == v1.StepReplace) {
+			continue
 		}
-		if n.Leaving() && wait != nil && model.IsUnreachable(wait) {
-			continue // its removal waits for the same
-		}
-		d.decided.SetStep(n, next, wait)
-		if wait == nil {
+		d.decided.SetStep(n, restartStep(n), wait)
+		switch {
+		case wait != nil:
+		case n.Reserved() && pacing.ZoneOf(d.c, n) != "":
+			zone = append(zone, n)
+		case n.Replacing():
+			d.decided.SetPVCAction(n, decision.DiscardPVC)
+			fallthrough
+		default:
 			d.decided.Restart(n)
 		}
 	}
+	d.restartTogether(zone)
+}
+
+// restartTogether keeps a node that is slow to hand over its tasks from being left for a round of its own.
+func (d *decider) restartTogether(cleared decision.Nodes) {
+	for _, n := range cleared {
+		slow := d.c.Busy().First(func(other *node) bool {
+			wait := other.Wait()
+			return wait != nil && wait.Reason == reason.NodeShutdown && !wait.Stalled && !step.IsQueued(wait) &&
+				other.InSpec() && pacing.ZoneOf(d.c, other) == pacing.ZoneOf(d.c, n)
+		})
+		if slow == nil {
+			d.decided.Restart(n)
+			continue
+		}
+		d.decided.SetStep(n, n.Step(), step.Queued(reason.NodeShutdown, "%s restarts together with %s, which is in the "+
+			"same zone and is not prepared yet", n.Name(), slow.Name()))
+	}
+}
+
+func restartStep(n *node) v1.Step {
+	switch {
+	case n.Replacing():
+		return v1.StepReplace
+	case n.BehindSpec():
+		return v1.StepUpgrade
+	}
+	return v1.StepRestart
 }
 
 func (d *decider) restartWait(n *node) *step.Wait {
 	switch {
+	case paced(d.c, n):
+		return cmp.Or(d.pass(safeguards, n), n.HeldBack())
 	case replaceable(d.c, n):
 		return d.pass(replacementGates, n)
 	case n.NotInCluster():
@@ -107,9 +157,18 @@ func restartBudget(c *cluster, n *node) verdict {
 	if n.Member() == nil {
 		return joinWait(c, n)
 	}
+	// A removal has counted on this node, to make up for those of its zone or for one that is yet to be created.
+	removed := c.Busy().First(func(other *node) bool { return other.Stopping() && !other.InSpec() })
+	missing := func(other *node) bool { return other.InSpec() && !other.InNextReplicas() }
+	if removed != nil && (pacing.ZoneOf(c, n) != "" || c.Busy().Any(missing)) {
+		return decision.Queue("%s is removed first, since maxUnavailable is %d", removed.Name(), c.MaxUnavailable())
+	}
+	if pacing.JoinsItsZone(c, n) {
+		return decision.Open()
+	}
 	unready := n.Unready()
 	down := func(other *node) bool {
-		if other == n || !other.InSpec() || !other.InNextReplicas() {
+		if other == n || !other.InSpec() || !other.InNextReplicas() || other.WrittenOff() {
 			return false
 		}
 		// A pod that is out of the Service anyway takes nothing from it, so only the engine's view counts.
@@ -123,6 +182,16 @@ func restartBudget(c *cluster, n *node) verdict {
 	}
 	return decision.Queue("missing pods have to be created first, since maxUnavailable is %d", c.MaxUnavailable())
 }
+
+// shardsRecovered does not wait for the replicas of the nodes that n goes with. LastCopy sees that none is needed.
+func shardsRecovered(c *cluster, n *node) verdict {
+	if c.Shards().Recovering() == nil && pacing.JoinsItsZone(c, n) && c.Busy().Any(hasLeft) {
+		return decision.Open()
+	}
+	return allocation.ShardsRecovered(c, n)
+}
+
+func hasLeft(n *node) bool { return n.Terminating() && n.Member() == nil && !n.Lost() }
 
 func backFirst(c *cluster, away *node) verdict {
 	return decision.Queue("%s has to be back first, since maxUnavailable is %d", away.Name(), c.MaxUnavailable())

@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
+	"github.com/shardwarden/shardwarden/internal/planner/pacing"
 	"github.com/shardwarden/shardwarden/internal/planner/quorum"
+	"github.com/shardwarden/shardwarden/internal/shared/list"
 )
 
 // restartQueue lists the pods that need a restart, in the order in which they get it.
@@ -24,35 +26,27 @@ func restartQueue(c *cluster) decision.Nodes {
 	serves := func(n *node) bool { return !n.NotInCluster() && !n.Unready() }
 	slices.SortStableFunc(queue, func(a, b *node) int {
 		return cmp.Or(
-			falseFirst(serves(a), serves(b)),
+			list.FalseFirst(serves(a), serves(b)),
 			a.Stage()-b.Stage(),
 			a.Version().Compare(b.Version()),
 			a.Roles().Tier()-b.Roles().Tier(),
-			falseFirst(a.Ephemeral(), b.Ephemeral()), // a drain in mid-upgrade needs upgraded nodes to drain to
+			cmp.Compare(pacing.ZoneOf(c, b), pacing.ZoneOf(c, a)),
+			list.FalseFirst(a.Ephemeral(), b.Ephemeral()), // a drain in mid-upgrade needs upgraded nodes to drain to
 			b.Ordinal()-a.Ordinal(),
 		)
 	})
 	return queue
 }
 
-func falseFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case b:
-		return -1
-	}
-	return 1
-}
-
 func restartOrder(c *cluster, n *node) verdict {
 	// An unready pod uses up the budget that those before it need.
-	if n.Unready() {
+	if n.Unready() || !n.TakesChange() && pacing.Pressing(c, n) {
 		return decision.Open()
 	}
 	// A held set may itself be waiting for this node.
 	earlier := c.Nodes().First(func(other *node) bool {
-		return other.Stage() < n.Stage() && other.InSpec() && other.Set().Hold() == nil && other.NeedsRestart()
+		return other.Stage() < n.Stage() && other.InSpec() && other.Set().Hold() == nil && other.NeedsRestart() &&
+			other.HeldBack() == nil && !other.WrittenOff()
 	})
 	if earlier == nil {
 		return decision.Open()

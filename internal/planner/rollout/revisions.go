@@ -6,6 +6,7 @@ import (
 
 	"github.com/shardwarden/shardwarden/internal/planner/backup"
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
+	"github.com/shardwarden/shardwarden/internal/planner/pacing"
 	"github.com/shardwarden/shardwarden/internal/planner/quorum"
 	"github.com/shardwarden/shardwarden/internal/planner/reason"
 )
@@ -13,6 +14,7 @@ import (
 // templateGates hold a StatefulSet on its current template. Any pod can be evicted at any time and comes back from
 // that template, so it may only change once every pod of the set could safely do so. Pod 0 stands for the set.
 var templateGates = slices.Concat(safeguards, []gate{
+	overridable(reason.MaintenanceWindow, pacing.TemplateInWindow),
 	overridable(reason.SnapshotTaken, backup.SnapshotTaken),
 	overridable(reason.FirstElection, quorum.FirstElectionHeld),
 	overridable(reason.MastersLast, mastersLast),
@@ -31,12 +33,16 @@ func (d *decider) chooseRevisions() {
 		}
 		hold := d.pass(templateGates, set.Nodes()[0])
 		if hold == nil {
+			if pacing.MustCatchUp(d.c, set) {
+				d.decided.CatchUp(set)
+			}
 			continue
 		}
 		next = current
 		// A broken master holds up the other nodes, which hold up its set. So an edit that fixes it has to reach it
 		// first, without the version and the roles.
-		if d.pass(safeguards, set.Nodes()[0]) == nil && set.Nodes().Any((*node).NotInCluster) {
+		mayReach := hold.Reason != reason.MaintenanceWindow && d.pass(safeguards, set.Nodes()[0]) == nil
+		if mayReach && set.Nodes().Any((*node).NotInCluster) {
 			next = cmp.Or(set.RenderAs(current.Version(), current.Image(), current.Roles()), current)
 		}
 		d.decided.SetRevision(set, next, hold)
@@ -70,7 +76,7 @@ func mastersLast(c *cluster, n *node) verdict {
 			// This node is never upgraded, so it has to be gone first.
 			return set.Current().Exists() && !held.Before(set.Current().Version())
 		}
-		return other.InSpec() && (!other.Live() || other.Member().Version.Before(target))
+		return other.InSpec() && !other.WrittenOff() && (!other.Live() || other.Member().Version.Before(target))
 	})
 	if behind == nil {
 		return decision.Open()
@@ -78,7 +84,13 @@ func mastersLast(c *cluster, n *node) verdict {
 	return decision.Queue("masters are upgraded last, and %s is not yet running %s", behind.Name(), target)
 }
 
-func notHeld(_ *cluster, n *node) verdict { return decision.On(n.Set().Hold()) }
+// notHeld spares a node a restart from which it would come back as it is, unless that is all that it needs.
+func notHeld(c *cluster, n *node) verdict {
+	if n.Set().Hold() == nil || pacing.Pressing(c, n) {
+		return decision.Open()
+	}
+	return decision.On(n.Set().Hold())
+}
 
 func templateInForce(_ *cluster, n *node) verdict {
 	if n.Set().TemplateInForce() {

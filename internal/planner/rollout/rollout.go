@@ -42,18 +42,24 @@ func newDecider(m *model.Model) *decider {
 // Decide makes all decisions of a pass. Each choice sees those before it.
 func Decide(m *model.Model) *decision.Cluster {
 	d := newDecider(m)
+	if d.chooseHibernation() {
+		return d.c
+	}
 	d.chooseRevisions() // first, since every pod that is made comes from them
-	d.chooseGrowth()    // before removals, which wait for the nodes that take over
-	d.chooseRemovals()  // before restarts, which get what is left of the change budget
+	d.choosePacing()
+	d.chooseGrowth()   // before removals, which wait for the nodes that take over
+	d.chooseRemovals() // before restarts, which get what is left of the change budget
+	d.chooseLostNodes()
 	d.chooseRestarts()
 	d.continueDrains() // with what is still left of it
 	d.choosePVCs()
 	return d.c
 }
 
-// Foresee chooses only the revisions, and lists the restarts that they call for in their order.
+// Foresee chooses only the revisions and who is held back from them, and lists their restarts in order.
 func Foresee(m *model.Model) (*decision.Cluster, decision.Nodes) {
 	d := newDecider(m)
 	d.chooseRevisions()
+	d.choosePacing()
 	return d.c, restartQueue(d.c)
 }

@@ -34,7 +34,7 @@ func shutdownComplete(c *cluster, n *node) verdict {
 		return decision.Open()
 	}
 	needs := decision.Needs{Shutdown: engine.Restart}
-	if !n.InSpec() || n.Ephemeral() {
+	if !n.InSpec() || n.RestartsEmpty() {
 		needs.Shutdown = engine.Remove
 	}
 	switch {

@@ -3,7 +3,6 @@ package routing
 
 import (
 	"slices"
-	"time"
 
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
@@ -16,15 +15,13 @@ type (
 	node    = decision.Node
 )
 
-// maxAbsence is how long a restarted node is waited for before its replicas are rebuilt elsewhere.
-const maxAbsence = 10 * time.Minute
-
 // Result is what Plan comes to.
 type Result struct {
 	*step.Output
-	// Settings and Retries are for the cluster's record.
-	Settings map[string]record.SettingChange
-	Retries  record.Retries
+	// The rest is for the cluster's record.
+	Settings         map[string]record.SettingChange
+	Retries          record.Retries
+	HostAwarenessOff string
 }
 
 // writer collects a Result.
@@ -36,12 +33,15 @@ type writer struct {
 // Plan makes the engine's routing follow what has been decided.
 func Plan(c *cluster, ask *input.Questions) Result {
 	stored := c.Record()
-	w := &writer{c, Result{step.NewOutput(decision.ForRouting), stored.Settings, stored.AllocationRetries}}
+	w := &writer{c, Result{
+		step.NewOutput(decision.ForRouting), stored.Settings, stored.AllocationRetries, stored.HostAwarenessOff,
+	}}
 	if c.OurEngineAnswers() {
 		w.ensureShutdowns()
 		w.ensureDesiredNodes()
 		w.ensureAllocationFilter()
 		w.ensureReplicaLimit()
+		w.ensureHostAwareness()
 		w.retryFailedAllocations(ask)
 	}
 	return w.Result

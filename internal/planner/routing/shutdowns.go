@@ -52,6 +52,8 @@ func stillServes(c *cluster, shutdown *engine.Shutdown) bool {
 		needed := n.Member() != nil && n.NeedsShutdown() == shutdown.Type && n.Member().ID == shutdown.NodeID
 		// A drained node stays excluded until it has really gone.
 		return needed || n.Departing() || n.ContinuesDrain() && shutdown.Type == engine.Remove
+	case shutdown.Type == engine.Remove:
+		return n.Replacing() && n.ContinuesDrain() && n.Member().ID == shutdown.NodeID
 	}
 	// The replicas of a restarted node wait for it, unless its new pod is in trouble.
 	return shutdown.Type == engine.Restart && n.InSpec() && n.Member() == nil && podstate.TroubleOf(n.Pod()) == nil

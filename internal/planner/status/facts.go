@@ -44,12 +44,33 @@ func FactsOf(observed *input.Observation, product engine.Release, inventory *eng
 				facts.OldIndices = append(facts.OldIndices, name)
 			}
 		}
+		if index.Copies == 1 && !index.AutoExpands && facts.UnreplicatedIndex == "" {
+			facts.UnreplicatedIndex = name
+		}
 		if index.Copies > int(facts.MostCopies) {
 			facts.MostCopies, facts.MostCopiesIndex = int32(min(index.Copies, math.MaxInt32)), name
 		}
 	}
 	addSizes(facts, observed, inventory.Disks)
+	facts.UnavailableIndices = unavailableIndices(observed.Engine)
 	return facts
+}
+
+func unavailableIndices(state *engine.State) (listed []string) {
+	indices := slices.Clone(state.Unrouted)
+	for _, shard := range state.Shards {
+		if slices.ContainsFunc(shard.Copies, func(c engine.Copy) bool {
+			return c.Primary && c.State == engine.Unassigned && !c.New
+		}) {
+			indices = append(indices, shard.Index)
+		}
+	}
+	slices.Sort(indices)
+	indices = slices.Compact(indices)
+	for _, index := range indices[:min(len(indices), maxListedIndices)] {
+		listed = append(listed, step.Clip(index, maxNameBytes))
+	}
+	return listed
 }
 
 func addSizes(facts *v1.Facts, observed *input.Observation, disks map[string]engine.Disk) {

@@ -8,7 +8,10 @@ import (
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/planner/diagnose"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
+	"github.com/shardwarden/shardwarden/internal/planner/pacing"
+	"github.com/shardwarden/shardwarden/internal/planner/placement"
 	"github.com/shardwarden/shardwarden/internal/planner/reason"
+	"github.com/shardwarden/shardwarden/internal/planner/recovery"
 	"github.com/shardwarden/shardwarden/internal/planner/rollout"
 	"github.com/shardwarden/shardwarden/internal/planner/routing"
 	"github.com/shardwarden/shardwarden/internal/shared/annotations"
@@ -22,6 +25,7 @@ func notices(c *cluster, ask *input.Questions, found Findings, pending pendingLi
 		lostVolumeNotices(c), routing.Notices(c), evictionNotices(c, found.EvictionsHeld, pending), mmapNotices(c),
 		bootstrapNotices(c), annotationNotices(c), writeNotices(c), replicaNotices(c, ask, pending),
 		diagnose.CrashNotices(c, ask), c.Observed().Security.Notices, found.Autoscaling.Notices(),
+		placement.Notices(c), pacing.Notices(c),
 	)
 }
 
@@ -30,12 +34,14 @@ func notice(name, format string, arguments ...any) []v1.Notice {
 }
 
 func evictionNotices(c *cluster, held string, pending pendingList) []v1.Notice {
-	// During our own work, held evictions are no news.
-	working := pending.Any(func(p *pendingNode) bool { return p.step != v1.StepJoin })
+	// During our own work, held evictions are no news. They are once that has come to a stop.
+	working := pending.Any(func(p *pendingNode) bool { return p.step != v1.StepJoin }) &&
+		c.Stored().Status.Phase != v1.PhaseStalled && !reason.HeldBySpec(pending[0].wait.Reason)
 	if held == "" || !c.Formed() || working {
 		return nil
 	}
-	return notice(reason.EvictionsHeld, "%s", held)
+	return notice(reason.EvictionsHeld, "%s. To let evictions through regardless, set "+
+		"spec.podDisruptionBudget.enabled to false", held)
 }
 
 func mmapNotices(c *cluster) []v1.Notice {
@@ -66,6 +72,11 @@ func annotationNotices(c *cluster) (found []v1.Notice) {
 		if len(skipped) > 0 {
 			found = notice("GateSkipped", "the annotation %s overrides %.100q; remove it once it has served",
 				v1.SkipGateAnnotation, strings.Join(skipped, ","))
+		}
+	}
+	for _, n := range c.Nodes() {
+		if ignored := recovery.IgnoredRequest(n); ignored != "" {
+			problems = append(problems, annotations.Problem{Key: v1.ReplaceAnnotation, Message: ignored})
 		}
 	}
 	if len(problems) > 0 {

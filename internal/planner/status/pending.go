@@ -11,6 +11,7 @@ import (
 	"github.com/shardwarden/shardwarden/internal/planner/model"
 	"github.com/shardwarden/shardwarden/internal/planner/reason"
 	"github.com/shardwarden/shardwarden/internal/shared/list"
+	"github.com/shardwarden/shardwarden/internal/shared/podstate"
 	"github.com/shardwarden/shardwarden/internal/step"
 )
 
@@ -57,7 +58,9 @@ func pendingStep(c *cluster, ask *input.Questions, n *node, atGate *step.Wait) (
 	case atGate != nil:
 		// The pod's own trouble is the likelier cause of a wait that points elsewhere, and says more.
 		pointsElsewhere := model.IsUnreachable(atGate) || step.IsQueued(atGate)
-		if !pointsElsewhere || n.Live() || !diagnose.HasOwnTrouble(c, n) {
+		// So does the start of a pod that is held back from the change.
+		comingBack := atGate == n.HeldBack() && !n.Available()
+		if !comingBack && (!pointsElsewhere || n.Live() || !diagnose.HasOwnTrouble(c, n)) {
 			return next, atGate
 		}
 	case n.Departing() && !n.InSpec():
@@ -78,7 +81,12 @@ func pendingStep(c *cluster, ask *input.Questions, n *node, atGate *step.Wait) (
 	default:
 		return "", nil
 	}
-	return next, diagnose.JoinWait(c, ask, n)
+	wait := diagnose.JoinWait(c, ask, n)
+	badlyOff := wait.Reason == reason.NoMaster || podstate.TroubleOf(n.Pod()) != nil
+	if held := n.HeldBack(); badlyOff && held != nil && held.Reason == reason.PauseAfter {
+		wait = step.Extend("", wait, "; if the new spec is the cure, raise or remove spec.rollout.pauseAfter")
+	}
+	return next, wait
 }
 
 // withCause adds what only the status needs to know, and no gate asks for.

@@ -19,7 +19,7 @@ var deciderAdvice = map[string]string{
 	engine.DiskDecider:      "grow the volumes, add a data node, or delete data",
 	"enable":                "reset cluster.routing.allocation.enable, or the index's own setting",
 	"filter":                "check the allocation filters of the index and the cluster",
-	"awareness":             "add a data node where the awareness attribute lacks one",
+	engine.AwarenessDecider: "add a data node where the awareness attribute lacks one",
 	"shards_limit":          "raise total_shards_per_node, or add a data node",
 	"data_tier":             "add a node of the index's tier",
 	engine.MaxRetryDecider: "it is retried a few times; after that, fix what made it fail and " +
@@ -70,7 +70,7 @@ func unexplainedWait(c *cluster, n *node, wait *step.Wait) *step.Wait {
 	switch {
 	case wait.Stalled || step.IsQueued(wait):
 		return nil
-	case wait.Reason == reason.Drained && n.Member() != nil:
+	case (wait.Reason == reason.Drained || wait.Reason == reason.SoleCopiesMoved) && n.Member() != nil:
 		nodeID = n.Member().ID
 	case wait.Reason != reason.ShardsRecovered && wait.Reason != reason.LastCopy:
 		return nil

@@ -26,6 +26,8 @@ const (
 	// A bystander is a pod in trouble that is not what holds the cluster up.
 	rankStalledBystander
 	rankBystander
+	// rankPaced is a canary or a window, which other nodes are queued behind.
+	rankPaced
 	rankQueued
 )
 
@@ -53,6 +55,9 @@ func clusterWait(c *cluster, ask *input.Questions, general *step.Wait, pending p
 		return pending[0].wait
 	case c.Engine() == nil:
 		return unreachableWait(c, ask, pending)
+	// A red cluster must not look like one that only waits for its window.
+	case len(pending) > 0 && pending[0].rank == rankPaced && c.Engine().Health == v1.HealthRed:
+		return redWait(c, ask)
 	case len(pending) > 0 && (!pending[0].rank.bystander() || !dataMissing):
 		return pending[0].wait
 	case c.Engine().Health == v1.HealthRed || dataMissing:
@@ -97,7 +102,7 @@ func ranked(c *cluster, pending pendingList) pendingList {
 	for _, p := range pending {
 		// That a data node cannot be shown to be empty is only an effect of an engine that does not answer.
 		unproven := c.Engine() == nil && p.wait.Reason == reason.Drained && !p.node.Roles().Master()
-		p.rank = rankOf(p.wait, unproven || p.waitsForOwnPod() && !blocks(p.node))
+		p.rank = rankOf(p.wait, unproven || p.waitsForOwnPod() && (!blocks(p.node) || p.node.WrittenOff()))
 		// So is a snapshot that cannot be taken, unless it keeps a pod from being fixed.
 		if c.Engine() == nil && p.wait.Reason == reason.SnapshotTaken && !p.node.NotInCluster() {
 			p.rank = rankUnreachable
@@ -128,6 +133,8 @@ func rankOf(wait *step.Wait, bystander bool) rank {
 		return rankBystander
 	case wait.Stalled:
 		return rankStalled
+	case step.IsQueued(wait) && reason.HeldBySpec(wait.Reason):
+		return rankPaced
 	case step.IsQueued(wait):
 		return rankQueued
 	}
@@ -143,7 +150,7 @@ func blocksElection(c *cluster) func(*node) bool {
 	voters := c.Nodes().All(func(n *node) bool { return quorum.MayVote(c, n) })
 	up := voters.Count(func(n *node) bool {
 		return podstate.Running(n.Pod()) && !n.Departing() && podstate.TroubleOf(n.Pod()) == nil &&
-			!podstate.HostLost(n.Pod())
+			!n.HostDown()
 	})
 	return func(n *node) bool {
 		if len(voters) == 0 {

@@ -10,6 +10,7 @@ import (
 	"github.com/shardwarden/shardwarden/internal/planner/autoscale"
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
+	"github.com/shardwarden/shardwarden/internal/planner/reason"
 	"github.com/shardwarden/shardwarden/internal/shared/podstate"
 	"github.com/shardwarden/shardwarden/internal/step"
 	"github.com/shardwarden/shardwarden/pkg/engine"
@@ -88,6 +89,10 @@ func phase(c *cluster, pending pendingList, wait *step.Wait) v1.Phase {
 		return v1.PhaseRunning
 	case !c.Formed() || previous == "":
 		return v1.PhaseCreating
+	case wait.Reason == reason.PauseAfter:
+		return v1.PhasePaused
+	case has(v1.StepReplace):
+		return v1.PhaseRecovering
 	case has(v1.StepUpgrade):
 		return v1.PhaseUpgrading
 	case has(v1.StepCreate, v1.StepRemove):
@@ -96,7 +101,11 @@ func phase(c *cluster, pending pendingList, wait *step.Wait) v1.Phase {
 		return v1.PhaseRestarting
 	case has(v1.StepResize):
 		return v1.PhaseResizing
-	case previous == v1.PhaseRunning || previous == v1.PhaseStalled || previous == v1.PhasePaused:
+	case c.Spec().Hibernate:
+		return v1.PhaseHibernating
+	case slices.Contains([]v1.Phase{
+		v1.PhaseRunning, v1.PhaseStalled, v1.PhasePaused, v1.PhaseHibernating, v1.PhaseHibernated,
+	}, previous):
 		return v1.PhaseRecovering
 	}
 	// The last pod of a change is joining.

@@ -35,6 +35,11 @@ func Unknown(cluster *v1.SearchCluster) (problems []Problem) {
 		if slices.Contains(known, key) || len(problems) == maxProblems {
 			continue
 		}
+		if key == v1.ReplaceAnnotation {
+			problems = append(problems, Problem{key, "the annotation " + key + " does nothing on a SearchCluster; " +
+				"put it on the node's PVC, or use kubectl shardwarden replace"})
+			continue
+		}
 		meant := nearest(key, known)
 		prefix, _, _ := strings.Cut(key, "/")
 		if meant != "" || strings.HasPrefix(prefix, "shardwarden") {

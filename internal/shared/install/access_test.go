@@ -33,6 +33,6 @@ func TestTheCheckedRightsAreTheShippedOnes(t *testing.T) {
 		}
 	}
 	// The controller does without these, so their absence must not freeze it.
-	optional := [][2]string{{"nodes", "list"}}
+	optional := [][2]string{{"nodes", "get list"}, {"persistentvolumes", "get"}}
 	assert.ElementsMatch(t, shipped, slices.Concat(needed, neededEverywhere, optional))
 }

@@ -50,3 +50,14 @@ func (l Of[N]) AtLeast(count int, match func(N) bool) bool {
 	}
 	return count <= 0
 }
+
+// FalseFirst compares two qualities for sorting.
+func FalseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	}
+	return 1
+}

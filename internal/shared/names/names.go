@@ -36,6 +36,9 @@ const (
 	DataVolume       = "data"
 )
 
+// HostVariable gives the engine the name of its Kubernetes node. Pods of a template before revision 4 lack it.
+const HostVariable = "SHARDWARDEN_HOST"
+
 // The engine's ports.
 const (
 	HTTPPort      = 9200

@@ -52,6 +52,18 @@ func UnreadySince(pod *corev1.Pod) time.Time {
 	return pod.CreationTimestamp.Time
 }
 
+// LastChange is when the pod was made, one of its conditions changed or its engine started, whichever is latest.
+func LastChange(pod *corev1.Pod) time.Time {
+	times := []time.Time{pod.CreationTimestamp.Time}
+	for _, condition := range pod.Status.Conditions {
+		times = append(times, condition.LastTransitionTime.Time)
+	}
+	if running := Engine(pod).State.Running; running != nil {
+		times = append(times, running.StartedAt.Time)
+	}
+	return slices.MaxFunc(times, time.Time.Compare)
+}
+
 // unreadiness is the condition that says that the pod is not ready, if it has one.
 func unreadiness(pod *corev1.Pod) *corev1.PodCondition {
 	for i, condition := range pod.Status.Conditions {

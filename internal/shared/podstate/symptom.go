@@ -16,3 +16,6 @@ const (
 	// Answers means that it serves HTTP, and its log gives no cause.
 	Answers
 )
+
+// Silent reports whether the node gave no answer at all.
+func (s Symptom) Silent() bool { return s == Unreachable || s == Frozen }

@@ -14,6 +14,7 @@ configMap:
       discovery.seed_hosts: logs-discovery
       network.host: 0.0.0.0
       network.publish_host: ${SHARDWARDEN_POD_IP}
+      node.attr.shardwarden_host: ${SHARDWARDEN_HOST}
       node.attr.shardwarden_node: ${SHARDWARDEN_POD_NAME}
       node.attr.shardwarden_pod: ${SHARDWARDEN_POD_UID}
       node.attr.shardwarden_zone: none
@@ -26,9 +27,9 @@ configMap:
   metadata:
     annotations:
       shardwarden.dev/image: opensearchproject/opensearch:2.19.1
-      shardwarden.dev/rendered-hash: 3bec696ab9
+      shardwarden.dev/rendered-hash: 71eae621d3
       shardwarden.dev/roles: data,ingest,master
-      shardwarden.dev/template-revision: "3"
+      shardwarden.dev/template-revision: "4"
     labels:
       shardwarden.dev/cluster: logs
       shardwarden.dev/node-set: nodes
@@ -40,6 +41,7 @@ template:
     annotations:
       argocd.argoproj.io/compare-options: IgnoreExtraneous
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: shardwarden-config,shardwarden-logs,shardwarden-tmp
       kubectl.kubernetes.io/default-container: engine
       shardwarden.dev/roles: data,ingest,master
     labels:
@@ -53,6 +55,16 @@ template:
       shardwarden.dev/revision: 5ffc62434e
       shardwarden.dev/version: 2.19.1
   spec:
+    affinity:
+      podAntiAffinity:
+        preferredDuringSchedulingIgnoredDuringExecution:
+        - podAffinityTerm:
+            labelSelector:
+              matchLabels:
+                shardwarden.dev/cluster: logs
+                shardwarden.dev/master: "true"
+            topologyKey: kubernetes.io/hostname
+          weight: 100
     automountServiceAccountToken: false
     containers:
     - env:
@@ -68,6 +80,10 @@ template:
         valueFrom:
           fieldRef:
             fieldPath: status.podIP
+      - name: SHARDWARDEN_HOST
+        valueFrom:
+          fieldRef:
+            fieldPath: spec.nodeName
       - name: DISABLE_INSTALL_DEMO_CONFIG
         value: "true"
       - name: DISABLE_PERFORMANCE_ANALYZER_AGENT_CLI
@@ -162,6 +178,13 @@ template:
           shardwarden.dev/master: "true"
       maxSkew: 1
       topologyKey: kubernetes.io/hostname
+      whenUnsatisfiable: ScheduleAnyway
+    - labelSelector:
+        matchLabels:
+          shardwarden.dev/cluster: logs
+          shardwarden.dev/master: "true"
+      maxSkew: 1
+      topologyKey: topology.kubernetes.io/zone
       whenUnsatisfiable: ScheduleAnyway
     volumes:
     - emptyDir: {}

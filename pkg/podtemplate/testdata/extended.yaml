@@ -19,6 +19,7 @@ configMap:
       discovery.seed_hosts: logs-discovery
       network.host: 0.0.0.0
       network.publish_host: ${SHARDWARDEN_POD_IP}
+      node.attr.shardwarden_host: ${SHARDWARDEN_HOST}
       node.attr.shardwarden_node: ${SHARDWARDEN_POD_NAME}
       node.attr.shardwarden_pod: ${SHARDWARDEN_POD_UID}
       node.attr.shardwarden_zone: none
@@ -42,9 +43,9 @@ configMap:
   metadata:
     annotations:
       shardwarden.dev/image: docker.elastic.co/elasticsearch/elasticsearch:8.19.4
-      shardwarden.dev/rendered-hash: 2be1c7bf25
+      shardwarden.dev/rendered-hash: 947af794eb
       shardwarden.dev/roles: data,ingest,master
-      shardwarden.dev/template-revision: "3"
+      shardwarden.dev/template-revision: "4"
     labels:
       shardwarden.dev/cluster: logs
       shardwarden.dev/node-set: nodes
@@ -56,6 +57,7 @@ template:
     annotations:
       argocd.argoproj.io/compare-options: IgnoreExtraneous
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: shardwarden-config,shardwarden-logs,shardwarden-tmp,shardwarden-home
       kubectl.kubernetes.io/default-container: engine
       shardwarden.dev/extensions: '{"plugins":["analysis-icu"],"secureSettings":[{"secretName":"s3"}]}'
       shardwarden.dev/keystore: ""
@@ -71,6 +73,16 @@ template:
       shardwarden.dev/revision: 6c9d7b5a2d
       shardwarden.dev/version: 8.19.4
   spec:
+    affinity:
+      podAntiAffinity:
+        preferredDuringSchedulingIgnoredDuringExecution:
+        - podAffinityTerm:
+            labelSelector:
+              matchLabels:
+                shardwarden.dev/cluster: logs
+                shardwarden.dev/master: "true"
+            topologyKey: kubernetes.io/hostname
+          weight: 100
     automountServiceAccountToken: false
     containers:
     - env:
@@ -86,6 +98,10 @@ template:
         valueFrom:
           fieldRef:
             fieldPath: status.podIP
+      - name: SHARDWARDEN_HOST
+        valueFrom:
+          fieldRef:
+            fieldPath: spec.nodeName
       image: docker.elastic.co/elasticsearch/elasticsearch:8.19.4
       lifecycle:
         preStop:
@@ -193,6 +209,13 @@ template:
           shardwarden.dev/master: "true"
       maxSkew: 1
       topologyKey: kubernetes.io/hostname
+      whenUnsatisfiable: ScheduleAnyway
+    - labelSelector:
+        matchLabels:
+          shardwarden.dev/cluster: logs
+          shardwarden.dev/master: "true"
+      maxSkew: 1
+      topologyKey: topology.kubernetes.io/zone
       whenUnsatisfiable: ScheduleAnyway
     volumes:
     - emptyDir: {}

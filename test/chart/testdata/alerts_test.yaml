@@ -59,6 +59,34 @@ tests:
           - exp_labels: {severity: warning, namespace: a, searchcluster: slow}
             exp_annotations: {summary: The upgrade of a/slow is at 40% after 12 hours.}
 
+  # What the spec asks for raises nothing: hibernation, a canary, a wait for the maintenance window.
+  - interval: 5m
+    input_series:
+      - {series: 'shardwarden_cluster_info{namespace="a", searchcluster="asleep", version="2.19.1", phase="Hibernated"}', values: 1+0x150}
+      - {series: 'shardwarden_cluster_health{namespace="a", searchcluster="asleep", health="unknown"}', values: 1+0x150}
+      - {series: 'shardwarden_cluster_certificate_expiry_timestamp_seconds{namespace="a", searchcluster="asleep", certificate="http"}', values: 0+0x150}
+      - {series: 'shardwarden_cluster_upgrade_progress_ratio{namespace="a", searchcluster="canary"}', values: 0.2+0x150}
+      - {series: 'shardwarden_cluster_waiting_seconds{namespace="a", searchcluster="canary", reason="PauseAfter"}', values: 0+300x150}
+      - {series: 'shardwarden_cluster_upgrade_progress_ratio{namespace="a", searchcluster="weekly"}', values: 0.2+0x150}
+      - {series: 'shardwarden_cluster_condition{namespace="a", searchcluster="weekly", condition="Reconciling"}', values: 1+0x150}
+      - {series: 'shardwarden_cluster_waiting_seconds{namespace="a", searchcluster="weekly", reason="MaintenanceWindow"}', values: 0+300x150}
+      - {series: 'shardwarden_cluster_notice{namespace="a", searchcluster="held", reason="EvictionsHeld"}', values: 1+0x150}
+      - {series: 'shardwarden_cluster_notice{namespace="a", searchcluster="recovering", reason="EvictionsHeld"}', values: 1+0x5 stale}
+      - {series: 'shardwarden_cluster_notice{namespace="a", searchcluster="small", reason="MmapDisabled"}', values: 1+0x150}
+    alert_rule_test:
+      - {eval_time: 12h, alertname: SearchClusterUnreachable}
+      - {eval_time: 12h, alertname: SearchClusterCertificateExpiring}
+      - {eval_time: 12h, alertname: SearchClusterUpgradeUnfinished}
+      - {eval_time: 12h, alertname: SearchClusterBlocked}
+      - eval_time: 60m
+        alertname: SearchClusterEvictionsHeld
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: a, searchcluster: held}
+            exp_annotations:
+              summary: >-
+                a/held has blocked the draining of hosts for an hour. Fix what its notice EvictionsHeld names, or set
+                spec.podDisruptionBudget.enabled to false.
+
   # The clock starts at 0, so 86400 is tomorrow. One replica has missed a renewal.
   - interval: 5m
     input_series:

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"reflect"
-	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -16,8 +16,8 @@ import (
 
 // Write is a change that a client asks for. Before is nil for a creation, and After for a deletion.
 type Write struct {
-	Before, After client.Object
-	Status        bool
+	Before, After  client.Object
+	Status, Orphan bool
 }
 
 // Client is the part of client.Client that the controller uses. Any other call panics.
@@ -53,21 +53,26 @@ func (c *Client) Get(_ context.Context, key client.ObjectKey, into client.Object
 	return nil
 }
 
-// List reads a kind. Any selector stands for the cluster's label, since a store holds one cluster.
+// List reads a kind. Any selector but one of labels stands for the cluster's label, since a store holds one cluster.
 func (c *Client) List(_ context.Context, list client.ObjectList, options ...client.ListOption) error {
-	selective := slices.ContainsFunc(options, func(option client.ListOption) bool {
-		switch option.(type) {
+	selects := func(client.Object) bool { return true }
+	for _, option := range options {
+		switch option := option.(type) {
 		case client.InNamespace, client.Limit, client.Continue:
-			return false
+		case client.MatchingLabels:
+			selects = func(object client.Object) bool {
+				return labels.ValidatedSetSelector(option).Matches(labels.Set(object.GetLabels()))
+			}
+		default:
+			selects = func(object client.Object) bool { return object.GetLabels()[v1.ClusterLabel] != "" }
 		}
-		return true
-	})
+	}
 	items := reflect.ValueOf(list).Elem().FieldByName("Items")
 	objects := c.view(reflect.PointerTo(items.Type().Elem()))
 	items.Set(reflect.MakeSlice(items.Type(), len(objects), len(objects)))
 	count := 0
 	for _, object := range objects {
-		if !selective || object.GetLabels()[v1.ClusterLabel] != "" {
+		if selects(object) {
 			items.Index(count).Set(reflect.ValueOf(object).Elem())
 			count++
 		}
@@ -130,8 +135,9 @@ func (c *Client) Delete(_ context.Context, object client.Object, options ...clie
 		ptr.Deref(only.ResourceVersion, stored.GetResourceVersion()) != stored.GetResourceVersion()) {
 		return apierrors.NewConflict(resourceOf(object), object.GetName(), errors.New("a precondition failed"))
 	}
-	return c.Intercept(Write{Before: stored}, func() error {
-		c.Store.Delete(stored, ptr.Deref(given.PropagationPolicy, "") == metav1.DeletePropagationOrphan)
+	orphan := ptr.Deref(given.PropagationPolicy, "") == metav1.DeletePropagationOrphan
+	return c.Intercept(Write{Before: stored, Orphan: orphan}, func() error {
+		c.Store.Delete(stored, orphan)
 		return nil
 	})
 }

@@ -45,7 +45,7 @@ func (c *Cluster) advance(shard *Shard, i int) {
 			*held = Copy{Node: cmp.Or(held.Target, held.Node), Active: true}
 			held.Node.Disk.writes[shard], shard.Used = shard.acknowledged, true
 		}
-	case c.mustMove(shard, held.Node) && !c.pinned(shard, i):
+	case c.cannotRemain(shard, i) && !c.pinned(shard, i):
 		if node := c.place(shard, i); node != nil && c.network.Happens() {
 			held.Target = node
 		}
@@ -62,21 +62,32 @@ func (c *Cluster) refused(shard *Shard, i int) bool {
 	return shard.Copies[i].Node == nil && c.place(shard, i) == nil
 }
 
+func (c *Cluster) cannotRemain(shard *Shard, i int) bool {
+	return c.mustMove(shard, shard.Copies[i].Node) || c.overShare(shard, i, shard.Copies[i].Node)
+}
+
 func (c *Cluster) mustMove(shard *Shard, node *Node) bool {
 	return c.removing(node) || c.refusedByFilter(shard, node)
 }
 
 func (c *Cluster) refusedByFilter(shard *Shard, node *Node) bool {
-	return c.excludedFromAllocation(node) || shard.Index.RequireName != "" && !matches(shard.Index.RequireName, node.Name)
+	index := shard.Index
+	return c.excludedFromAllocation(node) || index.RequireName != "" && !matches(index.RequireName, node.Name) ||
+		index.RequireAttribute != "" && node.attributes[index.RequireAttribute] == ""
 }
 
 func (c *Cluster) delayed(shard *Shard, i int, node *Node) bool {
 	_, returned := node.Disk.writes[shard]
+	return !returned && c.awaitsNode(shard, i)
+}
+
+// awaitsNode reports whether the copy is a replica whose node has left only a short while ago.
+func (c *Cluster) awaitsNode(shard *Shard, i int) bool {
 	held, delay := shard.Copies[i], nodeLeftDelay
 	if !slices.ContainsFunc(c.Members, func(member *Node) bool { return member.id() == held.awaits }) {
 		delay = max(delay, c.restartDelay(held.awaits))
 	}
-	return i > 0 && !returned && c.network.Now().Sub(held.lost) < delay
+	return i > 0 && held.Node == nil && c.network.Now().Sub(held.lost) < delay
 }
 
 // place picks the best node for a copy, or returns nil.
@@ -118,6 +129,7 @@ func (c *Cluster) Refusals(shard *Shard, i int, node *Node) []string {
 	refuse("filter", c.refusedByFilter(shard, node))
 	refuse("node_shutdown", c.removing(node))
 	refuse("same_shard", shard.On(node))
+	refuse("awareness", c.overShare(shard, i, node))
 	used := c.Used(node) + node.Disk.Other
 	aboveLow := 100*used > lowWatermark*node.Disk.Capacity
 	wouldPassHigh := 100*(used+index.ShardSize) > highWatermark*node.Disk.Capacity

@@ -112,7 +112,8 @@ func (c call) updated(stored, changes map[string]string) (map[string]string, err
 	next := map[string]string{}
 	maps.Copy(next, stored)
 	for key, value := range changes {
-		known := key == allocationEnable || strings.HasPrefix(key, excludePrefix) || blockIDs[key] != "" ||
+		known := key == allocationEnable || key == awarenessAttributes || strings.HasPrefix(key, excludePrefix) ||
+			blockIDs[key] != "" ||
 			c.cluster.Elected.knows(retiredSettings[key]) || strings.HasPrefix(key, ArchivedPrefix) && value == ""
 		if !known {
 			return nil, fmt.Errorf("setting [%s], not recognized", key)

@@ -53,9 +53,9 @@ type Node struct {
 	// Busy means that the node runs a task, which only a shutdown record makes it hand over.
 	Busy bool
 
-	attributes         map[string]string
-	initialMasterNodes []string
-	allocation         string
+	attributes            map[string]string
+	initialMasterNodes    []string
+	allocation, awareness string
 	// ownMinimum is minimum_master_nodes from the config file, and toldMinimum from the cluster.
 	ownMinimum, toldMinimum int
 	reported                engine.Version
@@ -134,6 +134,8 @@ func (n *Node) configure(settings Settings) (err error) {
 			n.Name = value[0]
 		case key == allocationEnable:
 			n.allocation = value[0]
+		case key == awarenessAttributes:
+			n.awareness = strings.Join(value, ",")
 		case key == minimumMasters:
 			if n.ownMinimum, err = strconv.Atoi(value[0]); err != nil {
 				return fmt.Errorf("failed to parse value [%s] for setting [%s]", value[0], key)

@@ -98,7 +98,7 @@ var knownSettings = map[string]availability{
 	"cluster.name": everywhere, "node.name": everywhere, "network.host": everywhere, "network.publish_host": everywhere,
 	"discovery.seed_hosts": voting, "node.store.allow_mmap": everywhere,
 	"discovery.zen.ping.unicast.hosts": zen, minimumMasters: zen,
-	"thread_pool.write.queue_size": everywhere, allocationEnable: everywhere,
+	"thread_pool.write.queue_size": everywhere, allocationEnable: everywhere, awarenessAttributes: everywhere,
 	"cluster.initial_master_nodes":          voting,
 	"cluster.initial_cluster_manager_nodes": clusterManagerNames,
 	"node.roles":                            {span{7_009_000, end}, always},

@@ -168,7 +168,9 @@ func (c call) routedCopy(shard *Shard, i int) object {
 	if i == 0 && c.cluster.refused(shard, i) {
 		status = "deciders_no"
 	}
-	routed["unassigned_info"] = object{"failed_attempts": held.failures, "allocation_status": status}
+	routed["unassigned_info"] = object{
+		"failed_attempts": held.failures, "allocation_status": status, "delayed": c.cluster.awaitsNode(shard, i),
+	}
 	return routed
 }
 
@@ -268,7 +270,7 @@ func (c call) explain() (any, error) {
 func (c *Cluster) explain(shard *Shard, i int) object {
 	held := shard.Copies[i]
 	reply := object{"current_state": strings.ToLower(held.state())}
-	if held.Node != nil && (!held.Active || held.Target != nil || !c.mustMove(shard, held.Node)) {
+	if held.Node != nil && (!held.Active || held.Target != nil || !c.cannotRemain(shard, i)) {
 		return reply
 	}
 	if i == 0 && held.Node == nil && shard.Used && c.refused(shard, 0) {

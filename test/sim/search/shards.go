@@ -12,8 +12,10 @@ type Index struct {
 	// ShardSize is what each copy takes of a disk, in GiB.
 	ShardSize int
 	// RequireName and ShardsPerNode limit where copies go, if they are set.
-	RequireName   string
-	ShardsPerNode int
+	RequireName string
+	// RequireAttribute is one that a node has to have, with any value.
+	RequireAttribute string
+	ShardsPerNode    int
 	// AutoExpand is auto_expand_replicas, such as 0-all or 0-2. It overrules the number of replicas.
 	AutoExpand string
 	// Failing makes every recovery from another node fail, as a missing analyzer file does.

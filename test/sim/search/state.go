@@ -51,6 +51,7 @@ func (n *Node) State() (*engine.State, error) {
 				Primary: i == 0, State: engine.CopyState(held.state()), NodeID: held.Node.id(), RelocatingTo: held.Target.id(),
 			}
 			copies[i].Failed = held.failures > 0
+			copies[i].Delayed = c.awaitsNode(shard, i)
 			copies[i].New = i == 0 && held.Node == nil && !shard.Used
 		}
 		id := engine.ShardID{Index: shard.Index.Name, Number: shard.Number}

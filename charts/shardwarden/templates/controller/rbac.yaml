@@ -43,10 +43,14 @@
 - apiGroups: [storage.k8s.io]
   resources: [storageclasses]
   verbs: [list]
-# To see that some node can take a larger pod, before a working one is stopped. It works without this too.
+# To see that some node can take a larger pod, to learn zones, and to find a volume whose node is gone.
+# It works without these too.
 - apiGroups: [""]
   resources: [nodes]
-  verbs: [list]
+  verbs: [get, list]
+- apiGroups: [""]
+  resources: [persistentvolumes]
+  verbs: [get]
 {{- include "shardwarden.ownInstall" . }}
 {{- end }}
 

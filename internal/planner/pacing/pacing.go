@@ -1,0 +1,67 @@
+// Package pacing holds a change back from healthy nodes for as long as spec.rollout says, and keeps Kubernetes from
+// giving it to them meanwhile.
+package pacing
+
+import (
+	"slices"
+	"time"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/planner/decision"
+	"github.com/shardwarden/shardwarden/internal/planner/model"
+	"github.com/shardwarden/shardwarden/internal/planner/quorum"
+	"github.com/shardwarden/shardwarden/internal/shared/podstate"
+)
+
+type (
+	cluster = decision.Cluster
+	node    = decision.Node
+)
+
+// expiryMargin leaves time for the several rounds of restarts that a new CA takes.
+const expiryMargin = 7 * 24 * time.Hour
+
+// Pressing reports whether a node's restart cannot wait for a window, a canary or its node set's turn.
+func Pressing(c *cluster, n *node) bool {
+	flooded := c.Engine() != nil && len(c.Engine().Flooded) > 0
+	return n.RestartRequested() || n.Replacing() || n.Hung() || n.NeedsRemount() && flooded ||
+		n.NeedsCertificate() && certificateExpires(c) || quorum.MissedBootstrap(c, n)
+}
+
+func certificateExpires(c *cluster) bool {
+	deadline := c.Now()
+	if opens := c.NextWindow(); opens.After(deadline) {
+		deadline = opens
+	}
+	return slices.ContainsFunc(c.Observed().Security.Certificates, func(certificate v1.CertificateStatus) bool {
+		return certificate.NotAfter.Time.Before(deadline.Add(expiryMargin))
+	})
+}
+
+// exempt reports whether a node is so badly off that the change is its best hope.
+func exempt(c *cluster, n *node) bool {
+	// The status outlives the controller's own timer, and so does a StatefulSet that has let its pods go.
+	released := n.Set().Partition() == nil && n.Set().Holds(n.Set().Target())
+	masterless := c.Masterless() > model.StallGrace ||
+		c.Masterless() > 0 && (released || c.Stored().Status.Phase == v1.PhaseStalled)
+	return !c.Formed() || masterless && n.Roles().Master() || broken(c, n)
+}
+
+// broken leaves out a pod that has only been evicted, crashed once or lost its host: it will be back as it was.
+func broken(c *cluster, n *node) bool {
+	if n.Pod() == nil || n.Terminating() || n.HostDown() || n.Hung() {
+		return false
+	}
+	switch trouble := podstate.TroubleOf(n.Pod()); {
+	case trouble == nil:
+	case trouble.Reason == podstate.Unschedulable && n.Site().Local && !n.Site().TakesPods:
+		return false // its host is under maintenance
+	case trouble.Reason == podstate.ImagePull || trouble.Reason == podstate.CannotStart,
+		trouble.Looping && trouble.Restarts >= model.CrashesBeforeStall:
+		return true
+	}
+	if !podstate.Ready(n.Pod()) {
+		return c.Since(podstate.UnreadySince(n.Pod())) > model.StallGrace && !n.AwaitsMaster()
+	}
+	return c.Observed().Absences[n.Pod().UID].UnderOneMaster > model.StallGrace
+}

@@ -1,0 +1,40 @@
+package pacing
+
+import (
+	"time"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/planner/decision"
+	"github.com/shardwarden/shardwarden/internal/planner/reason"
+)
+
+// InWindow lets a restart begin only in a maintenance window.
+func InWindow(c *cluster, n *node) decision.Verdict {
+	if windowOpen(c) || exempt(c, n) {
+		return decision.Open()
+	}
+	return awaitWindow(c)
+}
+
+// TemplateInWindow keeps the whole change for the window, and with it the snapshot before an upgrade.
+func TemplateInWindow(c *cluster, n *node) decision.Verdict {
+	set := n.Set()
+	// A change that is taken back must not stay in the template, where an evicted pod would find it.
+	takenBack := set.Nodes().Any(func(other *node) bool { return other.Pod() != nil && !other.Outdated() })
+	if windowOpen(c) || takenBack || set.Nodes().Any(func(other *node) bool { return exempt(c, other) }) {
+		return decision.Open()
+	}
+	return awaitWindow(c)
+}
+
+func windowOpen(c *cluster) bool {
+	return len(c.Spec().Rollout.Windows) == 0 || !c.NextWindow().IsZero() && !c.NextWindow().After(c.Now())
+}
+
+func awaitWindow(c *cluster) decision.Verdict {
+	if c.NextWindow().IsZero() {
+		return decision.Stall("none of spec.rollout.windows opens within five years; correct or remove them")
+	}
+	return decision.Queue("restarts wait for the maintenance window that opens at %s; to begin now, set the "+
+		"annotation %s to %s", c.NextWindow().UTC().Format(time.RFC3339), v1.SkipGateAnnotation, reason.MaintenanceWindow)
+}
