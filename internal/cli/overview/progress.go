@@ -15,6 +15,7 @@ const (
 	workRestart = "Restart"
 	workResize  = "Resize"
 	workRemove  = "Remove"
+	workReplace = "Replace"
 	workRestore = "Restore"
 	workDrain   = "Drain"
 )
@@ -42,18 +43,7 @@ func shardsLeftIn(message, work string) (left int) {
 }
 
 func progressOf(status *v1.SearchClusterStatus, earlier *Cluster) []Progress {
-	pending := func(steps ...v1.Step) (count int) {
-		for _, node := range status.PendingNodes {
-			if slices.Contains(steps, node.Step) {
-				count++
-			}
-		}
-		// The list is in order of work, so what it leaves out is most like its end.
-		if last := len(status.PendingNodes) - 1; last >= 0 && slices.Contains(steps, status.PendingNodes[last].Step) {
-			count += int(status.OmittedPendingNodes)
-		}
-		return count
-	}
+	pending := func(steps ...v1.Step) int { return countPending(status, steps) }
 	var desired, available, updated int
 	for _, set := range status.NodeSets {
 		desired += int(set.Desired)
@@ -76,11 +66,15 @@ func progressOf(status *v1.SearchClusterStatus, earlier *Cluster) []Progress {
 	case growing && available < desired:
 		ofNodes(workCreate, desired-available)
 	}
-	if left := pending(v1.StepResize); left > 0 {
-		progress = append(progress, earlier.since(Progress{Work: workResize, Unit: "volumes", Left: left}))
-	}
-	if left := pending(v1.StepRemove); left > 0 {
-		progress = append(progress, earlier.since(Progress{Work: workRemove, Unit: "nodes", Left: left}))
+	for _, counted := range []struct {
+		step       v1.Step
+		work, unit string
+	}{
+		{v1.StepResize, workResize, "volumes"}, {v1.StepReplace, workReplace, "nodes"}, {v1.StepRemove, workRemove, "nodes"},
+	} {
+		if left := pending(counted.step); left > 0 {
+			progress = append(progress, earlier.since(Progress{Work: counted.work, Unit: counted.unit, Left: left}))
+		}
 	}
 	if left := shardsLeftIn(status.WaitingFor, "restored"); left > 0 {
 		progress = append(progress, earlier.since(Progress{Work: workRestore, Unit: "shards", Left: left}))
@@ -105,4 +99,17 @@ func (c *Cluster) since(now Progress) Progress {
 		}
 	}
 	return now
+}
+
+func countPending(status *v1.SearchClusterStatus, steps []v1.Step) (count int) {
+	for _, node := range status.PendingNodes {
+		if slices.Contains(steps, node.Step) {
+			count++
+		}
+	}
+	// The list is in order of work, so what it leaves out is most like its end.
+	if last := len(status.PendingNodes) - 1; last >= 0 && slices.Contains(steps, status.PendingNodes[last].Step) {
+		count += int(status.OmittedPendingNodes)
+	}
+	return count
 }

@@ -47,7 +47,7 @@ func (c *Cluster) renderProgress(page *screen.Page) {
 		count := fmt.Sprintf("%d of %d %s", done, progress.Total, progress.Unit)
 		if progress.Node != "" {
 			count = fmt.Sprintf("%s left on %s: %d", progress.Unit, progress.Node, progress.Left)
-		} else if slices.Contains([]string{workRemove, workResize, workRestore}, progress.Work) {
+		} else if slices.Contains([]string{workRemove, workReplace, workResize, workRestore}, progress.Work) {
 			count = fmt.Sprintf("%s left: %d", progress.Unit, progress.Left)
 		}
 		width := maxBarWidth

@@ -28,6 +28,16 @@ func (c connection) completeClusters(
 	return c.completeNames(command.Context(), &v1.SearchClusterList{}, prefix)
 }
 
+// completePods offers the pods of the cluster that has been named.
+func (c connection) completePods(
+	command *cobra.Command, given []string, prefix string,
+) ([]string, cobra.ShellCompDirective) {
+	if len(given) != 1 {
+		return c.completeClusters(command, given, prefix)
+	}
+	return c.completeNames(command.Context(), &corev1.PodList{}, prefix, client.MatchingLabels{v1.ClusterLabel: given[0]})
+}
+
 func (c connection) completeNamespaces(
 	command *cobra.Command, _ []string, prefix string,
 ) ([]string, cobra.ShellCompDirective) {
@@ -36,11 +46,11 @@ func (c connection) completeNamespaces(
 
 // completeNames offers nothing after an error, which has no place to be shown.
 func (c connection) completeNames(
-	ctx context.Context, objects client.ObjectList, prefix string,
+	ctx context.Context, objects client.ObjectList, prefix string, options ...client.ListOption,
 ) ([]string, cobra.ShellCompDirective) {
 	s, err := c.openWith(completionTimeout)
 	if err == nil {
-		err = s.api.List(ctx, objects, client.InNamespace(s.namespace))
+		err = s.api.List(ctx, objects, append(options, client.InNamespace(s.namespace))...)
 	}
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp

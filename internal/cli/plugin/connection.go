@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -36,6 +37,7 @@ type connection struct {
 // session is a client, and the namespace that the flags or the kubeconfig name.
 type session struct {
 	api       client.Client
+	config    *rest.Config
 	namespace string
 	// explicit means that the namespace came from a flag.
 	explicit bool
@@ -65,7 +67,7 @@ func (c connection) openWith(timeout time.Duration) (*session, error) {
 		config.Timeout = timeout
 	}
 	config.QPS, config.WarningHandlerWithContext = -1, warnings.Handler{}
-	s := &session{}
+	s := &session{config: config}
 	if s.namespace, s.explicit, err = loader.Namespace(); err != nil {
 		return nil, err
 	}
@@ -82,13 +84,13 @@ func inCluster() bool { return os.Getenv("KUBERNETES_SERVICE_HOST") != "" }
 
 // cluster reads a cluster by name, which may be written as kubectl prints it: searchcluster/logs.
 func (s *session) cluster(ctx context.Context, name string) (*v1.SearchCluster, error) {
-	if kind, rest, qualified := strings.Cut(name, "/"); qualified {
+	if kind, bare, qualified := strings.Cut(name, "/"); qualified {
 		kind, _, _ = strings.Cut(strings.ToLower(kind), ".")
 		if !slices.Contains([]string{"search", "searchcluster", "searchclusters"}, kind) {
 			return nil, fmt.Errorf("%q is not a SearchCluster's name; give the name alone, and its namespace with -n",
 				name)
 		}
-		name = rest
+		name = bare
 	}
 	var cluster v1.SearchCluster
 	err := s.api.Get(ctx, client.ObjectKey{Namespace: s.namespace, Name: name}, &cluster)

@@ -52,8 +52,8 @@ func Run(ctx context.Context, arguments []string, stdin io.Reader, stdout, stder
 	root.SetVersionTemplate(version.Line(program) + "\n")
 	kube := newConnection(root)
 	for _, command := range []*cobra.Command{
-		statusCommand(kube), planCommand(kube), restartCommand(kube), pauseCommand(kube), resumeCommand(kube),
-		doctorCommand(kube), checkCommand(), convertCommand(), versionCommand(),
+		statusCommand(kube), planCommand(kube), restartCommand(kube), replaceCommand(kube), pauseCommand(kube),
+		resumeCommand(kube), reportCommand(kube), doctorCommand(kube), checkCommand(), convertCommand(), versionCommand(),
 	} {
 		addOutputFlag(command)
 		root.AddCommand(command)

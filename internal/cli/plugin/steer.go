@@ -35,7 +35,20 @@ var restarting = steering{
 }
 
 func restartCommand(kube connection) *cobra.Command {
-	return restarting.command(kube, "restart", "Restart every node, through the same gates as an upgrade")
+	command := restarting.command(kube, "restart", "Restart every node, or one, through the same gates as an upgrade")
+	command.Example += "\n  kubectl shardwarden restart logs --node logs-data-2"
+	node := command.Flags().String("node", "", "restart only this pod; it asks first")
+	_ = command.RegisterFlagCompletionFunc("node", kube.completePods)
+	addYesFlag(command)
+	restartAll := command.RunE
+	command.RunE = func(command *cobra.Command, arguments []string) error {
+		// An empty name, as from a variable that is not set, must not restart every node.
+		if !command.Flags().Changed("node") || len(arguments) != 1 {
+			return restartAll(command, arguments)
+		}
+		return requestForNode(command, kube, arguments[0], *node, restartOfNode)
+	}
+	return command
 }
 
 func pauseCommand(kube connection) *cobra.Command {
@@ -58,11 +71,19 @@ func setPaused(paused bool) func(*v1.SearchCluster) bool {
 
 // validateRestart asks the rules about an edit that restarts every node, since the annotation passes no webhook.
 func validateRestart(cluster *v1.SearchCluster) (refusals []finding, cautions []string) {
+	return validateRestartOf(cluster, func(string) bool { return true })
+}
+
+func validateRestartOf(
+	cluster *v1.SearchCluster, restarts func(set string) bool,
+) (refusals []finding, cautions []string) {
 	edited := cluster.DeepCopy()
 	for i := range edited.Spec.NodeSets {
-		edited.Spec.NodeSets[i].Config = &runtime.RawExtension{Raw: []byte(`{"node.attr.shardwarden_restart": "asked"}`)}
+		if set := &edited.Spec.NodeSets[i]; restarts(set.Name) {
+			set.Config = &runtime.RawExtension{Raw: []byte(`{"node.attr.shardwarden_restart": "asked"}`)}
+		}
 	}
-	checked := validate.Check(cluster, edited, validate.Facts{})
+	checked := validate.Check(cluster, edited, validate.Facts{Engine: cluster.Status.Facts})
 	reworded := strings.NewReplacer("this edit", "this", "make the edit", "restart")
 	for _, found := range checked.Errors {
 		if isAboutRestart(found) {
@@ -83,7 +104,7 @@ func validateRestart(cluster *v1.SearchCluster) (refusals []finding, cautions []
 }
 
 func isAboutRestart(found validate.Finding) bool {
-	return found.Rule == "downtime" || strings.HasSuffix(found.Rule, "-restart")
+	return found.Rule == "downtime" || found.Rule == "sole-copies" || strings.HasSuffix(found.Rule, "-restart")
 }
 
 type steered struct {
