@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shardwarden/shardwarden/internal/shared/names"
+	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
 // proxy calls a pod or Service through the API server, the one road that every kind of cluster has.
@@ -106,13 +107,27 @@ func (c *cluster) assertNoTrace() {
 	c.call(c.t, http.MethodGet, "/_cluster/settings?flat_settings=true", "", &settings)
 	for scope, stored := range settings {
 		for key := range stored {
-			assert.False(c.t, strings.HasPrefix(key, "cluster.routing."), "%s setting %s is left behind", scope, key)
+			// The awareness of hosts stands for as long as data pods share one.
+			standing := key == engine.AwarenessSetting && c.dataPodsShareHost()
+			assert.False(c.t, strings.HasPrefix(key, "cluster.routing.") && !standing,
+				"%s setting %s is left behind", scope, key)
 		}
 	}
 	var exclusions map[string]any
 	path := "/_cluster/state/metadata?filter_path=metadata.cluster_coordination.voting_config_exclusions.node_name"
 	c.call(c.t, http.MethodGet, path, "", &exclusions)
 	assert.Empty(c.t, exclusions)
+}
+
+func (c *cluster) dataPodsShareHost() bool {
+	hosts, pods := map[string]bool{}, 0
+	for _, pod := range c.pods(c.t) {
+		if pod.Labels[names.DataLabel] == "true" {
+			hosts[pod.Spec.NodeName] = true
+			pods++
+		}
+	}
+	return len(hosts) < pods
 }
 
 func (c *cluster) indexDocuments(index string, count int) {

@@ -25,6 +25,9 @@ type history struct {
 	ready   map[string]bool
 	// mostDown is the largest number of pods that were not ready at one time.
 	mostDown int
+	// rounds has the pods that were deleted between one time at which all were ready and the next.
+	rounds   [][]string
+	allReady bool
 }
 
 func (c *cluster) watchPods() *history {
@@ -49,6 +52,10 @@ func (h *history) note(pod *corev1.Pod) {
 	defer h.mutex.Unlock()
 	if pod.DeletionTimestamp != nil && !h.seen[pod.UID] {
 		h.seen[pod.UID], h.stopped = true, append(h.stopped, pod.Name)
+		if h.allReady || len(h.rounds) == 0 {
+			h.rounds = append(h.rounds, nil)
+		}
+		h.rounds[len(h.rounds)-1] = append(h.rounds[len(h.rounds)-1], pod.Name)
 	}
 	h.ready[pod.Name] = podstate.Ready(pod)
 	down := 0
@@ -57,7 +64,7 @@ func (h *history) note(pod *corev1.Pod) {
 			down++
 		}
 	}
-	h.mostDown = max(h.mostDown, down)
+	h.mostDown, h.allReady = max(h.mostDown, down), down == 0
 }
 
 // stops lists the pods that were deleted, in order.
