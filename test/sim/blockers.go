@@ -47,6 +47,11 @@ func (w *world) lostQuorum() []words {
 		return []words{{"no master is elected", "delete the SearchCluster"}}
 	case w.losses().quorum || w.lossesBeforePromotions().quorum:
 		return []words{{"no master is elected"}}
+	// Only an upgrade would let it in, and that takes its vote with it.
+	case slices.ContainsFunc(w.seats(), func(s seat) bool {
+		return s.ephemeral && s.node != nil && cluster.TurnsAway(s.node)
+	}):
+		return []words{{"no master is elected"}}
 	}
 	return nil
 }

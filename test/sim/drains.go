@@ -68,6 +68,15 @@ func (w *world) noteUpsets() {
 	w.dataSize = size
 }
 
+func lacksDisk(cluster *search.Cluster) bool {
+	for shard := range cluster.Shards {
+		if onlyRefusedBy(cluster, shard, "disk_threshold") {
+			return true
+		}
+	}
+	return false
+}
+
 // checkDrains runs after every write to the engine. A drain that is taken back lets the shards return.
 func (w *world) checkDrains(cluster *search.Cluster, before []*search.Node) {
 	now := moment{at: w.now, manifest: w.manifest, members: w.members, upsets: w.upsets}
@@ -77,21 +86,25 @@ func (w *world) checkDrains(cluster *search.Cluster, before []*search.Node) {
 	})
 	after := w.drained(cluster)
 	for _, node := range before {
-		// A drain may give way to another, to a new primary that has no other place, or to a full emptyDir.
+		// A drain may give way to another, to a new primary that has no other place, or to a full emptyDir or disk.
 		// A node that the user has shut down needs no record of ours, when its turn to leave comes.
 		usersDrain := slices.ContainsFunc(w.seats(), func(s seat) bool {
 			return s.serving() && s.spec == nil && s.node != node && cluster.ShutdownOf(s.node.Disk.NodeID).Type == search.Remove
 		})
-		if len(after) == 0 && !usersDrain && !onlyPlacesForPrimary(cluster, before) && !w.nearSizeLimit(cluster, node) {
+		if len(after) == 0 && !usersDrain && !onlyPlacesForPrimary(cluster, before) && !w.nearSizeLimit(cluster, node) &&
+			!lacksDisk(cluster) {
 			now.byFilter = w.begun[node].byFilter
 			w.withdrawn[node] = now
 		}
 	}
 	for _, node := range after {
+		now.byFilter = cluster.ShutdownOf(node.Disk.NodeID).Type != search.Remove
 		if slices.Contains(before, node) {
+			begun := w.begun[node]
+			begun.byFilter = now.byFilter
+			w.begun[node] = begun
 			continue
 		}
-		now.byFilter = cluster.ShutdownOf(node.Disk.NodeID).Type != search.Remove
 		w.begun[node] = now
 		w.checkDrainBudget(cluster, node, after)
 		last := w.withdrawn[node]

@@ -128,7 +128,9 @@ func drainProgress(c *cluster, n *node, held []*engine.Shard) verdict {
 
 func cannotLeave(c *cluster, n *node, shard engine.ShardID, outlook engine.Outlook, decider string) *step.Wait {
 	// Other work of ours may yet make room: a node that is away or, unless this one is next, one to be upgraded.
-	upgradeMakesRoom := outlook == engine.OnNewerNode && !n.InSpec() && c.Nodes().Any(awaitsUpgrade)
+	upgradeMakesRoom := outlook == engine.OnNewerNode && !n.InSpec() && c.Nodes().Any(func(other *node) bool {
+		return awaitsUpgrade(other) && !movesSoleCopies(c, other) // which would wait for this drain
+	})
 	stuck, waiting := c.DataNodeAway() == nil && !upgradeMakesRoom, step.Waiting
 	if outlook == engine.OnNewerNode && !stuck {
 		waiting = step.Queued // what holds that upgrade up says more

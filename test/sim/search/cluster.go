@@ -100,6 +100,11 @@ func (c *Cluster) elect() {
 	c.hadMaster = c.hadMaster || c.Elected != nil
 }
 
+// TurnsAway reports whether the winner of every election then refuses the node for its version, and so loses again.
+func (c *Cluster) TurnsAway(node *Node) bool {
+	return c.loser != nil && slices.Contains(c.Voters, node.Disk.NodeID) && node.Version < c.loser.Version
+}
+
 // NeverViable reports whether the founders could not elect a master at all, so that the cluster has never
 // held anything.
 func (c *Cluster) NeverViable() bool { return c.loser != nil && !c.hadMaster }
