@@ -12,7 +12,7 @@ const (
 // however few pods it has, and forbids the engine to move a shard off a disk that fills. settled means that every data
 // node is there.
 func RoomToSpread(c *cluster, settled bool) bool {
-	inventory := c.Observed().Inventory
+	inventory := c.Inventory()
 	if inventory == nil {
 		return c.HostAware()
 	}

@@ -4,7 +4,6 @@ package preview
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/planner/backup"
@@ -14,6 +13,7 @@ import (
 	"github.com/shardwarden/shardwarden/internal/planner/rollout"
 	"github.com/shardwarden/shardwarden/internal/record"
 	"github.com/shardwarden/shardwarden/internal/shared/irreversible"
+	"github.com/shardwarden/shardwarden/internal/shared/list"
 	"github.com/shardwarden/shardwarden/internal/shared/podstate"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 	"github.com/shardwarden/shardwarden/pkg/podtemplate"
@@ -146,12 +146,8 @@ func about(format string, nodes decision.Nodes) []string {
 		return nil
 	}
 	var listed []string
-	for _, n := range nodes[:min(len(nodes), maxNames)] {
+	for _, n := range nodes {
 		listed = append(listed, n.Name())
 	}
-	text := strings.Join(listed, ", ")
-	if more := len(nodes) - len(listed); more > 0 {
-		text += fmt.Sprintf(" and %d more", more)
-	}
-	return []string{fmt.Sprintf(format, text)}
+	return []string{fmt.Sprintf(format, list.Abridge(listed, maxNames))}
 }

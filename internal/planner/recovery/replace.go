@@ -3,7 +3,6 @@ package recovery
 
 import (
 	"fmt"
-	"strings"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
@@ -12,6 +11,7 @@ import (
 	"github.com/shardwarden/shardwarden/internal/planner/model"
 	"github.com/shardwarden/shardwarden/internal/planner/quorum"
 	"github.com/shardwarden/shardwarden/internal/shared/annotations"
+	"github.com/shardwarden/shardwarden/internal/shared/list"
 	"github.com/shardwarden/shardwarden/internal/shared/podstate"
 )
 
@@ -63,10 +63,7 @@ func DataElsewhere(c *cluster, n *node) decision.Verdict {
 	if len(indices) == 0 {
 		return decision.Open()
 	}
-	named := strings.Join(indices[:min(len(indices), maxIndicesNamed)], ", ")
-	if more := len(indices) - maxIndicesNamed; more > 0 {
-		named += fmt.Sprintf(" and %d more", more)
-	}
+	named := list.Abridge(indices, maxIndicesNamed)
 	return decision.Stall("%s keeps its volume%s, which may have the only copy of data in: %.500s; bring the node back, "+
 		"or delete those indices and restore them, or give the data up with: kubectl shardwarden replace %s %s -n %s "+
 		"--lose-data", n.Name(), onHost(n), named, c.Name(), n.Name(), c.Stored().Namespace)

@@ -1,6 +1,7 @@
 package names
 
 import (
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -18,18 +19,9 @@ func EvictableVolumes(listed string, labels map[string]string, volumes []corev1.
 	for i := range volumes {
 		name := volumes[i].Name
 		evictable := strings.HasPrefix(name, VolumePrefix) || name == DataVolume && stateless
-		if volumes[i].EmptyDir != nil && evictable && !hasItem(listed, name) {
+		if volumes[i].EmptyDir != nil && evictable && !slices.Contains(strings.Split(listed, ","), name) {
 			listed = strings.TrimPrefix(listed+","+name, ",")
 		}
 	}
 	return listed
-}
-
-func hasItem(list, item string) bool {
-	for listed := range strings.SplitSeq(list, ",") {
-		if listed == item {
-			return true
-		}
-	}
-	return false
 }
