@@ -35,7 +35,7 @@ func TestEverySampleIsAppliedAndTakenUp(t *testing.T) {
 				require.NoError(t, err, output)
 			}
 			apply("apply")
-			startController(t, namespace)
+			stop := startController(t, namespace)
 
 			eventually(t, func(collect *assert.CollectT) {
 				var clusters v1.SearchClusterList
@@ -48,6 +48,7 @@ func TestEverySampleIsAppliedAndTakenUp(t *testing.T) {
 					assert.NotContains(collect, refusals, ready.Reason, ready.Message)
 				}
 			})
+			stop() // a status written between the two requests of a diff would show in it
 			apply("diff")
 		})
 	}
