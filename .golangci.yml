@@ -94,7 +94,7 @@ linters:
 
         # Inside the planner: input < model < decision < advisers < rollout and the writers < reports < Make.
         planner-input:
-          files: ["**/internal/planner/{input,gatecheck,hostfit,membership,reason}/*.go", *not-tests]
+          files: ["**/internal/planner/{input,gatecheck,hostfit,membership,reason,shardtable}/*.go", *not-tests]
           list-mode: lax
           deny: &planners
             - pkg: *planner
@@ -110,23 +110,25 @@ linters:
           list-mode: lax
           deny: *planners
           allow: [*gatecheck, *hostfit, *membership, *reason,
+            &shardtable github.com/shardwarden/shardwarden/internal/planner/shardtable,
             &input github.com/shardwarden/shardwarden/internal/planner/input]
         planner-decision:
           files: ["**/internal/planner/{pvctemplate,decision}/*.go", *not-tests]
           list-mode: lax
           deny: *planners
-          allow: [*gatecheck, *hostfit, *membership, *reason, *input,
+          allow: [*gatecheck, *hostfit, *membership, *reason, *input, *shardtable,
             &model github.com/shardwarden/shardwarden/internal/planner/model,
             &pvctemplate github.com/shardwarden/shardwarden/internal/planner/pvctemplate]
         planner-rollout-and-writers: # quorum and backup have gates as well as steps, so both sides may ask them
-          files: ["**/internal/planner/{diagnose,allocation,quorum,backup,rollout,resources,routing,autoscale}/*.go",
-            "**/internal/planner/{pacing,recovery,hibernation,placement}/*.go", *not-tests]
+          files: ["**/internal/planner/{diagnose,quorum,backup,rollout,resources,routing,autoscale}/*.go",
+            "**/internal/planner/{allocation,drain,pacing,recovery,hibernation,placement}/*.go", *not-tests]
           list-mode: lax
           deny: *planners
-          allow: [*gatecheck, *hostfit, *membership, *reason, *input, *model, *pvctemplate,
+          allow: [*gatecheck, *hostfit, *membership, *reason, *input, *shardtable, *model, *pvctemplate,
             github.com/shardwarden/shardwarden/internal/planner/allocation,
             github.com/shardwarden/shardwarden/internal/planner/decision,
             github.com/shardwarden/shardwarden/internal/planner/diagnose,
+            github.com/shardwarden/shardwarden/internal/planner/drain,
             github.com/shardwarden/shardwarden/internal/planner/hibernation,
             github.com/shardwarden/shardwarden/internal/planner/pacing,
             github.com/shardwarden/shardwarden/internal/planner/placement,
@@ -141,9 +143,9 @@ linters:
             - "!**/{api/v1,config/crd,cmd/controller,cmd/webhook,cmd/kubectl-shardwarden}/*.go"
             - "!**/pkg/{engine,podtemplate,plan,validate,mutate,searchapi,reconcile}/*.go"
             - "!**/internal/{record,step,planner,shared/*,server/*,controller/*,webhook/*,cli/*,generate/*}/*.go"
-            - "!**/internal/planner/{input,gatecheck,hostfit,membership,reason,model,pvctemplate,decision,allocation}/*.go"
+            - "!**/internal/planner/{input,gatecheck,hostfit,membership,reason,shardtable,model,pvctemplate,decision}/*.go"
             - "!**/internal/planner/{diagnose,quorum,backup,rollout,resources,routing,autoscale,status,preview}/*.go"
-            - "!**/internal/planner/{pacing,recovery,hibernation,placement}/*.go"
+            - "!**/internal/planner/{allocation,drain,pacing,recovery,hibernation,placement}/*.go"
           list-mode: strict
           deny:
             - {pkg: $gostd, desc: &no-layer "this package has no layer. Give it one in .golangci.yml"}

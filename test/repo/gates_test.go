@@ -14,7 +14,9 @@ import (
 // The compiler keeps a gate from the decisions and from the model's fields. Go has no read-only pointers, so this
 // keeps it from the pods and the other objects that the model hands out.
 func TestNoGateAssignsToWhatItIsGiven(t *testing.T) {
-	withGates := []string{"rollout", "quorum", "allocation", "backup", "diagnose", "pacing", "recovery", "hibernation"}
+	withGates := []string{
+		"rollout", "quorum", "allocation", "drain", "backup", "diagnose", "pacing", "recovery", "hibernation",
+	}
 	checked := 0
 	for name, file := range productionSources(t) {
 		if !slices.Contains(withGates, strings.TrimPrefix(path.Dir(name), "internal/planner/")) {

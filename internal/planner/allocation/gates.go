@@ -10,7 +10,7 @@ import (
 
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
-	"github.com/shardwarden/shardwarden/internal/planner/model"
+	"github.com/shardwarden/shardwarden/internal/planner/shardtable"
 	"github.com/shardwarden/shardwarden/internal/step"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
@@ -65,7 +65,7 @@ func primariesRefused(c *decision.Cluster, ask *input.Questions) bool {
 		shard := &shards[i]
 		switch {
 		case slices.ContainsFunc(shard.Copies, func(held engine.Copy) bool { return held.Primary && held.Active() }):
-		case !model.HasUnassignedPrimary(shard) || asked.Len() > maxRefusedIndices:
+		case !shardtable.HasUnassignedPrimary(shard) || asked.Len() > maxRefusedIndices:
 			return false
 		case !asked.Has(shard.Index):
 			asked.Insert(shard.Index)

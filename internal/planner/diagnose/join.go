@@ -15,6 +15,7 @@ import (
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/planner/model"
 	"github.com/shardwarden/shardwarden/internal/planner/reason"
+	"github.com/shardwarden/shardwarden/internal/planner/shardtable"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
 	"github.com/shardwarden/shardwarden/internal/shared/podstate"
 	"github.com/shardwarden/shardwarden/internal/step"
@@ -23,6 +24,13 @@ import (
 
 // startGrace is how long a start may take before its events are searched for a cause.
 const startGrace = 20 * time.Second
+
+// JoinVerdict closes a gate with why the node is not available.
+func JoinVerdict(c *decision.Cluster, n *decision.Node) decision.Verdict {
+	var ask input.Questions
+	wait := JoinWait(c, &ask, n)
+	return decision.On(wait).Asking(ask)
+}
 
 // JoinWait says why a node is not available.
 func JoinWait(c *decision.Cluster, ask *input.Questions, n *decision.Node) *step.Wait {
@@ -73,7 +81,7 @@ func unreadyCause(c *decision.Cluster, n *decision.Node) string {
 	}
 	security := c.Release().Security()
 	for _, shard := range c.Engine().Shards {
-		if security.HealthNeeds(shard.Index) && model.HasUnassignedPrimary(&shard) {
+		if security.HealthNeeds(shard.Index) && shardtable.HasUnassignedPrimary(&shard) {
 			return fmt.Sprintf(": it has to read the security index first, and shard %s has no active primary", shard.ShardID)
 		}
 	}

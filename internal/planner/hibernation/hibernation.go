@@ -42,9 +42,7 @@ func NextToStop(c *cluster) (sets []*decision.NodeSet) {
 
 // DataPersists keeps a cluster running if stopping it would lose a node's data.
 func DataPersists(c *cluster, _ *node) decision.Verdict {
-	n := c.Nodes().First(func(n *node) bool {
-		return n.InStatefulSet() && n.Ephemeral() && (n.Roles().Data() || n.Roles().Master())
-	})
+	n := c.Nodes().First(func(n *node) bool { return n.InStatefulSet() && n.StateGoesWithPod() })
 	if n == nil {
 		return decision.Open()
 	}

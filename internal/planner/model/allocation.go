@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/shardwarden/shardwarden/internal/planner/reason"
+	"github.com/shardwarden/shardwarden/internal/planner/shardtable"
 	"github.com/shardwarden/shardwarden/internal/step"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
@@ -68,11 +69,5 @@ func (m *Model) HostAware() bool {
 
 // RefusedByAwareness reports whether some copy that was explained in this pass has a place but for awareness.
 func (m *Model) RefusedByAwareness() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(m.observed.Answers.Copies)), onlyAwarenessRefuses)
-}
-
-func onlyAwarenessRefuses(explanation engine.Explanation) bool {
-	return explanation.Refused && slices.ContainsFunc(explanation.Refusals, func(deciders []string) bool {
-		return slices.Equal(deciders, []string{engine.AwarenessDecider})
-	})
+	return slices.ContainsFunc(slices.Collect(maps.Values(m.observed.Answers.Copies)), shardtable.OnlyAwarenessRefuses)
 }

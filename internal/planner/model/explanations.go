@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -10,42 +9,11 @@ import (
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
-// allocationDecision is what an explanation comes to.
-type allocationDecision struct {
-	outlook engine.Outlook
-	decider string
-}
-
 // MissingReplica is a shard whose replica is not active, with when it will be and the decider that says so.
 type MissingReplica struct {
 	Shard   *engine.Shard
 	Outlook engine.Outlook
 	Decider string
-}
-
-func (m *Model) readExplanations() map[engine.CopyRef]allocationDecision {
-	decisions := make(map[engine.CopyRef]allocationDecision, len(m.observed.Answers.Copies))
-	for ref, explanation := range m.observed.Answers.Copies {
-		outlook, decider := explanation.Outlook()
-		if m.HostAware() && onlyAwarenessRefuses(explanation) {
-			outlook, decider = engine.Soon, "" // this pass takes our setting back
-		} else if m.HostAware() && decider == engine.AwarenessDecider {
-			_, decider = withoutAwareness(explanation).Outlook()
-		}
-		decisions[ref] = allocationDecision{outlook, decider}
-	}
-	return decisions
-}
-
-// withoutAwareness leaves the deciders that the user can do something about. Our setting gives way once they have.
-func withoutAwareness(explanation engine.Explanation) engine.Explanation {
-	explanation.Refusals = slices.Clone(explanation.Refusals)
-	for i, deciders := range explanation.Refusals {
-		explanation.Refusals[i] = slices.DeleteFunc(slices.Clone(deciders), func(decider string) bool {
-			return decider == engine.AwarenessDecider
-		})
-	}
-	return explanation
 }
 
 // Explain says when a copy will be placed or moved. Without an answer it adds the question to ask, and says Soon.
@@ -55,13 +23,13 @@ func (m *Model) Explain(ask *input.Questions, ref engine.CopyRef) (engine.Outloo
 		ask.Copies = append(ask.Copies, ref)
 		return engine.Explanation{}.Outlook()
 	}
-	return found.outlook, found.decider
+	return found.Outlook, found.Decider
 }
 
 // ExplainedBy reports whether a decider holds back some copy that the engine has explained in this pass.
 func (m *Model) ExplainedBy(decider string) bool {
 	for _, found := range m.shards.outlooks() {
-		if found.decider == decider {
+		if found.Decider == decider {
 			return true
 		}
 	}
@@ -72,7 +40,7 @@ func (m *Model) ExplainedBy(decider string) bool {
 func (s *Shards) MissingReplicas() ([]MissingReplica, input.Questions) { return s.missingReplicas() }
 
 func (m *Model) findMissingReplicas() (missing []MissingReplica, ask input.Questions) {
-	for _, shard := range m.shards.incomplete {
+	for _, shard := range m.shards.Incomplete() {
 		outlook, decider := m.ReplicaOutlook(&ask, shard)
 		missing = append(missing, MissingReplica{shard, outlook, decider})
 	}
@@ -98,27 +66,6 @@ func (m *Model) ReplicaOutlook(ask *input.Questions, shard *engine.Shard) (engin
 		return engine.Soon, ""
 	}
 	return outlook, decider
-}
-
-// Representative is the shard to ask about: those of one index with their copies on the same nodes get the same answer.
-func (s *Shards) Representative(shard *engine.Shard) *engine.Shard {
-	return cmp.Or(s.representatives()[shard], shard)
-}
-
-func (s *Shards) findRepresentatives() map[*engine.Shard]*engine.Shard {
-	representatives, byPlacement := map[*engine.Shard]*engine.Shard{}, map[string]*engine.Shard{}
-	for _, shard := range s.incomplete {
-		if slices.ContainsFunc(shard.Copies, func(c engine.Copy) bool { return c.Failed && c.State == engine.Unassigned }) {
-			continue
-		}
-		placement := shard.Index
-		for _, c := range shard.Copies {
-			placement += " " + c.NodeID
-		}
-		byPlacement[placement] = cmp.Or(byPlacement[placement], shard)
-		representatives[shard] = byPlacement[placement]
-	}
-	return representatives
 }
 
 // movedOn reports whether an explanation, which is read after the routing table, is of another state. A replica

@@ -36,6 +36,9 @@ func (n *Node) HighestVersion() engine.Version {
 // Ephemeral reports whether the node's data goes with its pod.
 func (n *Node) Ephemeral() bool { return n.set.Ephemeral() || n.VolumeGoesWithPod() }
 
+// StateGoesWithPod reports whether the node would lose shards or the cluster state with its pod.
+func (n *Node) StateGoesWithPod() bool { return n.Ephemeral() && (n.roles.Data() || n.roles.Master()) }
+
 // VolumeGoesWithPod means that the PVC or its volume has been deleted, and that only the pod's mount keeps the data.
 func (n *Node) VolumeGoesWithPod() bool {
 	deleted := n.pvcVanished || n.pvc != nil && n.pvc.DeletionTimestamp != nil || n.PVCLost()

@@ -49,7 +49,7 @@ func Partition(c *cluster, set *decision.NodeSet) *int32 {
 
 // restartLosesData rules RollingUpdate out: under it, kubectl rollout restart would delete a pod past every gate.
 func restartLosesData(set *decision.NodeSet) bool {
-	return set.Nodes().Any(func(n *node) bool { return n.Ephemeral() && (n.Roles().Data() || n.Roles().Master()) })
+	return set.Nodes().Any((*node).StateGoesWithPod)
 }
 
 // fits reports whether the old pods are the lowest ordinals, and Kubernetes agrees on what each pod runs.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
+	"github.com/shardwarden/shardwarden/internal/planner/drain"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/planner/model"
 	"github.com/shardwarden/shardwarden/internal/planner/reason"
@@ -11,7 +12,7 @@ import (
 )
 
 // roomGates are checked for as long as a drain goes on.
-var roomGates = []gate{overridable(reason.DataFits, peersHaveRoom)}
+var roomGates = []gate{overridable(reason.DataFits, drain.PeersHaveRoom)}
 
 // continueDrains keeps the exclusion of a drain that a closed gate has interrupted. Withdrawing it for a brief
 // hold would move the shards back, and the drain would start over. The gates still say when it may begin and stop.
@@ -30,7 +31,7 @@ func (d *decider) continueDrains() {
 func drainGivesWay(c *cluster, n *node) bool {
 	rivals := c.Nodes().All(func(other *node) bool {
 		working := movesShards(other) || other.ContinuesDrain() && other.Roles().Data()
-		return working && other != n && n.Roles().Data() && (!n.InSpec() || drainedBefore(other, n))
+		return working && other != n && n.Roles().Data() && (!n.InSpec() || drain.GoesBefore(other, n))
 	})
 	if n.InSpec() && rivals.Any(func(other *node) bool { return other.Draining() || other.ContinuesDrain() }) {
 		return true
@@ -74,7 +75,7 @@ func drainUnderWay(c *cluster, n *node) bool {
 
 func (d *decider) drainKeepsGoing(n *node) bool {
 	needsDrain := n.Leaving() || n.ReplacementRequested() ||
-		(n.Ephemeral() || movesSoleCopies(d.c, n)) && n.NeedsRestart() && !paced(d.c, n)
+		(n.Ephemeral() || drain.MovesSoleCopies(d.c, n)) && n.NeedsRestart() && !paced(d.c, n)
 	switch {
 	case n.Wait() == nil || !needsDrain || d.drainEnded[n] || n.InAllocationFilter() && d.c.RivalFilter() != "":
 		return false

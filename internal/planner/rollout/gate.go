@@ -8,10 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shardwarden/shardwarden/internal/planner/decision"
-	"github.com/shardwarden/shardwarden/internal/planner/diagnose"
 	"github.com/shardwarden/shardwarden/internal/planner/gatecheck"
-	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/step"
 )
 
@@ -82,11 +79,4 @@ func (d *decider) pass(gates []gate, n *node) *step.Wait {
 
 func (d *decider) overridden(gate string, n *node) bool {
 	return len(d.skipped) > 0 && (slices.Contains(d.skipped, gate) || slices.Contains(d.skipped, gate+"/"+n.Name()))
-}
-
-// joinWait closes a gate with why the node is not available.
-func joinWait(c *cluster, n *node) verdict {
-	var ask input.Questions
-	wait := diagnose.JoinWait(c, &ask, n)
-	return decision.On(wait).Asking(ask)
 }

@@ -6,6 +6,7 @@ import (
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/planner/backup"
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
+	"github.com/shardwarden/shardwarden/internal/planner/drain"
 	"github.com/shardwarden/shardwarden/internal/planner/quorum"
 	"github.com/shardwarden/shardwarden/internal/planner/reason"
 	"github.com/shardwarden/shardwarden/internal/step"
@@ -17,7 +18,7 @@ var growthGates = []gate{
 	firm(reason.OneMasterAtATime, quorum.OneNewUncheckedMaster),
 	overridable(reason.OneMasterAtATime, quorum.OneNewVoter),
 	overridable(reason.ClaimGone, oldPVCGone),
-	overridable(reason.DataFits, nextPodHasRoom),
+	overridable(reason.DataFits, drain.NextPodHasRoom),
 }
 
 // chooseGrowth adds pods, masters first, within maxSurge.

@@ -6,6 +6,7 @@ import (
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/planner/backup"
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
+	"github.com/shardwarden/shardwarden/internal/planner/drain"
 	"github.com/shardwarden/shardwarden/internal/planner/model"
 	"github.com/shardwarden/shardwarden/internal/planner/quorum"
 	"github.com/shardwarden/shardwarden/internal/planner/reason"
@@ -19,23 +20,23 @@ var drainGates = slices.Concat(safeguards, []gate{
 	overridable(reason.SnapshotTaken, backup.SnapshotTaken),
 	overridable(reason.GrowFirst, growFirst),
 	overridable(reason.ChangeBudget, drainBudget),
-	overridable(reason.DataFits, peersHaveRoom),
+	overridable(reason.DataFits, drain.PeersHaveRoom),
 })
 
 // removalGates say whether it may then go.
 var removalGates = []gate{
-	overridable(reason.Drained, drained),
+	overridable(reason.Drained, drain.Finished),
 	firm(reason.RemovalOrder, highestOrdinal),
 	overridable(reason.ChangeBudget, removalBudget),
 	overridable(reason.OneMasterAtATime, quorum.OneMasterAtATime),
 	overridable(reason.MasterQuorum, quorum.Retired),
 	overridable(reason.SnapshotRunning, backup.NoSnapshotRunning),
-	overridable(reason.NodeShutdown, shutdownComplete),
+	overridable(reason.NodeShutdown, drain.ShutdownComplete),
 }
 
 // dismissalGates say whether a node that holds nothing, and is no part of the cluster, may go.
 var dismissalGates = slices.Concat(safeguards, []gate{
-	overridable(reason.Drained, excludedFromAllocation),
+	overridable(reason.Drained, drain.ExcludedFromAllocation),
 	firm(reason.RemovalOrder, highestOrdinal),
 	overridable(reason.ChangeBudget, absenceConfirmed),
 })

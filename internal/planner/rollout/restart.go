@@ -9,6 +9,7 @@ import (
 	"github.com/shardwarden/shardwarden/internal/planner/backup"
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
 	"github.com/shardwarden/shardwarden/internal/planner/diagnose"
+	"github.com/shardwarden/shardwarden/internal/planner/drain"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/planner/model"
 	"github.com/shardwarden/shardwarden/internal/planner/pacing"
@@ -42,17 +43,17 @@ var restartGates = slices.Concat(anyRestartGates, []gate{
 
 // restartPreparations are for the node whose turn it is. They ask for what has to happen first, and close until it has.
 var restartPreparations = slices.Concat([]gate{
-	overridable(reason.DataFits, nextPodHasRoom),
-	overridable(reason.DataFits, peersHaveRoom),
-	overridable(reason.Drained, ephemeralDrained),
-	overridable(reason.SoleCopiesMoved, soleCopiesMoved),
+	overridable(reason.DataFits, drain.NextPodHasRoom),
+	overridable(reason.DataFits, drain.PeersHaveRoom),
+	overridable(reason.Drained, drain.EphemeralDrained),
+	overridable(reason.SoleCopiesMoved, drain.SoleCopiesMoved),
 	overridable(reason.LastCopy, displacedDrainEnded),
 	overridable(reason.PodAdmitted, podAdmitted),
 	overridable(reason.HostFits, someHostFits),
 	overridable(reason.MasterQuorum, quorum.SurvivesRestart),
 	overridable(reason.ImageProven, imageProven),
 	overridable(reason.SnapshotRunning, backup.NoSnapshotRunning),
-	overridable(reason.NodeShutdown, shutdownComplete),
+	overridable(reason.NodeShutdown, drain.ShutdownComplete),
 }, newVolumeProofs)
 
 // chooseRestarts picks the pods to delete, so that they come back from the new template.
@@ -138,7 +139,7 @@ func (d *decider) outsiderWait(n *node) *step.Wait {
 		return d.c.UUIDChanged() // it may only belong to the earlier cluster
 	}
 	// Its own trouble is what holds the set.
-	trouble := joinWait(d.c, n)
+	trouble := diagnose.JoinVerdict(d.c, n)
 	d.decided.Ask(trouble.Questions)
 	return trouble.Wait
 }
@@ -155,7 +156,7 @@ func noDowngrade(c *cluster, n *node) verdict {
 
 func restartBudget(c *cluster, n *node) verdict {
 	if n.Member() == nil {
-		return joinWait(c, n)
+		return diagnose.JoinVerdict(c, n)
 	}
 	// A removal has counted on this node, to make up for those of its zone or for one that is yet to be created.
 	removed := c.Busy().First(func(other *node) bool { return other.Stopping() && !other.InSpec() })

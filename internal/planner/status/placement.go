@@ -7,8 +7,8 @@ import (
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
-	"github.com/shardwarden/shardwarden/internal/planner/model"
 	"github.com/shardwarden/shardwarden/internal/planner/reason"
+	"github.com/shardwarden/shardwarden/internal/planner/shardtable"
 	"github.com/shardwarden/shardwarden/internal/step"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
@@ -46,7 +46,7 @@ func redWait(c *cluster, ask *input.Questions) *step.Wait {
 // lostPrimaryCause is the end of a message. It is empty while the primary is on its way.
 func lostPrimaryCause(c *cluster, ask *input.Questions) string {
 	shard := c.Shards().LostPrimary()
-	if shard == nil || !model.HasUnassignedPrimary(shard) {
+	if shard == nil || !shardtable.HasUnassignedPrimary(shard) {
 		return ""
 	}
 	ref, answers := engine.CopyRef{ShardID: shard.ShardID, Primary: true}, c.Answers()
@@ -96,7 +96,7 @@ func replicaNotices(c *cluster, ask *input.Questions, pending pendingList) []v1.
 	}
 	answers := c.Answers()
 	for _, shard := range c.Shards().Incomplete() {
-		if !model.HasUnassignedReplica(shard) {
+		if !shardtable.HasUnassignedReplica(shard) {
 			continue
 		}
 		outlook, decider := c.ReplicaOutlook(ask, shard)

@@ -1,4 +1,4 @@
-package rollout
+package drain
 
 import (
 	"slices"
@@ -8,16 +8,16 @@ import (
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
-// movesSoleCopies reports whether the node has to give up the shards that have no replica before it restarts.
-func movesSoleCopies(c *cluster, n *node) bool {
+// MovesSoleCopies reports whether the node has to give up the shards that have no replica before it restarts.
+func MovesSoleCopies(c *cluster, n *node) bool {
 	return c.Spec().Rollout.MoveSoleCopies && n.InSpec() && !n.RestartsEmpty() &&
 		(n.InAllocationFilter() || slices.ContainsFunc(n.Shards(), allocation.Unreplicated))
 }
 
-// soleCopiesMoved excludes the node from allocation, since the engine would undo a move by hand. It opens once the
+// SoleCopiesMoved excludes the node from allocation, since the engine would undo a move by hand. It opens once the
 // shards without a replica have left, however many others have not.
-func soleCopiesMoved(c *cluster, n *node) verdict {
-	if !movesSoleCopies(c, n) {
+func SoleCopiesMoved(c *cluster, n *node) verdict {
+	if !MovesSoleCopies(c, n) {
 		return decision.Open()
 	}
 	if filter := c.RivalFilter(); filter != "" {

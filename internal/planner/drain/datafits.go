@@ -1,4 +1,4 @@
-package rollout
+package drain
 
 import (
 	"slices"
@@ -12,10 +12,10 @@ import (
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
-// peersHaveRoom lets a drain begin only if it cannot push an ephemeral node over its limit. The engine balances
+// PeersHaveRoom lets a drain begin only if it cannot push an ephemeral node over its limit. The engine balances
 // the number of shards and not their size, so any one peer may get all of them.
-func peersHaveRoom(c *cluster, n *node) verdict {
-	if n.InSpec() && !n.RestartsEmpty() && !movesSoleCopies(c, n) || len(n.Shards()) == 0 {
+func PeersHaveRoom(c *cluster, n *node) verdict {
+	if n.InSpec() && !n.RestartsEmpty() && !MovesSoleCopies(c, n) || len(n.Shards()) == 0 {
 		return decision.Open()
 	}
 	limited := limitedPeers(c, n)
@@ -59,8 +59,8 @@ func limitedPeers(c *cluster, n *node) decision.Nodes {
 	})
 }
 
-// nextPodHasRoom keeps the engine from balancing more data onto a new ephemeral pod than its limit allows.
-func nextPodHasRoom(c *cluster, n *node) verdict {
+// NextPodHasRoom keeps the engine from balancing more data onto a new ephemeral pod than its limit allows.
+func NextPodHasRoom(c *cluster, n *node) verdict {
 	limit, next := datalimit.OfSet(n.Set().Spec()), n.Set().Next()
 	if c.Engine() == nil || limit == 0 || !next.Exists() || !next.Roles().Data() {
 		return decision.Open()

@@ -1,4 +1,4 @@
-package rollout
+package drain
 
 import (
 	v1 "github.com/shardwarden/shardwarden/api/v1"
@@ -19,10 +19,10 @@ func shutdownsUnknown(c *cluster) *step.Wait {
 		c.Engine().ShutdownsProblem))
 }
 
-// shutdownComplete announces the stop, and opens once the node has handed over its tasks. It is the last
+// ShutdownComplete announces the stop, and opens once the node has handed over its tasks. It is the last
 // gate, since a record keeps work off the node. The engine calls a removal complete even if shards
 // with a copy elsewhere remain, so this never stands in for the proof that the node is empty.
-func shutdownComplete(c *cluster, n *node) verdict {
+func ShutdownComplete(c *cluster, n *node) verdict {
 	if !c.UsesShutdown() || n.Member() == nil {
 		return decision.Open()
 	}

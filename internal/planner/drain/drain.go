@@ -1,4 +1,5 @@
-package rollout
+// Package drain has the gates that empty a node of its shards and its tasks, and that see to room for them.
+package drain
 
 import (
 	"cmp"
@@ -14,14 +15,20 @@ import (
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
+type (
+	cluster = decision.Cluster
+	node    = decision.Node
+	verdict = decision.Verdict
+)
+
 // maxDrainQuestions bounds the search for the shard that holds a drain up.
 const maxDrainQuestions = 10
 
-// drained starts a drain, and opens only on fresh proof that the node is present, excluded from
+// Finished starts a drain, and opens only on fresh proof that the node is present, excluded from
 // allocation, and empty.
-func drained(c *cluster, n *node) verdict {
+func Finished(c *cluster, n *node) verdict {
 	if n.Member() == nil {
-		absent := joinWait(c, n)
+		absent := diagnose.JoinVerdict(c, n)
 		const proof = " has to be in the cluster to prove that it holds no shard: "
 		absent.Wait = step.Named("", step.Extend(n.Name()+proof, absent.Wait, ""))
 		return absent
@@ -57,9 +64,9 @@ func beingExcluded(n *node) verdict {
 	return decision.Wait("%s is being excluded from allocation", n.Name())
 }
 
-// excludedFromAllocation covers a pod that starts and joins while it is being removed: the engine would
+// ExcludedFromAllocation covers a pod that starts and joins while it is being removed: the engine would
 // move shards onto it just before it stops.
-func excludedFromAllocation(c *cluster, n *node) verdict {
+func ExcludedFromAllocation(c *cluster, n *node) verdict {
 	needs := decision.Needs{AllocationExclusion: true}
 	switch {
 	case !n.Roles().Data() || !c.MayHoldData():
@@ -74,8 +81,8 @@ func excludedFromAllocation(c *cluster, n *node) verdict {
 	return decision.Open().Needing(needs)
 }
 
-// ephemeralDrained treats a restart that loses the node's data as the removal that it is.
-func ephemeralDrained(c *cluster, n *node) verdict {
+// EphemeralDrained treats a restart that loses the node's data as the removal that it is.
+func EphemeralDrained(c *cluster, n *node) verdict {
 	if !n.RestartsEmpty() {
 		return decision.Open()
 	}
@@ -83,16 +90,16 @@ func ephemeralDrained(c *cluster, n *node) verdict {
 		return decision.On(step.Stalled(reason.VolumeDeleted,
 			"%s is the only data node, and %s", n.Name(), diagnose.LostVolume(n)))
 	}
-	first := c.Busy().First(func(other *node) bool { return other.Draining() && drainedBefore(other, n) })
+	first := c.Busy().First(func(other *node) bool { return other.Draining() && GoesBefore(other, n) })
 	if first != nil {
 		return decision.Queue("%s is drained first", first.Name())
 	}
-	return drained(c, n)
+	return Finished(c, n)
 }
 
-// drainedBefore reports whether the drain for a restart has to wait for another. Two drains can each take the
+// GoesBefore reports whether the drain for a restart has to wait for another. Two drains can each take the
 // room that the other needs, but a leaving node's shards may need this node upgraded.
-func drainedBefore(other, n *node) bool {
+func GoesBefore(other, n *node) bool {
 	return other != n && n.Roles().Data() && (other.InSpec() || !awaitsUpgrade(n))
 }
 
@@ -129,7 +136,7 @@ func drainProgress(c *cluster, n *node, held []*engine.Shard) verdict {
 func cannotLeave(c *cluster, n *node, shard engine.ShardID, outlook engine.Outlook, decider string) *step.Wait {
 	// Other work of ours may yet make room: a node that is away or, unless this one is next, one to be upgraded.
 	upgradeMakesRoom := outlook == engine.OnNewerNode && !n.InSpec() && c.Nodes().Any(func(other *node) bool {
-		return awaitsUpgrade(other) && !movesSoleCopies(c, other) // which would wait for this drain
+		return awaitsUpgrade(other) && !MovesSoleCopies(c, other) // which would wait for this drain
 	})
 	stuck, waiting := c.DataNodeAway() == nil && !upgradeMakesRoom, step.Waiting
 	if outlook == engine.OnNewerNode && !stuck {
@@ -143,7 +150,7 @@ func wayOutOfDrain(c *cluster, n *node, outlook engine.Outlook, decider string) 
 	room, giveUp := "make room for it", "revert the edit"
 	if n.Replacing() {
 		giveUp = "remove the annotation " + v1.ReplaceAnnotation
-	} else if movesSoleCopies(c, n) {
+	} else if MovesSoleCopies(c, n) {
 		giveUp = "accept its downtime by turning spec.rollout.moveSoleCopies off"
 	}
 	if outlook == engine.OnNewerNode {
