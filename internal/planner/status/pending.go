@@ -45,7 +45,7 @@ func pendingNodes(c *cluster, ask *input.Questions, takenBack map[*node]*step.Wa
 		next, wait := pendingStep(c, ask, n, cmp.Or(takenBack[n], backup.ExplainedWait(c, n)))
 		if wait != nil {
 			wait = withCause(c, ask, cmp.Or(unexplainedWait(c, n, wait), wait))
-			pending = append(pending, &pendingNode{node: n, step: next, wait: wait})
+			pending = append(pending, &pendingNode{node: n, step: next, wait: withCanaryHint(c, n, wait)})
 		}
 	}
 	return pending
@@ -81,12 +81,20 @@ func pendingStep(c *cluster, ask *input.Questions, n *node, atGate *step.Wait) (
 	default:
 		return "", nil
 	}
-	wait := diagnose.JoinWait(c, ask, n)
-	badlyOff := wait.Reason == reason.NoMaster || podstate.TroubleOf(n.Pod()) != nil
-	if held := n.HeldBack(); badlyOff && held != nil && held.Reason == reason.PauseAfter {
-		wait = step.Extend("", wait, "; if the new spec is the cure, raise or remove spec.rollout.pauseAfter")
+	return next, diagnose.JoinWait(c, ask, n)
+}
+
+// withCanaryHint tells of a change that a canary keeps from a node that is badly off.
+func withCanaryHint(c *cluster, n *node, wait *step.Wait) *step.Wait {
+	held := n.HeldBack() != nil && n.HeldBack().Reason == reason.PauseAfter && podstate.TroubleOf(n.Pod()) != nil
+	if wait.Reason == reason.NoMaster {
+		// The hold then depends on a timer that a new controller may lack. The status must not.
+		held = c.Spec().Rollout.PauseAfter != nil && n.Outdated() && !n.Canary()
 	}
-	return next, wait
+	if !held || wait.Reason == reason.PauseAfter {
+		return wait
+	}
+	return step.Extend("", wait, "; if the new spec is the cure, raise or remove spec.rollout.pauseAfter")
 }
 
 // withCause adds what only the status needs to know, and no gate asks for.
