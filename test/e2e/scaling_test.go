@@ -57,7 +57,8 @@ func TestScaleDownAndRename(t *testing.T) {
 		assert.Contains(t, c.status(t).Notices, v1.Notice{
 			Reason: "EvictionsHeld",
 			Message: "PodDisruptionBudget logs-data allows no eviction: " +
-				"a replica of shard [wide][0] cannot be placed: the allocation decider enable says no",
+				"a replica of shard [wide][0] cannot be placed: the allocation decider enable says no. " +
+				"To let evictions through regardless, set spec.podDisruptionBudget.enabled to false",
 		})
 	})
 	require.NoError(t, c.tryEviction("logs-masters-0"), "a lone master stays evictable")
