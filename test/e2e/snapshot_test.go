@@ -16,7 +16,7 @@ import (
 	"github.com/shardwarden/shardwarden/test/contract"
 )
 
-// The test clusters have one host, so pods can share a ReadWriteOnce PVC.
+// The clusters that use it have one node, so ReadWriteOnce will do.
 const snapshotPVC = `
 apiVersion: v1
 kind: PersistentVolumeClaim

@@ -59,6 +59,7 @@ func (w *world) removeHost(a words) {
 				w.store.Remove(pod)
 			}
 		}
+		w.checkLosses(true) // the next pod can run before this tick ends
 	})
 }
 

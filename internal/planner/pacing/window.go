@@ -21,7 +21,9 @@ func TemplateInWindow(c *cluster, n *node) decision.Verdict {
 	set := n.Set()
 	// A change that is taken back must not stay in the template, where an evicted pod would find it.
 	takenBack := set.Nodes().Any(func(other *node) bool { return other.Pod() != nil && !other.Outdated() })
-	if windowOpen(c) || takenBack || set.Nodes().Any(func(other *node) bool { return exempt(c, other) }) {
+	// A leaving pod needs a cure only to join, so that it can be drained.
+	needsCure := func(other *node) bool { return exempt(c, other) && (other.InSpec() || other.Member() == nil) }
+	if windowOpen(c) || takenBack || set.Nodes().Any(needsCure) {
 		return decision.Open()
 	}
 	return awaitWindow(c)

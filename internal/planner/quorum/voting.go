@@ -7,6 +7,7 @@ import (
 	"github.com/shardwarden/shardwarden/internal/planner/reason"
 	"github.com/shardwarden/shardwarden/internal/shared/podstate"
 	"github.com/shardwarden/shardwarden/internal/step"
+	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
 // maxVotingExclusions is the engine's default limit on its list.
@@ -48,8 +49,7 @@ func (v voting) retireAll(set *decision.NodeSet) verdict {
 	var needs decision.Needs
 	// Beyond the engine's limit, the rest are excluded from voting as each is restarted.
 	for _, voter := range set.Nodes()[:min(len(set.Nodes()), maxVotingExclusions-1)] {
-		// One that is only cut off would get its vote back when it returns.
-		if voter.Member() == nil && voter.Roles().Master() && podstate.Running(voter.Pod()) && !voter.CrashLooping() {
+		if v.mayReturnAsMaster(voter) {
 			return decision.Queue("node set %s keeps the master role until %s is back and excluded from voting",
 				set.Name(), voter.Name()).Needing(needs)
 		}
@@ -62,6 +62,16 @@ func (v voting) retireAll(set *decision.NodeSet) verdict {
 		}
 	}
 	return decision.Open().Needing(needs)
+}
+
+// mayReturnAsMaster reports whether a master that is not seen in the cluster could yet get a vote: it is only cut off,
+// or its new pod has joined before the cache shows it.
+func (v voting) mayReturnAsMaster(n *node) bool {
+	if n.Member() != nil || !n.Roles().Master() {
+		return false
+	}
+	joinedUnseen := slices.ContainsFunc(v.Engine().Nodes, func(member engine.Node) bool { return member.Name == n.Name() })
+	return joinedUnseen || podstate.Running(n.Pod()) && !n.CrashLooping()
 }
 
 func stillVotes(n *node) verdict {
