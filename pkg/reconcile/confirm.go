@@ -14,6 +14,7 @@ import (
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/server/observe"
 	"github.com/shardwarden/shardwarden/internal/shared/annotations"
+	"github.com/shardwarden/shardwarden/internal/shared/names"
 	"github.com/shardwarden/shardwarden/internal/shared/podstate"
 )
 
@@ -35,6 +36,22 @@ func (p *pass) confirm(ctx context.Context, observed *input.Observation) error {
 		slices.EqualFunc(live.StatefulSets, observed.StatefulSets, sameStatefulSet) &&
 		live.Quorum(p.cluster.Name) == observed.Quorum(p.cluster.Name)
 	if !same {
+		return executor.ErrStale
+	}
+	return nil
+}
+
+// confirmRecord is for a pass that goes by the last good spec. With the one before that, it would undo an edit.
+func (p *pass) confirmRecord(ctx context.Context, observed *input.Observation) error {
+	cached := observed.ConfigMap(names.RecordConfigMap(p.cluster.Name))
+	if cached == nil {
+		return nil
+	}
+	var live corev1.ConfigMap
+	if err := p.Live.Get(ctx, client.ObjectKeyFromObject(cached), &live); err != nil {
+		return err
+	}
+	if live.ResourceVersion != cached.ResourceVersion {
 		return executor.ErrStale
 	}
 	return nil

@@ -31,7 +31,11 @@ func unvalidated(observed *input.Observation) bool {
 // validate sets the observation's Refusal, and so its spec in force. It returns the users' Secrets that it has read:
 // an edit whose pods would lack their secure settings is held back too.
 func (p *pass) validate(ctx context.Context, observed *input.Observation) (map[string]*corev1.Secret, error) {
-	observed.Refusal = p.validateSpec(ctx, observed)
+	if observed.Refusal = p.validateSpec(ctx, observed); observed.Refusal != nil {
+		if err := p.confirmRecord(ctx, observed); err != nil {
+			return nil, err
+		}
+	}
 	// A spec that is refused may name any number of Secrets, and needs none.
 	lastGood := observed.Record.LastGoodSpec
 	followed := p.secretsToFollow(&observed.Objects, lastGood, observed.SpecInForce())

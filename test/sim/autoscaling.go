@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -120,6 +121,19 @@ func (w *world) decision(set string) v1.AutoscalingStatus {
 		}
 	}
 	return v1.AutoscalingStatus{}
+}
+
+// decidedBeforeEdit reports whether autoscaling chose this size for a spec whose edit the cache does not show yet.
+func (w *world) decidedBeforeEdit(set *appsv1.StatefulSet) bool {
+	for cached := range kube.Cached[*v1.SearchCluster](w.store) {
+		chose := func(decision v1.AutoscalingStatus) bool {
+			return names.StatefulSet(clusterName, decision.Name) == set.Name && decision.Count == *set.Spec.Replicas &&
+				decision.ObservedGeneration == cached.Generation
+		}
+		return w.stored() != nil && cached.Generation < w.stored().Generation &&
+			slices.ContainsFunc(cached.Status.Autoscaling, chose)
+	}
+	return false
 }
 
 func autoscales(spec *v1.SearchClusterSpec) bool {

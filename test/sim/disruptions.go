@@ -324,7 +324,7 @@ func (w *world) neverJoined(s seat) bool {
 func (w *world) checkGrowth(after *appsv1.StatefulSet, added int, all seats) {
 	spec := w.specInForce()
 	inSpec := all.where(func(s seat) bool { return s.spec != nil })
-	if surge := spec.ChangeBudget.MaxSurge; surge != nil && !w.tampered &&
+	if surge := spec.ChangeBudget.MaxSurge; surge != nil && !w.tampered && !w.decidedBeforeEdit(after) &&
 		len(all.where(func(s seat) bool { return s.set != nil }))+added > len(inSpec)+int(*surge) {
 		w.violate(budgetKept, "%s grows past maxSurge", after.Name)
 	}

@@ -123,6 +123,9 @@ func (w *world) setUp(pod *corev1.Pod, p *process) {
 		w.report(pod, p, corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Reason: "Completed"}})
 	default:
 		p.config = w.prepare(pod)
+		if secured(pod) {
+			w.mountedCertificates() // they outlast their Secret
+		}
 		pod = w.report(pod, p, corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "PodInitializing"}})
 		if w.happens() {
 			w.startEngine(pod, p)
