@@ -76,12 +76,24 @@ func pendingStep(c *cluster, ask *input.Questions, n *node, atGate *step.Wait) (
 			return v1.StepResize, resizing
 		}
 		next = v1.StepJoin
+	case awaitedRestartForElection(c, n):
+		next = v1.StepRestart
 	case n.InSpec() && !n.Available():
 		next = v1.StepJoin
 	default:
 		return "", nil
 	}
 	return next, diagnose.JoinWait(c, ask, n)
+}
+
+// awaitedRestartForElection keeps what an earlier controller found, until this one has timed the lack of a master.
+func awaitedRestartForElection(c *cluster, n *node) bool {
+	timing := c.Masterless() > 0 && c.Masterless() < model.JoinGrace && n.RunningFor() > model.JoinGrace
+	if !timing {
+		return false
+	}
+	reported := c.Reported(n.Name())
+	return reported.Step == v1.StepRestart && reported.BlockedBy == reason.NoMaster
 }
 
 // withCanaryHint tells of a change that a canary keeps from a node that is badly off.
