@@ -42,8 +42,8 @@ func certificateExpires(c *cluster) bool {
 func exempt(c *cluster, n *node) bool {
 	// The status outlives the controller's own timer, and so does a StatefulSet that has let its pods go.
 	released := n.Set().Partition() == nil && n.Set().Holds(n.Set().Target())
-	masterless := c.Masterless() > model.StallGrace ||
-		c.Masterless() > 0 && (released || c.Stored().Status.Phase == v1.PhaseStalled)
+	stalledWithoutMaster := c.Stored().Status.Phase == v1.PhaseStalled && c.Stored().Status.Health == v1.HealthUnknown
+	masterless := c.Masterless() > model.StallGrace || c.Masterless() > 0 && (released || stalledWithoutMaster)
 	return !c.Formed() || masterless && n.Roles().Master() || broken(c, n)
 }
 
