@@ -76,6 +76,13 @@ func (w *world) failedSnapshots() (found []words) {
 			found = append(found, words{snapshot.Name, "PARTIAL"})
 		}
 	}
+	// The edit that would cure the masters is an upgrade, whose snapshot takes a master.
+	cluster, snapshots := w.cluster(), w.specInForce().Snapshots
+	if cluster != nil && cluster.Elected == nil && w.stalled() && snapshots != nil && snapshots.BeforeUpgrade != nil {
+		for _, s := range w.seats().where(func(s seat) bool { return s.trouble && s.master() }) {
+			found = append(found, words{s.name, "cannot pull", "remove spec.snapshots.beforeUpgrade"})
+		}
+	}
 	return found
 }
 

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -31,9 +32,9 @@ type operations struct {
 	replaced     []string
 	hungRestarts map[string]time.Time
 	// canaries is the healthy nodes that the controller has given the spec canariesOf.
-	canaries        sets.Set[string]
-	canariesOf      *v1.SearchCluster
-	canariesVersion string
+	canaries     sets.Set[string]
+	canariesOf   *v1.SearchCluster
+	canariesSpec *v1.SearchClusterSpec
 	// everRan has each node set with each revision that the controller has taken from one of its pods or its template.
 	everRan sets.Set[[2]string]
 	// hibernated is the StatefulSets that were deleted for hibernation.
@@ -118,8 +119,8 @@ func (w *world) checkPacing(s seat) {
 		w.violate(pauseKept, "%s is restarted outside the maintenance window", s.name)
 	}
 	// A stored edit can come into force later, once the cluster has become fit for it.
-	if w.canariesOf != w.manifest || w.canariesVersion != w.specInForce().Version {
-		w.canariesOf, w.canariesVersion = w.manifest, w.specInForce().Version
+	if w.canariesOf != w.manifest || !reflect.DeepEqual(w.canariesSpec, w.specInForce()) {
+		w.canariesOf, w.canariesSpec = w.manifest, w.specInForce().DeepCopy()
 		clear(w.canaries)
 	}
 	next := revisionOf(&s.set.Spec.Template)

@@ -6,6 +6,7 @@ import (
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
 	"github.com/shardwarden/shardwarden/internal/planner/reason"
+	"github.com/shardwarden/shardwarden/internal/shared/podstate"
 )
 
 // InWindow lets a restart begin only in a maintenance window.
@@ -21,8 +22,10 @@ func TemplateInWindow(c *cluster, n *node) decision.Verdict {
 	set := n.Set()
 	// A change that is taken back must not stay in the template, where an evicted pod would find it.
 	takenBack := set.Nodes().Any(func(other *node) bool { return other.Pod() != nil && !other.Outdated() })
-	// A leaving pod needs a cure only to join, so that it can be drained.
-	needsCure := func(other *node) bool { return exempt(c, other) && (other.InSpec() || other.Member() == nil) }
+	// A leaving pod needs a cure only to join, so that it can be drained, and not if it has joined as it is.
+	needsCure := func(other *node) bool {
+		return exempt(c, other) && (other.InSpec() || other.Member() == nil && !podstate.ReadySinceStart(other.Pod()))
+	}
 	if windowOpen(c) || takenBack || set.Nodes().Any(needsCure) {
 		return decision.Open()
 	}
