@@ -14,7 +14,7 @@ import (
 
 // PeersHaveRoom lets a drain begin only if it cannot push an ephemeral node over its limit. The engine balances
 // the number of shards and not their size, so any one peer may get all of them.
-func PeersHaveRoom(c *cluster, n *node) verdict {
+func PeersHaveRoom(c *cluster, n *node) decision.Verdict {
 	if n.InSpec() && !n.RestartsEmpty() && !MovesSoleCopies(c, n) || len(n.Shards()) == 0 {
 		return decision.Open()
 	}
@@ -60,7 +60,7 @@ func limitedPeers(c *cluster, n *node) decision.Nodes {
 }
 
 // NextPodHasRoom keeps the engine from balancing more data onto a new ephemeral pod than its limit allows.
-func NextPodHasRoom(c *cluster, n *node) verdict {
+func NextPodHasRoom(c *cluster, n *node) decision.Verdict {
 	limit, next := datalimit.OfSet(n.Set().Spec()), n.Set().Next()
 	if c.Engine() == nil || limit == 0 || !next.Exists() || !next.Roles().Data() {
 		return decision.Open()
@@ -90,7 +90,7 @@ func NextPodHasRoom(c *cluster, n *node) verdict {
 }
 
 // sizesKnown asks for fresh metrics: the inventory's may be from before the last drain.
-func sizesKnown(c *cluster, nodes decision.Nodes) verdict {
+func sizesKnown(c *cluster, nodes decision.Nodes) decision.Verdict {
 	sizes := c.Answers().DataSizes
 	unknown := nodes.First(func(n *node) bool {
 		_, known := sizes[n.Name()]

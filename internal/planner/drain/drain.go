@@ -18,7 +18,6 @@ import (
 type (
 	cluster = decision.Cluster
 	node    = decision.Node
-	verdict = decision.Verdict
 )
 
 // maxDrainQuestions bounds the search for the shard that holds a drain up.
@@ -26,7 +25,7 @@ const maxDrainQuestions = 10
 
 // Finished starts a drain, and opens only on fresh proof that the node is present, excluded from
 // allocation, and empty.
-func Finished(c *cluster, n *node) verdict {
+func Finished(c *cluster, n *node) decision.Verdict {
 	if n.Member() == nil {
 		absent := diagnose.JoinVerdict(c, n)
 		const proof = " has to be in the cluster to prove that it holds no shard: "
@@ -48,7 +47,7 @@ func Finished(c *cluster, n *node) verdict {
 	return isEmpty(c, n).Needing(needs)
 }
 
-func isEmpty(c *cluster, n *node) verdict {
+func isEmpty(c *cluster, n *node) decision.Verdict {
 	switch lost := c.Shards().LostData(); {
 	case !n.ExcludedFromAllocation():
 		return beingExcluded(n)
@@ -60,13 +59,13 @@ func isEmpty(c *cluster, n *node) verdict {
 	return decision.Open()
 }
 
-func beingExcluded(n *node) verdict {
+func beingExcluded(n *node) decision.Verdict {
 	return decision.Wait("%s is being excluded from allocation", n.Name())
 }
 
 // ExcludedFromAllocation covers a pod that starts and joins while it is being removed: the engine would
 // move shards onto it just before it stops.
-func ExcludedFromAllocation(c *cluster, n *node) verdict {
+func ExcludedFromAllocation(c *cluster, n *node) decision.Verdict {
 	needs := decision.Needs{AllocationExclusion: true}
 	switch {
 	case !n.Roles().Data() || !c.MayHoldData():
@@ -82,7 +81,7 @@ func ExcludedFromAllocation(c *cluster, n *node) verdict {
 }
 
 // EphemeralDrained treats a restart that loses the node's data as the removal that it is.
-func EphemeralDrained(c *cluster, n *node) verdict {
+func EphemeralDrained(c *cluster, n *node) decision.Verdict {
 	if !n.RestartsEmpty() {
 		return decision.Open()
 	}
@@ -103,7 +102,7 @@ func GoesBefore(other, n *node) bool {
 	return other != n && n.Roles().Data() && (other.InSpec() || !awaitsUpgrade(n))
 }
 
-func drainProgress(c *cluster, n *node, held []*engine.Shard) verdict {
+func drainProgress(c *cluster, n *node, held []*engine.Shard) decision.Verdict {
 	var resting []engine.CopyRef
 	for _, shard := range held {
 		for _, shardCopy := range shard.Copies {

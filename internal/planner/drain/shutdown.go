@@ -22,7 +22,7 @@ func shutdownsUnknown(c *cluster) *step.Wait {
 // ShutdownComplete announces the stop, and opens once the node has handed over its tasks. It is the last
 // gate, since a record keeps work off the node. The engine calls a removal complete even if shards
 // with a copy elsewhere remain, so this never stands in for the proof that the node is empty.
-func ShutdownComplete(c *cluster, n *node) verdict {
+func ShutdownComplete(c *cluster, n *node) decision.Verdict {
 	if !c.UsesShutdown() || n.Member() == nil {
 		return decision.Open()
 	}

@@ -16,7 +16,7 @@ func MovesSoleCopies(c *cluster, n *node) bool {
 
 // SoleCopiesMoved excludes the node from allocation, since the engine would undo a move by hand. It opens once the
 // shards without a replica have left, however many others have not.
-func SoleCopiesMoved(c *cluster, n *node) verdict {
+func SoleCopiesMoved(c *cluster, n *node) decision.Verdict {
 	if !MovesSoleCopies(c, n) {
 		return decision.Open()
 	}
