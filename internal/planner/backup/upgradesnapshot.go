@@ -112,7 +112,12 @@ func (o *observation) upgradeSnapshotWait(c *cluster) *step.Wait {
 // snapshotWouldFail says why a snapshot that began now would be refused or incomplete, if it would.
 func (o *observation) snapshotWouldFail(c *cluster, ref engine.SnapshotRef) *step.Wait {
 	if shard := c.Shards().LostPrimary(); shard != nil {
-		return step.Waiting("", "shard %s has no active primary, so it would be incomplete", shard.ShardID)
+		const incomplete = "shard %s has no active primary, so it would be incomplete"
+		// The pod that holds it may be failing with the very template that this upgrade is to replace.
+		if n := c.Nodes().First(failingDataNode); n != nil {
+			return step.Waiting("", incomplete+", and pod %s %s", shard.ShardID, n.Name(), podstate.TroubleOf(n.Pod()).Message)
+		}
+		return step.Waiting("", incomplete, shard.ShardID)
 	}
 	if n := c.Busy().First(func(n *node) bool { return n.Departing() && len(n.Shards()) > 0 }); n != nil {
 		return step.Waiting("", "%s is stopping, so it would be incomplete", n.Name())
@@ -123,6 +128,10 @@ func (o *observation) snapshotWouldFail(c *cluster, ref engine.SnapshotRef) *ste
 		return step.Waiting("", "%s could not be started, and is tried again once snapshot %.300s has ended", ref, running[0])
 	}
 	return nil
+}
+
+func failingDataNode(n *node) bool {
+	return n.Roles().Data() && n.Member() == nil && podstate.TroubleOf(n.Pod()) != nil
 }
 
 // ensureUpgradeSnapshot takes the snapshot that the gate waits for, and notes it for the status.
