@@ -34,11 +34,11 @@ func lacksNode(c *cluster) bool { return c.Engine() == nil || c.Shards().LostPri
 
 func heldBySnapshot(wait *step.Wait) bool { return wait != nil && wait.Reason == reason.SnapshotTaken }
 
-// ExplainedWait is a node's wait, which names the snapshot if that keeps a broken pod on its old template. The pod's
+// ExplainedWait adds the snapshot to a node's wait, if that keeps a broken pod on its old template. The pod's
 // own trouble would only ask for the edit that the user has already made.
-func ExplainedWait(c *cluster, n *node) *step.Wait {
-	hold, own := n.Set().Hold(), n.Wait()
-	if !heldBySnapshot(hold) || own == nil || !own.Stalled || !n.NotInCluster() || heldBySnapshot(own) {
+func ExplainedWait(c *cluster, n *node, own *step.Wait) *step.Wait {
+	hold := n.Set().Hold()
+	if !heldBySnapshot(hold) || !own.Stalled || !n.NotInCluster() || heldBySnapshot(own) {
 		return own
 	}
 	wait := step.Waiting(reason.SnapshotTaken, "%s; meanwhile %s", hold.Message, own.Message)

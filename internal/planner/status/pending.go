@@ -42,8 +42,9 @@ func pendingNodes(c *cluster, ask *input.Questions, takenBack map[*node]*step.Wa
 	ordered := slices.Clone(c.Nodes())
 	slices.SortStableFunc(ordered, func(a, b *node) int { return cmp.Or(a.Stage()-b.Stage(), b.Ordinal()-a.Ordinal()) })
 	for _, n := range ordered {
-		next, wait := pendingStep(c, ask, n, cmp.Or(takenBack[n], backup.ExplainedWait(c, n)))
+		next, wait := pendingStep(c, ask, n, cmp.Or(takenBack[n], n.Wait()))
 		if wait != nil {
+			wait = backup.ExplainedWait(c, n, wait)
 			wait = withCause(c, ask, cmp.Or(unexplainedWait(c, n, wait), wait))
 			pending = append(pending, &pendingNode{node: n, step: next, wait: withCanaryHint(c, n, wait)})
 		}
