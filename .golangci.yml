@@ -85,12 +85,13 @@ linters:
           deny: *ours
           allow: [*api, *shared, *record, *step, *engine, *template, *plan, *validate,
             &crd github.com/shardwarden/shardwarden/config/crd,
+            github.com/shardwarden/shardwarden/pkg/searchapi,
             github.com/shardwarden/shardwarden/internal/cli/]
         generators:
           files: ["**/internal/generate/**", *not-tests]
           list-mode: lax
           deny: *ours
-          allow: [*api, *crd, *engine, *validate]
+          allow: [*api, *shared, *crd, *engine, *validate]
 
         # Inside the planner: input < model < decision < advisers < rollout and the writers < reports < Make.
         planner-input:
@@ -121,7 +122,7 @@ linters:
             &pvctemplate github.com/shardwarden/shardwarden/internal/planner/pvctemplate]
         planner-rollout-and-writers: # quorum and backup have gates as well as steps, so both sides may ask them
           files: ["**/internal/planner/{diagnose,quorum,backup,rollout,resources,routing,autoscale}/*.go",
-            "**/internal/planner/{allocation,drain,pacing,recovery,hibernation,placement}/*.go", *not-tests]
+            "**/internal/planner/{allocation,clustersettings,drain,pacing,recovery,hibernation,placement}/*.go", *not-tests]
           list-mode: lax
           deny: *planners
           allow: [*gatecheck, *hostfit, *membership, *reason, *input, *shardtable, *model, *pvctemplate,
@@ -145,7 +146,7 @@ linters:
             - "!**/internal/{record,step,planner,shared/*,server/*,controller/*,webhook/*,cli/*,generate/*}/*.go"
             - "!**/internal/planner/{input,gatecheck,hostfit,membership,reason,shardtable,model,pvctemplate,decision}/*.go"
             - "!**/internal/planner/{diagnose,quorum,backup,rollout,resources,routing,autoscale,status,preview}/*.go"
-            - "!**/internal/planner/{allocation,drain,pacing,recovery,hibernation,placement}/*.go"
+            - "!**/internal/planner/{allocation,clustersettings,drain,pacing,recovery,hibernation,placement}/*.go"
           list-mode: strict
           deny:
             - {pkg: $gostd, desc: &no-layer "this package has no layer. Give it one in .golangci.yml"}

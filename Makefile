@@ -141,6 +141,8 @@ e2e: cluster baseline ## Run the end-to-end tests on the test cluster
 	hack/cluster load bin/test/baseline-{webhook,controller}.tar
 	$(if $(call selected,TestIstio),hack/neighbours/istio/build && hack/cluster load bin/test/istio/image.tar)
 	$(if $(call selected,TestArgoCD),hack/neighbours/argocd/build)
+	$(if $(call selected,TestSnapshotsInS3),hack/neighbours/s3/build && hack/cluster load bin/test/s3/image.tar)
+	$(if $(call selected,TestAClusterFromOneFolder),hack/tools prometheus)
 	go test -vet=off -tags e2e$(if $(WITH_LONG),$(comma)long) -c -o bin/test/e2e.test ./test/e2e
 	hack/cluster run bin/test/e2e.test -test.v -test.timeout 4h -test.run '$(value RUN)' -test.skip '$(value SKIP)'
 

@@ -1,4 +1,4 @@
-// Package v1 holds the SearchCluster API.
+// Package v1 holds the API of SearchClusters and SearchConfigs.
 //
 // +kubebuilder:object:generate=true
 // +groupName=shardwarden.dev
@@ -18,7 +18,7 @@ var GroupVersion = schema.GroupVersion{Group: "shardwarden.dev", Version: "v1"}
 
 // AddToScheme registers this package's types.
 func AddToScheme(scheme *runtime.Scheme) error {
-	scheme.AddKnownTypes(GroupVersion, &SearchCluster{}, &SearchClusterList{})
+	scheme.AddKnownTypes(GroupVersion, &SearchCluster{}, &SearchClusterList{}, &SearchConfig{}, &SearchConfigList{})
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }

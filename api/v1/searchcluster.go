@@ -79,6 +79,12 @@ type SearchClusterSpec struct {
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Config *runtime.RawExtension `json:"config,omitempty"`
 
+	// Dynamic settings, dotted or nested, which are stored as persistent cluster settings. Changing them restarts
+	// nothing. One that is changed in the engine is put back, and one that is removed here is reset.
+	// +optional
+	// +kubebuilder:pruning:PreserveUnknownFields
+	ClusterSettings *runtime.RawExtension `json:"clusterSettings,omitempty"`
+
 	// TLS and authentication.
 	// +optional
 	// +kubebuilder:default={}
@@ -106,9 +112,13 @@ type SearchClusterSpec struct {
 	// +optional
 	Service Service `json:"service,omitzero"`
 
-	// Snapshot repositories, a snapshot before each upgrade, and a snapshot to start from.
+	// Snapshot repositories, schedules, a snapshot before each upgrade, and a snapshot to start from.
 	// +optional
 	Snapshots *Snapshots `json:"snapshots,omitempty"`
+
+	// The engine's metrics, for Prometheus.
+	// +optional
+	Monitoring Monitoring `json:"monitoring,omitzero"`
 
 	// Which of the engine's own means restart and remove nodes.
 	// +optional

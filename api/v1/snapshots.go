@@ -14,6 +14,13 @@ type Snapshots struct {
 	// +kubebuilder:validation:MaxItems=16
 	Repositories []Repository `json:"repositories,omitempty"`
 
+	// Snapshots that the operator takes at set times. One that leaves the list leaves its snapshots in the repository.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=16
+	Schedules []SnapshotSchedule `json:"schedules,omitempty"`
+
 	// Takes a snapshot before each version upgrade, which waits until it has succeeded.
 	// +optional
 	BeforeUpgrade *BeforeUpgrade `json:"beforeUpgrade,omitempty"`
@@ -52,6 +59,8 @@ type BeforeUpgrade struct {
 }
 
 // Restore names the snapshot that a new cluster starts from.
+//
+// +kubebuilder:validation:XValidation:rule="has(self.snapshot) != (has(self.latest) && self.latest)",message="needs one snapshot; give either its name as snapshot, or latest: true"
 type Restore struct {
 	// The name of one of spec.snapshots.repositories.
 	// +required
@@ -59,10 +68,14 @@ type Restore struct {
 	Repository string `json:"repository"`
 
 	// The snapshot's name.
-	// +required
+	// +optional
 	// +kubebuilder:validation:MaxLength=255
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^[a-z0-9][^A-Z\\\\/*?"<>|,#[:space:][:cntrl:]]*$')`,message="must be one snapshot's name, in lower case and without a wildcard"
-	Snapshot string `json:"snapshot"`
+	Snapshot string `json:"snapshot,omitempty"`
+
+	// In place of a name: the snapshot that began last among those that have succeeded, when the restore starts.
+	// +optional
+	Latest bool `json:"latest,omitempty"`
 
 	// Also restores templates, pipelines, persistent settings and the plugins' own indices.
 	// Users and roles are never restored.

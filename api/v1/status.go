@@ -137,6 +137,16 @@ type SearchClusterStatus struct {
 	// +optional
 	Snapshots *SnapshotsStatus `json:"snapshots,omitempty"`
 
+	// The snapshot schedules. They do not count towards Ready.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	SnapshotSchedules []SnapshotScheduleStatus `json:"snapshotSchedules,omitempty"`
+
+	// The exporter. It does not count towards Ready.
+	// +optional
+	Monitoring *DeploymentStatus `json:"monitoring,omitempty"`
+
 	// The size that the operator has chosen for each node set with autoscaling.
 	// +optional
 	// +listType=map

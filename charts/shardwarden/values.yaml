@@ -77,3 +77,7 @@ monitoring:
     enabled: false
     # The names of alerts to leave out.
     disabled: []
+  # A ConfigMap with a Grafana dashboard, and the labels by which Grafana's sidecar finds it.
+  dashboard:
+    enabled: false
+    labels: {grafana_dashboard: "1"}

@@ -1,4 +1,4 @@
-# A patch for Argo CD's ConfigMap, which teaches it the health of a SearchCluster:
+# A patch for Argo CD's ConfigMap, which teaches it the health of a SearchCluster and a SearchConfig:
 #   kubectl -n argocd patch configmap argocd-cm --patch-file argocd-cm.yaml
 apiVersion: v1
 kind: ConfigMap
@@ -33,3 +33,16 @@ data:
       return {status = "Degraded", message = ready.message}
     end
     return {status = "Progressing", message = ready.message}
+  resource.customizations.health.shardwarden.dev_SearchConfig: |
+    local status = obj.status or {}
+    local health = {status = "Progressing", message = "the controller has not reported on this spec yet"}
+    if status.observedGeneration ~= obj.metadata.generation then
+      return health
+    end
+    local states = {Ready = "Healthy", Reconciling = "Progressing", Stalled = "Degraded"}
+    for _, condition in ipairs(status.conditions or {}) do
+      if condition.status == "True" and states[condition.type] ~= nil then
+        health = {status = states[condition.type], message = condition.message}
+      end
+    end
+    return health

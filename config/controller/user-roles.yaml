@@ -12,10 +12,10 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
   - apiGroups: [shardwarden.dev]
-    resources: [searchclusters]
+    resources: [searchclusters, searchconfigs]
     verbs: [get, list, watch]
   - apiGroups: [shardwarden.dev]
-    resources: [searchclusters/status]
+    resources: [searchclusters/status, searchconfigs/status]
     verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -29,8 +29,8 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
   - apiGroups: [shardwarden.dev]
-    resources: [searchclusters]
+    resources: [searchclusters, searchconfigs]
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]
   - apiGroups: [shardwarden.dev]
-    resources: [searchclusters/status]
+    resources: [searchclusters/status, searchconfigs/status]
     verbs: [get]

@@ -1,4 +1,4 @@
-// Package crd embeds the generated CustomResourceDefinition.
+// Package crd embeds the generated CustomResourceDefinitions.
 package crd
 
 import _ "embed"
@@ -7,3 +7,8 @@ import _ "embed"
 //
 //go:embed shardwarden.dev_searchclusters.yaml
 var SearchClusters []byte
+
+// SearchConfigs is that of the other kind.
+//
+//go:embed shardwarden.dev_searchconfigs.yaml
+var SearchConfigs []byte

@@ -1,2 +1,3 @@
 resources:
   - shardwarden.dev_searchclusters.yaml
+  - shardwarden.dev_searchconfigs.yaml

@@ -1,4 +1,4 @@
-# A new cluster that starts from another's snapshot in S3. The Secret "s3" holds the keystore entries
+# A new cluster that starts from another's latest snapshot in S3. The Secret "s3" holds the keystore entries
 # s3.client.default.access_key and s3.client.default.secret_key.
 apiVersion: shardwarden.dev/v1
 kind: SearchCluster
@@ -15,7 +15,7 @@ spec:
       - name: source
         type: s3
         settings: {bucket: backups, base_path: logs, readonly: true}
-    restore: {repository: source, snapshot: nightly-2030.01.01}
+    restore: {repository: source, latest: true}
   nodeSets:
     - name: nodes
       count: 3

@@ -6,7 +6,7 @@
 source "$HACK/clusters/local/process-identity.sh"
 
 LOCAL_IMAGES=(kubernetes busybox opensearch-{2.19.1,3.4.0,3.5.0} elasticsearch-8.19.4)
-LOCAL_LONG_IMAGES=(opensearch-1.3.14 elasticsearch-{6.2.4,6.8.23,7.17.28,9.1.4})
+LOCAL_LONG_IMAGES=(opensearch-1.3.14 elasticsearch-{6.2.4,6.8.23,7.17.28,9.1.4} full-elasticsearch-6.8.23 exporter)
 # local/node/containerd.toml names the gateway, which is where the images are served.
 NODE_SUBNET=172.18.0.0/16
 

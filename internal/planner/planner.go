@@ -5,6 +5,7 @@ import (
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/planner/autoscale"
 	"github.com/shardwarden/shardwarden/internal/planner/backup"
+	"github.com/shardwarden/shardwarden/internal/planner/clustersettings"
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/planner/model"
@@ -48,9 +49,10 @@ func Make(observed *input.Observation) Plan {
 	objects := resources.Plan(c, ask, backups.Restore)
 	routes := routing.Plan(c, ask)
 	out := step.Merge(backups.Output, objects.Output, routes.Output, quorum.Plan(c), security(c), status.LostVolumes(c))
-	out = routing.WithoutBlockedWrites(c, step.Merge(out, awaitedHibernation(c)))
+	settings := clustersettings.Plan(c)
+	out = routing.WithoutBlockedWrites(c, step.Merge(out, settings.Output, awaitedHibernation(c)))
 	scaling := autoscale.Plan(c, out.Wait() != nil)
-	out = resources.WithRecord(c, step.Merge(out, scaling.Output), nextRecord(c, backups, routes))
+	out = resources.WithRecord(c, step.Merge(out, scaling.Output), nextRecord(c, backups, routes, settings))
 
 	reported, wait := status.Report(c, ask, status.Findings{
 		Wait: out.Wait(), EvictionsHeld: objects.EvictionsHeld, Snapshots: backups.Status(), Autoscaling: scaling,
@@ -87,11 +89,13 @@ func security(c *decision.Cluster) *step.Output {
 	return out
 }
 
-func nextRecord(c *decision.Cluster, backups backup.Result, routes routing.Result) record.Record {
+func nextRecord(
+	c *decision.Cluster, backups backup.Result, routes routing.Result, settings clustersettings.Result,
+) record.Record {
 	next := c.Record()
 	next.Repositories, next.UpgradeSnapshot, next.Restore = backups.Repositories, backups.UpgradeSnapshot, backups.Restore
 	next.Settings, next.AllocationRetries = routes.Settings, routes.Retries
-	next.HostAwarenessOff = routes.HostAwarenessOff
+	next.HostAwarenessOff, next.ClusterSettings = routes.HostAwarenessOff, settings.Owned
 	next.RolloutFrom, next.HungRestarts = pacing.RolloutFrom(c), recovery.HungRestarts(c)
 	next.Hibernated = next.Hibernated && !c.OurEngineAnswers()
 	return next

@@ -31,6 +31,9 @@ type Record struct {
 	Restart string `json:"restart,omitempty"`
 	// Settings is the transient engine settings that we change, each written before its change.
 	Settings map[string]SettingChange `json:"settings,omitempty"`
+	// ClusterSettings is the persistent settings that are ours, each written before it is set. The value is a hash of
+	// what the engine was last seen to have from us, if anything.
+	ClusterSettings map[string]string `json:"clusterSettings,omitempty"`
 	// Repositories is the snapshot repositories that are ours, each written before it is registered.
 	// The value is a hash of the definition that every node has tried, if there is one.
 	Repositories map[string]string `json:"repositories,omitempty"`

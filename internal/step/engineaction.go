@@ -12,6 +12,12 @@ type SetSetting struct {
 	Value *string
 }
 
+// SetClusterSettings changes several cluster settings in one request. A nil value resets one.
+type SetClusterSettings struct {
+	Persistent map[string]any `json:"persistent,omitempty"`
+	Transient  map[string]any `json:"transient,omitempty"`
+}
+
 // ExcludeVoter adds a voting configuration exclusion.
 type ExcludeVoter struct{ Node string }
 
@@ -69,9 +75,11 @@ const (
 	DeleteRepository
 	TakeSnapshot
 	RestoreSnapshot
+	FindLatestSnapshot
 )
 
 func (SetSetting) isAction()            {}
+func (SetClusterSettings) isAction()    {}
 func (ExcludeVoter) isAction()          {}
 func (ClearVotingExclusions) isAction() {}
 func (PutShutdown) isAction()           {}

@@ -47,6 +47,11 @@ const (
 	dnsProperties
 	// securityPlugin means that the vendor's image has security as the plugin x-pack, not as a module.
 	securityPlugin
+	// ComposableTemplates means that there are component templates, and index templates that are made of them.
+	ComposableTemplates
+	// ILM and ISM are the two products' lifecycle policies. Minimal builds lack them.
+	ILM
+	ISM
 )
 
 type product struct {
@@ -90,6 +95,8 @@ var products = map[v1.Engine]*product{
 			CustomRoles:         since(2, 1),
 			searchReplicas:      since(3, 0),
 			openDistroPlugins:   {},
+			ComposableTemplates: {},
+			ISM:                 {},
 		},
 		javaOptions:    "OPENSEARCH_JAVA_OPTS",
 		propertyPrefix: "opensearch",
@@ -109,22 +116,24 @@ var products = map[v1.Engine]*product{
 		group:      0,
 		supported:  span{Version{6, 2, 0}, Version{10, 0, 0}},
 		features: map[Feature]span{
-			Voting:             since(7, 0),
-			ExclusionsByQuery:  since(7, 8),
-			roleList:           since(7, 9),
-			readOnlyOldIndices: since(9, 0),
-			prefixedVariables:  {},
-			openDistroPlugins:  {until: Version{8, 0, 0}},
-			securityPlugin:     {until: Version{6, 3, 0}},
-			SettingsTimeout:    since(6, 4),
-			LocalState:         since(9, 1),
-			mmapSwitch:         since(6, 7),
-			mmapfsSwitch:       {Version{6, 5, 0}, Version{6, 7, 0}},
-			dnsProperties:      since(6, 6),
-			NodeShutdown:       {from: Version{7, 15, 2}},
-			ServiceAccounts:    since(7, 13),
-			DesiredNodes:       since(8, 3),
-			desiredVersions:    {until: Version{8, 13, 0}},
+			Voting:              since(7, 0),
+			ExclusionsByQuery:   since(7, 8),
+			roleList:            since(7, 9),
+			readOnlyOldIndices:  since(9, 0),
+			prefixedVariables:   {},
+			openDistroPlugins:   {until: Version{8, 0, 0}},
+			securityPlugin:      {until: Version{6, 3, 0}},
+			SettingsTimeout:     since(6, 4),
+			LocalState:          since(9, 1),
+			mmapSwitch:          since(6, 7),
+			mmapfsSwitch:        {Version{6, 5, 0}, Version{6, 7, 0}},
+			dnsProperties:       since(6, 6),
+			NodeShutdown:        {from: Version{7, 15, 2}},
+			ServiceAccounts:     since(7, 13),
+			DesiredNodes:        since(8, 3),
+			desiredVersions:     {until: Version{8, 13, 0}},
+			ComposableTemplates: since(7, 8),
+			ILM:                 since(6, 6),
 		},
 		javaOptions:    "ES_JAVA_OPTS",
 		propertyPrefix: "es",

@@ -72,6 +72,14 @@ func (r Release) Security() Security {
 	}
 }
 
+// MonitorRole defines a role that may read the health and the nodes' statistics, and no index.
+func (r Release) MonitorRole() map[string]any {
+	if r.product.name == v1.Elasticsearch {
+		return map[string]any{"cluster": []string{"monitor"}}
+	}
+	return map[string]any{"cluster_permissions": []string{"cluster_monitor"}}
+}
+
 // fromMay2019 holds for Elasticsearch 6.8, and from 7.1, which came out together.
 func (r Release) fromMay2019() bool {
 	return span{Version{6, 8, 0}, Version{7, 0, 0}}.holds(r.version) || since(7, 1).holds(r.version)

@@ -15,15 +15,17 @@ import (
 //go:embed catalogue/types.txt
 var typeCatalogue string
 
-var cataloguedTypes = sync.OnceValue(func() map[string]string {
-	types := map[string]string{}
-	for line := range strings.Lines(typeCatalogue) {
+var cataloguedTypes = sync.OnceValue(func() map[string]string { return readPairs(typeCatalogue) })
+
+func readPairs(catalogue string) map[string]string {
+	pairs := map[string]string{}
+	for line := range strings.Lines(catalogue) {
 		if key, name, _ := strings.Cut(strings.TrimSpace(line), " "); key != "#" {
-			types[key] = name
+			pairs[key] = name
 		}
 	}
-	return types
-})
+	return pairs
+}
 
 // valueType is what the engine can parse for a setting.
 type valueType struct {

@@ -80,7 +80,7 @@ func (in Inputs) files() (map[string]string, error) {
 
 func (in Inputs) chooses(setting string) bool {
 	_, inConfig := in.hashed.Settings[setting]
-	return inConfig || slices.ContainsFunc(in.overlay.engine().Env, func(variable corev1.EnvVar) bool {
+	return inConfig || slices.ContainsFunc(in.overlay.container().Env, func(variable corev1.EnvVar) bool {
 		return variable.Name == setting
 	})
 }

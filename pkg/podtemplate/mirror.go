@@ -29,9 +29,15 @@ func UseMirror(prefix string) error {
 
 // pulledImage is the name that pods get. Any image but the vendor's default stays as the user wrote it.
 func (in Inputs) pulledImage() string {
+	if in.hashed.Image != in.release.Layout().Image {
+		return in.hashed.Image
+	}
+	return mirrored(in.hashed.Image)
+}
+
+func mirrored(image string) string {
 	prefix, _ := mirror.Load().(string)
-	image := in.hashed.Image
-	if prefix == "" || image != in.release.Layout().Image {
+	if prefix == "" {
 		return image
 	}
 	if host, path, _ := strings.Cut(image, "/"); strings.Contains(host, ".") {

@@ -1,6 +1,7 @@
 package podtemplate
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -20,7 +21,12 @@ import (
 type overlay struct {
 	typed corev1.PodTemplateSpec
 	patch map[string]any
+	// companion names our container in a pod that is no node.
+	companion string
 }
+
+// main names the container that we make.
+func (o overlay) main() string { return cmp.Or(o.companion, names.EngineContainer) }
 
 func parseOverlay(raw *runtime.RawExtension) (overlay, error) {
 	var parsed overlay
@@ -63,9 +69,9 @@ func dropEmpty(value any) {
 	}
 }
 
-// engine is what the user says about the engine container. It may be empty.
-func (o overlay) engine() *corev1.Container {
-	if container := ContainerNamed(o.typed.Spec.Containers, names.EngineContainer); container != nil {
+// container is what the user says about the main container. It may be empty.
+func (o overlay) container() *corev1.Container {
+	if container := ContainerNamed(o.typed.Spec.Containers, o.main()); container != nil {
 		return container
 	}
 	return &corev1.Container{}
@@ -73,7 +79,7 @@ func (o overlay) engine() *corev1.Container {
 
 func (o overlay) javaOptions(release engine.Release) string {
 	options := ""
-	for _, variable := range o.engine().Env {
+	for _, variable := range o.container().Env {
 		if variable.Name == release.Layout().JavaOptions {
 			options = variable.Value
 		}
@@ -106,7 +112,7 @@ func (o overlay) over(base corev1.PodTemplateSpec) (corev1.PodTemplateSpec, erro
 
 // makeRoom drops those of our values that allow only one of several fields, where the user has chosen.
 func (o overlay) makeRoom(base *corev1.PodSpec) {
-	ours, theirs := ContainerNamed(base.Containers, names.EngineContainer), o.engine()
+	ours, theirs := ContainerNamed(base.Containers, o.main()), o.container()
 	if probe := theirs.ReadinessProbe; probe != nil && probe.ProbeHandler != (corev1.ProbeHandler{}) {
 		ours.ReadinessProbe.ProbeHandler = corev1.ProbeHandler{}
 	}
@@ -126,7 +132,7 @@ func (o overlay) restoreOrder(merged *corev1.PodSpec) {
 	containerName := func(container corev1.Container) string { return container.Name }
 	sortAsWritten(merged.InitContainers, o.typed.Spec.InitContainers, containerName)
 	sortAsWritten(merged.Containers, o.typed.Spec.Containers, containerName)
-	sortAsWritten(ContainerNamed(merged.Containers, names.EngineContainer).Env, o.engine().Env,
+	sortAsWritten(ContainerNamed(merged.Containers, o.main()).Env, o.container().Env,
 		func(variable corev1.EnvVar) string { return variable.Name })
 }
 

@@ -159,7 +159,7 @@ func (in Inputs) engineContainer() corev1.Container {
 func (in Inputs) addScratchDirectory(pod *corev1.PodTemplateSpec) {
 	directory := in.release.Container().ScratchDirectory
 	at := path.Join(in.release.Layout().Home, directory)
-	mountedByUser := slices.ContainsFunc(in.overlay.engine().VolumeMounts, func(mount corev1.VolumeMount) bool {
+	mountedByUser := slices.ContainsFunc(in.overlay.container().VolumeMounts, func(mount corev1.VolumeMount) bool {
 		return path.Clean(mount.MountPath) == at
 	})
 	if directory == "" || mountedByUser {

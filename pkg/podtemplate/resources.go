@@ -19,7 +19,7 @@ const (
 // engineResources lays the pod template's resources over the node set's.
 func engineResources(set *v1.NodeSet, user overlay) corev1.ResourceRequirements {
 	merged := corev1.ResourceRequirements{Limits: corev1.ResourceList{}, Requests: corev1.ResourceList{}}
-	for _, layer := range []*corev1.ResourceRequirements{set.Resources.DeepCopy(), user.engine().Resources.DeepCopy()} {
+	for _, layer := range []*corev1.ResourceRequirements{set.Resources.DeepCopy(), user.container().Resources.DeepCopy()} {
 		maps.Copy(merged.Limits, layer.Limits)
 		maps.Copy(merged.Requests, layer.Requests)
 		if len(layer.Claims) > 0 {

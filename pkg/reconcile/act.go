@@ -52,6 +52,8 @@ func (p *pass) perform(ctx context.Context, action step.Action) error {
 	switch action := action.(type) {
 	case step.SetSetting:
 		return p.setSetting(ctx, action)
+	case step.SetClusterSettings:
+		return p.setClusterSettings(ctx, action)
 	case step.RetryAllocations:
 		return p.retryAllocations(ctx)
 	case step.ExcludeVoter:

@@ -3,6 +3,8 @@ package reconcile
 import (
 	"context"
 	"fmt"
+	"net/http"
+	"net/url"
 
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -45,6 +47,9 @@ func (p *pass) observeBackups(ctx context.Context, observed *input.Observation) 
 		}
 	}
 	read(step.BackupCall{Verb: step.ListRepositories})
+	for _, call := range backup.Searches(observed) {
+		read(call)
+	}
 	for _, call := range backup.Reads(observed) {
 		read(call)
 	}
@@ -57,6 +62,11 @@ func (p *pass) readBackup(ctx context.Context, call step.BackupCall, backups *in
 	case step.VerifyRepository:
 		err = p.engine.VerifyRepository(ctx, call.Repository)
 		backups.Verified[call.Repository] = err == nil
+	case step.FindLatestSnapshot:
+		var name string
+		if name, err = p.latestSnapshot(ctx, call.Repository); err == nil {
+			backups.Latest = map[string]string{call.Repository: name}
+		}
 	default:
 		var found *engine.Snapshot
 		if found, err = p.engine.Snapshot(ctx, call.SnapshotRef); err == nil {
@@ -64,6 +74,32 @@ func (p *pass) readBackup(ctx context.Context, call step.BackupCall, backups *in
 		}
 	}
 	return err
+}
+
+// latestSnapshot is empty if none has succeeded. The engine reads every snapshot for it, so the answer is reused.
+func (p *pass) latestSnapshot(ctx context.Context, repository string) (string, error) {
+	type listed struct {
+		Snapshot, State string
+		Started         int64 `json:"start_time_in_millis"`
+	}
+	key := latestSnapshotOf{p.cluster.UID, p.cluster.Generation}
+	if name, known := p.answers().Get(key); known {
+		return name.(string), nil
+	}
+	var reply struct{ Snapshots []listed }
+	query := url.Values{"filter_path": {"snapshots.snapshot,snapshots.state,snapshots.start_time_in_millis"}}
+	path := "/_snapshot/" + url.PathEscape(repository) + "/_all"
+	if err := p.call(ctx, http.MethodGet, path, query, nil, &reply); err != nil {
+		return "", err
+	}
+	var latest listed
+	for _, snapshot := range reply.Snapshots {
+		if snapshot.State == engine.SnapshotSucceeded && snapshot.Started >= latest.Started {
+			latest = snapshot
+		}
+	}
+	p.answers().Set(key, latest.Snapshot, reuseFor)
+	return latest.Snapshot, nil
 }
 
 // performBackup leaves a failure to the next pass, which comes at once, names it, and goes on with other work.

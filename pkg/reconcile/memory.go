@@ -29,11 +29,14 @@ type memory struct {
 	reasonSince time.Time
 	unlisted    unlisted
 	// failures is the calls about snapshots that have failed under the generation failuresOf.
-	failures       map[step.BackupCall]input.Failure
-	failuresOf     int64
-	access         engineclient.Access
-	inspections    map[types.UID]*inspection
-	accountFailure *step.Wait
+	failures   map[step.BackupCall]input.Failure
+	failuresOf int64
+	// settingsFailure is that of spec.clusterSettings, under the generation settingsFailureOf.
+	settingsFailure   input.Failure
+	settingsFailureOf int64
+	access            engineclient.Access
+	inspections       map[types.UID]*inspection
+	accountFailure    *step.Wait
 }
 
 // memoryOf needs no lock beyond the map's: the work queue never runs two passes for one cluster.

@@ -87,6 +87,7 @@ func (p *pass) gather(ctx context.Context) (*input.Observation, error) {
 	}
 	observed.Sites = p.memory.hosts.Observe(ctx, hosts.Reader{API: p.Live, Cache: p.answers()}, observed)
 	p.observeBackups(ctx, observed)
+	p.observeClusterSettings(ctx, observed)
 	return observed, nil
 }
 

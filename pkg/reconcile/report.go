@@ -37,6 +37,8 @@ func (p *pass) report(ctx context.Context, decided planner.Plan, failure error) 
 	status.Phase = phaseWith(wait, &status)
 	updated := p.cluster.DeepCopy()
 	status.ObservedGeneration, status.Conditions = updated.Generation, updated.Status.Conditions
+	// These have controllers of their own.
+	status.SnapshotSchedules, status.Monitoring = updated.Status.SnapshotSchedules, updated.Status.Monitoring
 	p.setConditions(&status, wait)
 	updated.Status = status
 

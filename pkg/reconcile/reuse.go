@@ -20,6 +20,11 @@ type (
 	namesakeOf       podOfCluster
 )
 
+type latestSnapshotOf struct {
+	cluster    types.UID
+	generation int64
+}
+
 type podOfCluster struct {
 	cluster types.UID
 	pod     string

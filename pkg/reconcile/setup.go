@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"time"
 
@@ -20,8 +21,12 @@ import (
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/controller/clustermetrics"
+	"github.com/shardwarden/shardwarden/internal/controller/configs"
 	"github.com/shardwarden/shardwarden/internal/controller/engineclient"
+	"github.com/shardwarden/shardwarden/internal/controller/exporter"
+	"github.com/shardwarden/shardwarden/internal/controller/feature"
 	"github.com/shardwarden/shardwarden/internal/controller/outage"
+	"github.com/shardwarden/shardwarden/internal/controller/schedules"
 	"github.com/shardwarden/shardwarden/internal/controller/secretwatch"
 	"github.com/shardwarden/shardwarden/internal/server/observe"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
@@ -38,7 +43,8 @@ func CacheOptions(namespaces ...string) cache.Options {
 	return observe.CacheOptions(ownedKinds(), namespaces)
 }
 
-// AddTo adds the controller to a manager that was made with CacheOptions for the same namespaces.
+// AddTo adds the controller, and the small ones beside it, to a manager that was made with CacheOptions for the same
+// namespaces.
 func AddTo(ctx context.Context, mgr manager.Manager, workers int, namespaces ...string) error {
 	core, err := corev1client.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
 	if err != nil {
@@ -89,5 +95,14 @@ func AddTo(ctx context.Context, mgr manager.Manager, workers int, namespaces ...
 	if err := observe.Index(ctx, mgr.GetFieldIndexer(), ownedKinds()); err != nil {
 		return err
 	}
-	return build.Complete(reconcile.Func(reconciler.reconcileOrReport))
+	env := feature.Env{
+		Client: reconciler.Client, Live: reconciler.Live, Events: reconciler.Events, Clock: reconciler.Clock,
+		Connect: dialer.Client,
+	}
+	few := max(2, workers/4)
+	return errors.Join(
+		build.Complete(reconcile.Func(reconciler.reconcileOrReport)),
+		configs.AddTo(mgr, env, core.RESTClient(), few, namespaces), schedules.AddTo(mgr, env, few),
+		exporter.AddTo(mgr, env, few),
+	)
 }

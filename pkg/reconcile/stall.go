@@ -27,7 +27,9 @@ const (
 )
 
 // rememberedFailures are the reasons that rest on a failed call, which a new controller has yet to make.
-var rememberedFailures = []string{reasonAccountRefused, "RepositoryFailed", "RestoreFailed", "SnapshotTaken"}
+var rememberedFailures = []string{
+	reasonAccountRefused, "RepositoryFailed", "RestoreFailed", "SnapshotTaken", "ClusterSettingsRefused",
+}
 
 // graces has the reasons that do not get defaultGrace. Those with none cannot pass by themselves.
 var graces = map[string]time.Duration{
@@ -52,6 +54,7 @@ var graces = map[string]time.Duration{
 	"VolumeGrowing":             refusalGrace,
 	"RestoreBlocked":            refusalGrace,
 	"RestoreFailed":             refusalGrace,
+	"ClusterSettingsRefused":    refusalGrace,
 	install.CRDOutdated:         refusalGrace,
 	install.PermissionMissing:   refusalGrace,
 }

@@ -11,6 +11,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/shardwarden/shardwarden/pkg/engine"
@@ -31,8 +32,9 @@ type Client struct {
 	http    *http.Client
 	base    string
 	release engine.Release
-	// quarantine may be nil.
+	// quarantine and login may be nil.
 	quarantine *Quarantine
+	login *url.Userinfo
 }
 
 // New makes a client for the node at base, such as http://10.0.0.7:9200, which runs release.
@@ -42,6 +44,13 @@ func New(transport http.RoundTripper, base string, release engine.Release) *Clie
 		// An engine never redirects, and a pod must not be able to aim the controller elsewhere.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
+}
+
+// As returns a client that logs in with a password.
+func (c *Client) As(user, password string) *Client {
+	as := *c
+	as.login, as.quarantine = url.UserPassword(user, password), nil
+	return &as
 }
 
 // viaMaster is the query of a call that the elected master answers.
@@ -60,6 +69,17 @@ func (c *Client) forSettings(pairs ...string) url.Values {
 		query.Del(c.release.MasterWord() + "_timeout")
 	}
 	return query
+}
+
+// Call makes a request that has no method of its own. It sends body as JSON and decodes the reply into result. Either
+// may be nil. The caller escapes what is not its own in path.
+func (c *Client) Call(ctx context.Context, method, path string, query url.Values, body, result any) error {
+	err := c.call(ctx, method, path, query, body, result)
+	aboutAccounts := strings.HasPrefix(path, accountsPath) || strings.HasPrefix(path, "/_security/")
+	if refused, ok := accountRefusal(err); ok && aboutAccounts {
+		return fmt.Errorf("%s %s: %w", method, path, refused)
+	}
+	return err
 }
 
 // call sends body as JSON and decodes the reply into result. Either may be nil.
@@ -98,6 +118,9 @@ func (c *Client) exchange(ctx context.Context, method, target string, body, resu
 	}
 	if body != nil {
 		request.Header.Set("Content-Type", "application/json")
+	}
+	if password, given := c.login.Password(); given {
+		request.SetBasicAuth(c.login.Username(), password)
 	}
 	response, err := c.http.Do(request)
 	if err != nil {

@@ -43,6 +43,8 @@ func (e *edit) freeForms() []freeForm {
 		}
 	}
 	add(freeForm{specPath.Child("config"), "", e.spec.Config, true})
+	add(freeForm{clusterSettingsPath, "/clusterSettings", e.spec.ClusterSettings, true})
+	add(freeForm{monitoringPath.Child("podTemplate"), "/monitoring", e.spec.Monitoring.PodTemplate, false})
 	for _, set := range e.sets {
 		add(freeForm{set.path.Child("config"), set.Name, set.Config, true})
 		add(freeForm{set.path.Child("podTemplate"), set.Name + "/podTemplate", set.PodTemplate, false})

@@ -17,16 +17,18 @@ import (
 
 var listIndex = regexp.MustCompile(`\[[0-9]+\]`)
 
+// cannotMerge stands for the merge's own message, which quotes the whole list item, secrets included.
+const cannotMerge = "cannot be merged over the operator's template; give every list item its key: " +
+	"name for containers, variables and volumes, mountPath for mounts, " +
+	"containerPort for ports and topologyKey for spreading"
+
 func readableTemplate(e *edit) {
 	for _, set := range e.sets {
 		for _, problem := range set.template().problems {
 			e.refuse(problem.path, "%s", problem.message).about(set.Name, listIndex.ReplaceAllString(problem.path.String(), ""))
 		}
 		if len(set.template().problems) == 0 && e.releaseErr == nil && set.pod() == nil && e.settingsMerge(set) {
-			// The merge's own message quotes the whole list item, secrets included.
-			e.refuse(set.template().path, "cannot be merged over the operator's template; give every list item its key: "+
-				"name for containers, variables and volumes, mountPath for mounts, "+
-				"containerPort for ports and topologyKey for spreading").about(set.Name)
+			e.refuse(set.template().path, "%s", cannotMerge).about(set.Name)
 		}
 	}
 }

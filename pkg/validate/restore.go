@@ -3,6 +3,7 @@ package validate
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -19,10 +20,10 @@ func restoreOnce(e *edit) {
 	const wayOut = "to restore, create another SearchCluster, or delete this one and its PVCs first"
 	restored := e.restoredFrom()
 	switch source := (engine.SnapshotRef{Repository: restore.Repository, Name: restore.Snapshot}).String(); {
-	case restored == source:
+	case restored == source || restore.Latest && strings.HasPrefix(restored, source):
 		if e.before == nil {
 			e.warn(restorePath,
-				"the retained volumes were restored from this snapshot before, and keep their data; nothing is restored again")
+				"the retained volumes were restored from %s before, and keep their data; nothing is restored again", restored)
 		}
 	case restored != "":
 		e.refuse(restorePath, "the cluster was restored from %s, and is never restored again; remove this or set it back; %s",
@@ -33,13 +34,19 @@ func restoreOnce(e *edit) {
 		e.warn(restorePath, "the retained volumes belong to an earlier cluster, "+
 			"and nothing is restored over an index on them; to start afresh, delete the PVCs first")
 	default:
-		writes := snapshotsOf(e.spec).BeforeUpgrade
 		r, declared := e.repository(restore.Repository)
-		if declared && !r.readOnly() && (writes == nil || writes.Repository != r.Name) {
+		if declared && !r.readOnly() && !writesTo(snapshotsOf(e.spec), r.Name) {
 			e.warn(r.path.Child("settings"), "two clusters that write to one repository can corrupt it; "+
 				"set readonly to true, unless the cluster that took the snapshot is gone")
 		}
 	}
+}
+
+func writesTo(snapshots *v1.Snapshots, repository string) bool {
+	scheduled := slices.ContainsFunc(snapshots.Schedules, func(s v1.SnapshotSchedule) bool {
+		return s.Repository == repository
+	})
+	return scheduled || snapshots.BeforeUpgrade != nil && snapshots.BeforeUpgrade.Repository == repository
 }
 
 // restoredFrom is the source of a restore that is done, if there was one.

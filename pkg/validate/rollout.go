@@ -3,7 +3,6 @@ package validate
 import (
 	"time"
 
-	"github.com/shardwarden/shardwarden/internal/shared/schedule"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
@@ -28,20 +27,7 @@ const shortestWindow = 5 * time.Minute
 func maintenanceWindows(e *edit) {
 	for i, window := range e.spec.Rollout.Windows {
 		at := rolloutPath.Child("windows").Index(i)
-		zone, err := schedule.Zone(window.TimeZone)
-		if err != nil {
-			zone = time.UTC
-			e.refuse(at.Child("timeZone"), "%.64q is not a time zone; write a name such as Europe/Berlin or UTC",
-				window.TimeZone)
-		}
-		switch starts, err := schedule.Parse(window.Schedule, zone); {
-		case err != nil:
-			e.refuse(at.Child("schedule"), "cannot be read: %.200v; write the five fields of cron, such as "+
-				`"0 2 * * 6" for 02:00 on Saturdays, where Sunday is 0`, err)
-		// The library looks five years ahead, which from a leap year covers every date.
-		case starts.Next(time.Date(2028, time.January, 1, 0, 0, 0, 0, time.UTC)).IsZero():
-			e.refuse(at.Child("schedule"), "names a day that does not exist, so the window would never open; correct it")
-		}
+		e.readSchedule(at, window.Schedule, window.TimeZone, "the window would never open")
 		if length, _ := time.ParseDuration(string(window.Duration)); length < shortestWindow {
 			e.refuse(at.Child("duration"), "is too short for a restart; write 5m or more, such as 4h")
 		}

@@ -29,6 +29,7 @@ type rule struct {
 var rules = slices.Concat(
 	coreRules, securityRules, orchestrationRules, serviceRules, snapshotRules, autoscalingRules, ownershipRules,
 	settingRules, podFieldRules, roleRules, annotationRules, vendorImageRules, rolloutRules, hibernationRules,
+	clusterSettingRules, scheduleRules, monitoringRules,
 )
 
 var coreRules = []rule{

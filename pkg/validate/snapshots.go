@@ -143,13 +143,18 @@ func declaredRepository(e *edit) {
 		}
 		return r, declared
 	}
+	findWritable := func(path *field.Path, name string) {
+		if r, declared := find(path, name); declared && r.readOnly() {
+			e.refuse(path, "repository %s is read-only, so no snapshot could be taken; name another", r.Name).
+				about("read-only", path.String(), r.Name)
+		}
+	}
 	snapshots := snapshotsOf(e.spec)
 	if snapshots.BeforeUpgrade != nil {
-		path := beforeUpgradePath.Child("repository")
-		if r, declared := find(path, snapshots.BeforeUpgrade.Repository); declared && r.readOnly() {
-			e.refuse(path, "repository %s is read-only, so no snapshot could be taken; name another", r.Name).
-				about("read-only", r.Name)
-		}
+		findWritable(beforeUpgradePath.Child("repository"), snapshots.BeforeUpgrade.Repository)
+	}
+	for i, schedule := range snapshots.Schedules {
+		findWritable(schedulesPath.Index(i).Child("repository"), schedule.Repository)
 	}
 	if snapshots.Restore != nil {
 		find(restorePath.Child("repository"), snapshots.Restore.Repository)

@@ -68,7 +68,7 @@ func run(m *testing.M) (int, error) {
 
 	environment = &envtest.Environment{
 		BinaryAssetsDirectory:    binaries,
-		CRDDirectoryPaths:        []string{repo.Path("config/crd/shardwarden.dev_searchclusters.yaml")},
+		CRDDirectoryPaths:        []string{repo.Path("config/crd")},
 		ErrorIfCRDPathMissing:    true,
 		ControlPlaneStartTimeout: 2 * time.Minute,
 		WebhookInstallOptions: envtest.WebhookInstallOptions{

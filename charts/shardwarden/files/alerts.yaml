@@ -62,6 +62,62 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The certificate {{ $labels.certificate }} of {{ $labels.namespace }}/{{ $labels.searchcluster }} has less than a week left."
+      - alert: SearchClusterBackupOld
+        expr: >-
+          max by (namespace, searchcluster, schedule) (shardwarden_cluster_snapshot_overdue_seconds) > 6 * 3600
+          unless on (namespace, searchcluster) shardwarden_cluster_info{phase="Hibernated"}
+        for: 30m
+        labels: {severity: critical}
+        annotations:
+          summary: "Schedule {{ $labels.schedule }} of {{ $labels.namespace }}/{{ $labels.searchcluster }} has owed a snapshot for {{ $value | humanizeDuration }}; status.snapshotSchedules says why."
+      - alert: SearchClusterHeapHigh
+        # The heap fills up between collections, so only what stays in it counts.
+        expr: >-
+          max by (namespace, searchcluster, name) (
+            min_over_time(elasticsearch_jvm_memory_used_bytes{area="heap", searchcluster!=""}[15m])
+            / elasticsearch_jvm_memory_max_bytes{area="heap"}
+          ) > 0.85
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "The heap of {{ $labels.name }} in {{ $labels.namespace }}/{{ $labels.searchcluster }} stays {{ $value | humanizePercentage }} full. Give it more, or add nodes."
+      - alert: SearchClusterDiskFull
+        # At 85% the engine places no more shards on a node, and at 95% it stops writes.
+        expr: >-
+          max by (namespace, searchcluster, name) (
+            1 - elasticsearch_filesystem_data_available_bytes{searchcluster!=""} / elasticsearch_filesystem_data_size_bytes
+          ) > 0.8
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "The disk of {{ $labels.name }} in {{ $labels.namespace }}/{{ $labels.searchcluster }} is {{ $value | humanizePercentage }} full. Raise storage.size, or delete data."
+      - alert: SearchClusterRejectingRequests
+        expr: >-
+          sum by (namespace, searchcluster, type) (
+            rate(elasticsearch_thread_pool_rejected_count{type=~"write|search|bulk|index|get", searchcluster!=""}[5m])
+          ) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.searchcluster }} keeps rejecting {{ $labels.type }} requests. Slow the clients down, or add nodes."
+      - alert: SearchClusterShardsUnassigned
+        expr: >-
+          max by (namespace, searchcluster) (elasticsearch_cluster_health_unassigned_shards{searchcluster!=""}) > 0
+          unless on (namespace, searchcluster) elasticsearch_cluster_health_initializing_shards > 0
+          unless on (namespace, searchcluster) shardwarden_cluster_info{phase=~"Restarting|Upgrading"}
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.searchcluster }} has {{ $value }} unassigned shards, and recovers none. See GET _cluster/allocation/explain."
+      - alert: SearchClusterExporterBlind
+        expr: >-
+          max by (namespace, searchcluster) (up{searchcluster!=""})
+          unless on (namespace, searchcluster) elasticsearch_jvm_memory_max_bytes
+          unless on (namespace, searchcluster) shardwarden_cluster_health{health="unknown"} == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "The exporter of {{ $labels.namespace }}/{{ $labels.searchcluster }} gets no statistics, so the alerts on its nodes are blind. See its log."
       - alert: ShardwardenWebhookCertificateExpiring
         expr: min(shardwarden_webhook_certificate_expiry_timestamp_seconds) - time() < 7 * 86400
         for: 15m

@@ -4,7 +4,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     controller-gen.kubebuilder.io/version: v0.23.0
-    # Deleting the CRD deletes every cluster, so no tool may uninstall or prune it.
+    # Deleting the CRD deletes every object of its kind, so no tool may uninstall or prune it.
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -93,6 +93,12 @@ spec:
                     minimum: 1
                     type: integer
                 type: object
+              clusterSettings:
+                description: |-
+                  Dynamic settings, dotted or nested, which are stored as persistent cluster settings. Changing them restarts
+                  nothing. One that is changed in the engine is put back, and one that is removed here is reset.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
               config:
                 description: Engine settings for every node, dotted or nested. A node
                   set's own settings win.
@@ -119,6 +125,24 @@ spec:
                   The default is the vendor's image of that version.
                 maxLength: 512
                 type: string
+              monitoring:
+                description: The engine's metrics, for Prometheus.
+                properties:
+                  enabled:
+                    description: Whether the exporter runs. Changing it restarts no
+                      node.
+                    type: boolean
+                  image:
+                    description: The exporter's image. The default is the release
+                      that this operator was tested with.
+                    maxLength: 512
+                    type: string
+                  podTemplate:
+                    description: A partial pod template (metadata and spec), merged
+                      by name over the operator's, whose container is `exporter`.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                type: object
               nodeSets:
                 description: Groups of identical nodes. Each becomes the StatefulSet
                   <cluster>-<name>.
@@ -727,8 +751,8 @@ spec:
                     type: string
                 type: object
               snapshots:
-                description: Snapshot repositories, a snapshot before each upgrade,
-                  and a snapshot to start from.
+                description: Snapshot repositories, schedules, a snapshot before each
+                  upgrade, and a snapshot to start from.
                 properties:
                   beforeUpgrade:
                     description: Takes a snapshot before each version upgrade, which
@@ -787,6 +811,10 @@ spec:
                           Also restores templates, pipelines, persistent settings and the plugins' own indices.
                           Users and roles are never restored.
                         type: boolean
+                      latest:
+                        description: 'In place of a name: the snapshot that began
+                          last among those that have succeeded, when the restore starts.'
+                        type: boolean
                       repository:
                         description: The name of one of spec.snapshots.repositories.
                         maxLength: 100
@@ -801,8 +829,81 @@ spec:
                           rule: self.matches('^[a-z0-9][^A-Z\\\\/*?"<>|,#[:space:][:cntrl:]]*$')
                     required:
                     - repository
-                    - snapshot
                     type: object
+                    x-kubernetes-validations:
+                    - message: 'needs one snapshot; give either its name as snapshot,
+                        or latest: true'
+                      rule: has(self.snapshot) != (has(self.latest) && self.latest)
+                  schedules:
+                    description: Snapshots that the operator takes at set times. One
+                      that leaves the list leaves its snapshots in the repository.
+                    items:
+                      description: SnapshotSchedule has the operator take snapshots
+                        of the whole cluster, and delete old ones.
+                      properties:
+                        name:
+                          description: The schedule's name, which becomes part of
+                            its snapshots' names.
+                          maxLength: 50
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be lower-case letters, digits and '-', with
+                              no '-' at either end, because it becomes part of snapshot
+                              names
+                            rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
+                        repository:
+                          description: The name of one of spec.snapshots.repositories.
+                          maxLength: 100
+                          type: string
+                        retention:
+                          description: Which of the schedule's snapshots are deleted;
+                            none by default.
+                          properties:
+                            maxAge:
+                              description: Snapshots that were due longer ago than
+                                this are deleted, such as 30d.
+                              maxLength: 6
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a number of days, hours or minutes,
+                                  such as 90d, 12h or 30m
+                                rule: self.matches('^[1-9][0-9]{0,4}[dhm]$')
+                            maxCount:
+                              description: No more than this many successful snapshots
+                                stay, however new they are.
+                              format: int32
+                              maximum: 10000
+                              minimum: 1
+                              type: integer
+                            minCount:
+                              description: This many successful snapshots stay, however
+                                old they are.
+                              format: int32
+                              maximum: 10000
+                              minimum: 1
+                              type: integer
+                          type: object
+                        schedule:
+                          description: 'When a snapshot is due, as the five fields
+                            of cron: minute, hour, day of month, month and day of
+                            week.'
+                          maxLength: 128
+                          type: string
+                        timeZone:
+                          description: The schedule's time zone, such as Europe/Berlin.
+                            The default is UTC.
+                          maxLength: 64
+                          type: string
+                      required:
+                      - name
+                      - repository
+                      - schedule
+                      type: object
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
                 type: object
               version:
                 description: |-
@@ -1066,6 +1167,19 @@ spec:
                 description: 'The engine''s health: green, yellow or red, or unknown
                   when it does not answer.'
                 type: string
+              monitoring:
+                description: The exporter. It does not count towards Ready.
+                properties:
+                  message:
+                    description: What it waits for, if it is not.
+                    type: string
+                  ready:
+                    description: Whether all of its pods run the current spec, and
+                      are ready.
+                    type: boolean
+                required:
+                - ready
+                type: object
               nodeSets:
                 description: Progress by node set, including sets that are being removed.
                 items:
@@ -1173,6 +1287,47 @@ spec:
                   One of Creating, Running, Scaling, Restarting, Upgrading, Resizing, Recovering, Paused, Hibernating,
                   Hibernated and Stalled.
                 type: string
+              snapshotSchedules:
+                description: The snapshot schedules. They do not count towards Ready.
+                items:
+                  description: SnapshotScheduleStatus reports on one schedule.
+                  properties:
+                    lastScheduleTime:
+                      description: When the latest run that has begun was due.
+                      format: date-time
+                      type: string
+                    lastSuccess:
+                      description: The newest snapshot that has succeeded, as repository/snapshot.
+                      type: string
+                    lastSuccessTime:
+                      description: When that snapshot ended.
+                      format: date-time
+                      type: string
+                    message:
+                      description: What the schedule is doing or waiting for, or why
+                        its latest run has failed. Empty if all is well.
+                      type: string
+                    name:
+                      description: The schedule's name.
+                      type: string
+                    nextScheduleTime:
+                      description: When the next run is due. It is in the past while
+                        that run waits.
+                      format: date-time
+                      type: string
+                    since:
+                      description: When the operator took the schedule up. No earlier
+                        run is made up.
+                      format: date-time
+                      type: string
+                  required:
+                  - name
+                  - since
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               snapshots:
                 description: The snapshot before the latest upgrade, and the restore.
                 properties:

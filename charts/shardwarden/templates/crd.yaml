@@ -1,2 +1,3 @@
-{{- /* Not in crds/, which Helm never upgrades. Its annotations keep it when the release is uninstalled. */ -}}
+{{- /* Not in crds/, which Helm never upgrades. Their annotations keep them when the release is uninstalled. */ -}}
 {{ .Files.Get "files/crd.yaml" }}
+{{ .Files.Get "files/config-crd.yaml" }}

@@ -41,7 +41,7 @@ webhooks:
     clientConfig:
       service: {name: shardwarden-webhook, namespace: "shardwarden-system", path: /validate}
     rules:
-      - {apiGroups: [shardwarden.dev], apiVersions: ["*"], resources: [searchclusters], operations: [CREATE, UPDATE], scope: "*"}
+      - {apiGroups: [shardwarden.dev], apiVersions: ["*"], resources: [searchclusters, searchconfigs], operations: [CREATE, UPDATE], scope: "*"}
     matchConditions:
       - name: spec-changes
         expression: oldObject == null || object.?spec != oldObject.?spec

@@ -1,4 +1,4 @@
-// Package offline validates a SearchCluster as `kubectl apply` would, without a Kubernetes cluster.
+// Package offline validates a SearchCluster or a SearchConfig as `kubectl apply` would, without a Kubernetes cluster.
 package offline
 
 import (
@@ -24,12 +24,12 @@ const schemaStage = "schema"
 // IsCluster reports whether an object is meant as a SearchCluster, even if its kind or its apiVersion is mistyped.
 func IsCluster(object *manifest.Object) bool {
 	return strings.EqualFold(object.GetKind(), v1.Kind) ||
-		strings.HasPrefix(object.GetAPIVersion(), v1.GroupVersion.Group+"/")
+		strings.HasPrefix(object.GetAPIVersion(), v1.GroupVersion.Group+"/") && !IsConfig(object)
 }
 
 // Check applies the schema and then the rules. stored is nil for a new cluster.
 func Check(ctx context.Context, stored, proposed *manifest.Object) (validate.Verdict, error) {
-	schema, err := loadSchema()
+	schema, err := clusterSchema()
 	if err != nil {
 		return validate.Verdict{}, fmt.Errorf("the built-in CRD is damaged: %w", err)
 	}
@@ -43,19 +43,7 @@ func Check(ctx context.Context, stored, proposed *manifest.Object) (validate.Ver
 		}
 	}
 
-	fields := proposed.DeepCopy().Object
-	errs, unknown := validateMetadata(fields)
-	errs = append(errs, validateType(proposed)...)
-	for _, path := range append(unknown, schema.prepare(fields)...) {
-		errs = append(errs, field.Forbidden(field.NewPath(validate.ShownPath(path)),
-			"unknown field; check its spelling and indentation against `kubectl explain searchcluster`"))
-	}
-	for _, path := range proposed.Repeated {
-		errs = append(errs, field.Forbidden(field.NewPath(path),
-			"given twice, and kubectl would silently keep the last; keep one"))
-	}
-	errs = append(errs, quantity.QuoteFractions(fields)...)
-	errs = append(errs, schema.validate(ctx, fields, storedFields)...)
+	fields, errs := schema.check(ctx, v1.Kind, proposed, storedFields)
 	cluster, err := decode(fields)
 	errs = withDecodingError(errs, err)
 
@@ -67,15 +55,46 @@ func Check(ctx context.Context, stored, proposed *manifest.Object) (validate.Ver
 	}, nil
 }
 
-func validateType(object *manifest.Object) field.ErrorList {
+// check returns the object as a webhook would get it, and what the API server would refuse. stored may be nil.
+func (s *schema) check(
+	ctx context.Context, kind string, proposed *manifest.Object, stored map[string]any,
+) (map[string]any, field.ErrorList) {
+	fields := proposed.DeepCopy().Object
+	errs, unknown := validateMetadata(fields)
+	errs = append(errs, validateType(proposed, kind)...)
+	for _, path := range append(unknown, s.prepare(fields)...) {
+		errs = append(errs, field.Forbidden(field.NewPath(validate.ShownPath(path)),
+			"unknown field; check its spelling and indentation against `kubectl explain "+strings.ToLower(kind)+"`"))
+	}
+	for _, path := range proposed.Repeated {
+		errs = append(errs, field.Forbidden(field.NewPath(path),
+			"given twice, and kubectl would silently keep the last; keep one"))
+	}
+	errs = append(errs, quantity.QuoteFractions(fields)...)
+	return fields, append(errs, s.validate(ctx, fields, stored)...)
+}
+
+func validateType(object *manifest.Object, kind string) field.ErrorList {
 	var errs field.ErrorList
 	if found := object.GetAPIVersion(); found != v1.GroupVersion.String() {
 		errs = append(errs, field.NotSupported(field.NewPath("apiVersion"), found, []string{v1.GroupVersion.String()}))
 	}
-	if found := object.GetKind(); found != v1.Kind {
-		errs = append(errs, field.NotSupported(field.NewPath("kind"), found, []string{v1.Kind}))
+	if found := object.GetKind(); found != kind {
+		errs = append(errs, field.NotSupported(field.NewPath("kind"), found, []string{kind}))
 	}
 	return errs
+}
+
+// Decode reads a SearchCluster with the schema's defaults, and with its status if it has one.
+func Decode(object *manifest.Object) (*v1.SearchCluster, error) {
+	schema, err := clusterSchema()
+	if err != nil {
+		return nil, fmt.Errorf("the built-in CRD is damaged: %w", err)
+	}
+	fields := object.DeepCopy().Object
+	schema.prepare(fields)
+	fields["status"] = object.Object["status"]
+	return decode(fields)
 }
 
 func decode(fields map[string]any) (*v1.SearchCluster, error) {

@@ -32,9 +32,14 @@ type schema struct {
 	cel       *cel.Validator
 }
 
-var loadSchema = sync.OnceValues(func() (*schema, error) {
+var (
+	clusterSchema = sync.OnceValues(func() (*schema, error) { return compile(crd.SearchClusters) })
+	configSchema  = sync.OnceValues(func() (*schema, error) { return compile(crd.SearchConfigs) })
+)
+
+func compile(text []byte) (*schema, error) {
 	var definition apiextensionsv1.CustomResourceDefinition
-	if err := yaml.Unmarshal(crd.SearchClusters, &definition); err != nil {
+	if err := yaml.Unmarshal(text, &definition); err != nil {
 		return nil, err
 	}
 	var properties apiextensions.JSONSchemaProps
@@ -49,7 +54,7 @@ var loadSchema = sync.OnceValues(func() (*schema, error) {
 	}
 	openAPI, _, err := validation.NewSchemaValidator(&properties)
 	return &schema{structure, openAPI, cel.NewValidator(structure, true, celconfig.PerCallLimit)}, err
-})
+}
 
 // prepare makes an object what the API server would hand to a webhook. It lists the unknown fields that it dropped.
 func (s *schema) prepare(object map[string]any) []string {

@@ -1,12 +1,14 @@
 package overview
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/duration"
 
+	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/cli/screen"
 )
 
@@ -25,6 +27,12 @@ func (c *Cluster) renderFeatures(page *screen.Page, now time.Time) {
 		}
 		line(screen.Bold, "Restored", snapshots.RestoredFrom)
 	}
+	for _, schedule := range c.Schedules {
+		line(screen.Bold, "Schedule", scheduleText(schedule, now))
+	}
+	if c.Monitoring != nil {
+		line(screen.Bold, "Exporter", cmp.Or(c.Monitoring.Message, "ready"))
+	}
 	for _, decision := range c.Autoscaling {
 		line(screen.Bold, "Autoscaling", fmt.Sprintf("%s, %d x %s: %s%s",
 			decision.Name, decision.Count, &decision.Size, decision.Message, bracketed(string(decision.State))))
@@ -32,6 +40,21 @@ func (c *Cluster) renderFeatures(page *screen.Page, now time.Time) {
 	for _, notice := range c.Notices {
 		line(screen.Yellow, "Notice", notice.Message+bracketed(notice.Reason))
 	}
+}
+
+func scheduleText(schedule v1.SnapshotScheduleStatus, now time.Time) string {
+	text := schedule.Name + ", no snapshot yet"
+	if ended := schedule.LastSuccessTime; ended != nil {
+		text = fmt.Sprintf("%s, last succeeded %s ago", schedule.Name,
+			duration.ShortHumanDuration(max(0, now.Sub(ended.Time))))
+	}
+	if next := schedule.NextScheduleTime; next != nil && next.After(now) {
+		text += ", next in " + duration.ShortHumanDuration(next.Sub(now))
+	}
+	if schedule.Message != "" {
+		text += ": " + schedule.Message
+	}
+	return text
 }
 
 func (c *Cluster) expiries(now time.Time) string {

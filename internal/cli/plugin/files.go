@@ -26,12 +26,12 @@ func addFilesFlag(command *cobra.Command, files *[]string) {
 	command.ValidArgsFunction = cobra.NoFileCompletions
 }
 
-// readProposed reads the SearchClusters of -f, and insists on at least one.
+// readProposed reads the SearchClusters and SearchConfigs of -f, and insists on at least one.
 func readProposed(command *cobra.Command, files []string) ([]*manifest.Object, error) {
 	if len(files) == 0 {
 		return nil, errNoInput
 	}
-	clusters, err := readClusters(command.InOrStdin(), files)
+	clusters, err := readOurs(command.InOrStdin(), files)
 	if err == nil && len(clusters) == 0 {
 		err = fmt.Errorf("no SearchCluster in %s; it needs `apiVersion: shardwarden.dev/v1` and `kind: SearchCluster`",
 			strings.Join(files, ", "))
@@ -39,10 +39,12 @@ func readProposed(command *cobra.Command, files []string) ([]*manifest.Object, e
 	return clusters, err
 }
 
-// readClusters passes over other kinds.
-func readClusters(stdin io.Reader, names []string) ([]*manifest.Object, error) {
+// readOurs passes over other kinds.
+func readOurs(stdin io.Reader, names []string) ([]*manifest.Object, error) {
 	objects, err := readObjects(stdin, names)
-	return slices.DeleteFunc(objects, func(object *manifest.Object) bool { return !offline.IsCluster(object) }), err
+	return slices.DeleteFunc(objects, func(object *manifest.Object) bool {
+		return !offline.IsCluster(object) && !offline.IsConfig(object)
+	}), err
 }
 
 // readObjects reads files and directories.

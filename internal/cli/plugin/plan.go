@@ -20,7 +20,6 @@ import (
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/cli/manifest"
-	"github.com/shardwarden/shardwarden/internal/cli/offline"
 	"github.com/shardwarden/shardwarden/internal/cli/warnings"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
 )
@@ -30,7 +29,8 @@ func planCommand(kube connection) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "plan -f FILE",
 		Short: "Say what applying a manifest would do to the running cluster",
-		Long: "Plan sends each SearchCluster in FILE through admission as a dry run, which changes nothing.\n" +
+		Long: "Plan sends each SearchCluster and SearchConfig in FILE through admission as a dry run, " +
+			"which changes nothing.\n" +
 			"It exits with 0 if all are admitted, 1 if any is refused, and 2 if it cannot tell.",
 		Example: "  kubectl shardwarden plan -f logs.yaml",
 		Args:    cobra.NoArgs,
@@ -61,11 +61,11 @@ func (s *session) plan(ctx context.Context, proposed *manifest.Object) (verdict,
 	if s.explicit && namespace != s.namespace {
 		return verdict{}, fmt.Errorf("its namespace is not %s, which -n names; leave out -n", s.namespace)
 	}
-	result := verdict{Namespace: namespace, Name: proposed.GetName()}
-	otherKind := proposed.GroupVersionKind() != v1.GroupVersion.WithKind(v1.Kind)
+	result := verdict{Kind: otherKind(proposed), Namespace: namespace, Name: proposed.GetName()}
+	mistyped := proposed.GroupVersionKind() != v1.GroupVersion.WithKind(cmp.Or(result.Kind, v1.Kind))
 	// No server could be asked about these, or would notice them.
-	if proposed.GetName() == "" || otherKind || len(proposed.Repeated) > 0 {
-		checked, err := offline.Check(ctx, nil, proposed)
+	if proposed.GetName() == "" || mistyped || len(proposed.Repeated) > 0 {
+		checked, err := checkOffline(ctx, nil, proposed, nil)
 		result.Errors = findingsOf(checked.Errors)
 		return result, err
 	}
@@ -165,7 +165,7 @@ func (v *verdict) addWhatAdmissionMisses(stored, admitted *unstructured.Unstruct
 			v.Steps = append(v.Steps, "earlier work goes on, and now waits: "+waiting)
 		}
 	}
-	if stored != nil && admitted.GetAnnotations()[v1.RestartAnnotation] != "" &&
+	if v.Kind == "" && stored != nil && admitted.GetAnnotations()[v1.RestartAnnotation] != "" &&
 		admitted.GetAnnotations()[v1.RestartAnnotation] != stored.GetAnnotations()[v1.RestartAnnotation] {
 		v.Steps = append(slices.DeleteFunc(v.Steps, func(step string) bool { return step == "nothing restarts" }),
 			"restarts every node, as the annotation "+v1.RestartAnnotation+" is new")

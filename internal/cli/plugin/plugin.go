@@ -53,7 +53,8 @@ func Run(ctx context.Context, arguments []string, stdin io.Reader, stdout, stder
 	kube := newConnection(root)
 	for _, command := range []*cobra.Command{
 		statusCommand(kube), planCommand(kube), restartCommand(kube), replaceCommand(kube), pauseCommand(kube),
-		resumeCommand(kube), reportCommand(kube), doctorCommand(kube), checkCommand(), convertCommand(), versionCommand(),
+		resumeCommand(kube), snapshotCommand(kube), rehearseCommand(kube), reportCommand(kube), doctorCommand(kube),
+		checkCommand(), convertCommand(), versionCommand(),
 	} {
 		addOutputFlag(command)
 		root.AddCommand(command)

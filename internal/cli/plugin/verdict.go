@@ -8,11 +8,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/cli/screen"
 )
 
-// verdict is what `check` and `plan` say of one SearchCluster.
+// verdict is what `check` and `plan` say of one object.
 type verdict struct {
+	// Kind is left out for a SearchCluster.
+	Kind      string    `json:"kind,omitempty"`
 	Namespace string    `json:"namespace,omitempty"`
 	Name      string    `json:"name"`
 	Admitted  bool      `json:"admitted"`
@@ -48,7 +51,7 @@ func (f finding) String() string {
 }
 
 func (v verdict) title() string {
-	return fmt.Sprintf("SearchCluster %.320q", strings.TrimPrefix(v.Namespace+"/"+v.Name, "/"))
+	return fmt.Sprintf("%s %.320q", cmp.Or(v.Kind, v1.Kind), strings.TrimPrefix(v.Namespace+"/"+v.Name, "/"))
 }
 
 // reportFindings uses the streams as kubectl does: warnings and refusals go to standard error.

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/shared/schedule"
 )
 
 // family is a metric that each cluster has. No label holds a pod, a shard or a message.
@@ -39,6 +40,10 @@ var families = []family{
 		"1 if none is under way.", upgradeProgress),
 	gauge("certificate_expiry_timestamp_seconds", "When a certificate of the cluster expires.", certificates,
 		"certificate"),
+	gauge("snapshot_last_success_timestamp_seconds", "When a schedule's newest successful snapshot ended.", lastSuccess,
+		"schedule"),
+	gauge("snapshot_overdue_seconds", "For how long a schedule has owed a successful snapshot; 0 if it owes none.",
+		overdue, "schedule"),
 	gauge("waiting_seconds", "For how long the present gate or wait has held the cluster back.", waiting, "reason"),
 	{describe("blocked_seconds_total", "Time for which each gate or wait has held the cluster back.",
 		"reason"), prometheus.CounterValue, blocked},
@@ -135,6 +140,26 @@ func upgradeProgress(s scrape, emit emit) {
 func certificates(s scrape, emit emit) {
 	for _, certificate := range s.status.Certificates {
 		emit(float64(certificate.NotAfter.Unix()), certificate.Name)
+	}
+}
+
+func lastSuccess(s scrape, emit emit) {
+	for _, reported := range s.status.SnapshotSchedules {
+		if reported.LastSuccessTime != nil {
+			emit(float64(reported.LastSuccessTime.Unix()), reported.Name)
+		}
+	}
+}
+
+// overdue goes by the clock, so it also rises while nothing looks after the schedule.
+func overdue(s scrape, emit emit) {
+	for _, declared := range schedule.Of(&s.cluster.Spec) {
+		for _, reported := range s.status.SnapshotSchedules {
+			if runs := schedule.Runs(declared); runs != nil && reported.Name == declared.Name {
+				owed := runs.Next(cmp.Or(reported.LastSuccessTime, &reported.Since).Time)
+				emit(max(0, s.now.Sub(owed).Seconds()), reported.Name)
+			}
+		}
 	}
 }
 

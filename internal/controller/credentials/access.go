@@ -25,7 +25,9 @@ const (
 
 // Access is the controller's way into a secured cluster: its identity, and what it expects of the nodes.
 type Access struct {
-	transport   *http.Transport
+	transport *http.Transport
+	// anonymous shows no client certificate.
+	anonymous   *http.Transport
 	certificate tls.Certificate
 	password    string
 }
@@ -39,7 +41,7 @@ func AccessFrom(authority *corev1.Secret) (*Access, error) {
 	if identity == nil {
 		return nil, fmt.Errorf("the controller's certificate in Secret %s has yet to be made again", authority.Name)
 	}
-	serverNames := strings.Fields(string(authority.Data[serverNamesKey]))
+	serverNames := ServerNames(authority)
 	access := &Access{certificate: identity.forTLS(), password: string(authority.Data[controllerPasswordKey])}
 	// No proxy from the environment: pod addresses are never behind one.
 	access.transport = &http.Transport{
@@ -54,8 +56,18 @@ func AccessFrom(authority *corev1.Secret) (*Access, error) {
 			},
 		},
 	}
+	access.anonymous = access.transport.Clone()
+	access.anonymous.TLSClientConfig.Certificates = nil
 	return access, nil
 }
+
+// ServerNames has one name of each HTTP certificate that a node shows: the client Service's, if it has that.
+func ServerNames(authority *corev1.Secret) []string {
+	return strings.Fields(string(authority.Data[serverNamesKey]))
+}
+
+// Anonymous verifies nodes alike, and is nobody to them.
+func (a *Access) Anonymous() http.RoundTripper { return a.anonymous }
 
 func verify(chain certificates, roots *x509.CertPool, serverNames []string) error {
 	_, err := chain[0].Verify(x509.VerifyOptions{Roots: roots, Intermediates: chain[1:].pool()})
@@ -84,4 +96,7 @@ func (a *Access) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 // Close ends the connections that are kept open.
-func (a *Access) Close() { a.transport.CloseIdleConnections() }
+func (a *Access) Close() {
+	a.transport.CloseIdleConnections()
+	a.anonymous.CloseIdleConnections()
+}

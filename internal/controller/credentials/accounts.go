@@ -16,6 +16,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
@@ -63,6 +64,7 @@ func (p *preparer) ensureAccounts() map[string][]byte {
 		now.Users[""] = controller.withPassword(password, last.Users[""])
 	}
 	adminData := p.takeAdmin(&now, last)
+	p.takeExporter(&now, last)
 	for _, from := range p.Spec.Security.Users {
 		if string(from.SecretName) != names.AdminSecret(p.Cluster.Name) {
 			p.takeUser(&now, last, "spec.security.users", from.SecretName, p.Named)
@@ -148,24 +150,51 @@ func (l *ledger) hasUser(name string) bool {
 }
 
 func (p *preparer) readUser(secret *corev1.Secret, roles []string, now *ledger) (user, error) {
+	read, err := ReadLogin(secret, p.Release, roles, now.hasUser)
+	return user{Name: read.Name, Roles: read.Roles}, err
+}
+
+// Login is a user as a Secret describes it.
+type Login struct {
+	Name, Password string
+	Roles          []string
+}
+
+// ReadLogin takes the roles from the Secret, unless it is given some. An error goes on from "the Secret NAME".
+func ReadLogin(secret *corev1.Secret, release engine.Release, roles []string, taken func(string) bool) (Login, error) {
 	const spelling = "letters, digits and '-_.@'"
-	read := user{Name: strings.TrimSpace(string(secret.Data[corev1.BasicAuthUsernameKey])), Roles: roles}
+	password := secret.Data[corev1.BasicAuthPasswordKey]
+	read := Login{strings.TrimSpace(string(secret.Data[corev1.BasicAuthUsernameKey])), string(password), roles}
 	if roles == nil {
 		read.Roles = strings.FieldsFunc(string(secret.Data[rolesKey]), func(r rune) bool { return r == ',' || r <= ' ' })
 	}
-	switch password := secret.Data[corev1.BasicAuthPasswordKey]; {
+	switch {
 	case !accountName.MatchString(read.Name):
-		return user{}, errors.New("needs a username of at most 128 " + spelling)
-	case read.Name == engine.ControllerSubject || p.Release.BuiltInUser(read.Name) || now.hasUser(read.Name):
-		return user{}, errors.New("has a username that the engine, the operator or another Secret has taken; choose another")
+		return Login{}, errors.New("needs a username of at most 128 " + spelling)
+	case read.Name == engine.ControllerSubject || release.BuiltInUser(read.Name) || taken(read.Name):
+		return Login{}, errors.New("has a username that the engine, the operator or another Secret has taken; choose another")
 	case len(password) == 0 || len(password) > maxPassword:
-		return user{}, fmt.Errorf("needs a password of 1 to %d bytes", maxPassword)
-	case p.Release.Security().ASCIIPasswords && slices.Max(password) > unicode.MaxASCII:
-		return user{}, fmt.Errorf("has a password that %s would never accept; use only ASCII characters", p.Spec.Engine)
+		return Login{}, fmt.Errorf("needs a password of 1 to %d bytes", maxPassword)
+	case release.Security().ASCIIPasswords && slices.Max(password) > unicode.MaxASCII:
+		return Login{}, fmt.Errorf("has a password that %s would never accept; use only ASCII characters", release)
 	case slices.ContainsFunc(read.Roles, func(role string) bool { return !accountName.MatchString(role) }):
-		return user{}, errors.New("has roles that are not names of " + spelling + " with commas between them")
+		return Login{}, errors.New("has roles that are not names of " + spelling + " with commas between them")
 	}
 	return read, nil
+}
+
+// OwnAccounts lists the users and roles that the SearchCluster declares, and those that the operator makes for it.
+func OwnAccounts(authority *corev1.Secret) (users, roles sets.Set[string]) {
+	users, roles = sets.New(names.ExporterAccount), sets.New(names.ExporterAccount)
+	var stored ledger
+	_ = json.Unmarshal(authority.Data[accountsKey], &stored) // what is lost is made again
+	for _, user := range stored.Users {
+		users.Insert(user.Name)
+	}
+	for _, set := range stored.Roles {
+		roles = roles.Union(sets.KeySet(set))
+	}
+	return users, roles
 }
 
 // secretsByUser lists the keys of Users in the order of the users' names.

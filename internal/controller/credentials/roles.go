@@ -59,6 +59,9 @@ func (l *ledger) roleAccounts(spec *v1.SearchClusterSpec) []engine.AccountChange
 			merged[name] = account(engine.RoleAccount, name, string(from.SecretName), definition)
 		}
 	}
+	if release, err := engine.Lookup(spec.Engine, spec.Version); err == nil && spec.Monitoring.Enabled {
+		merged[names.ExporterAccount] = account(engine.RoleAccount, names.ExporterAccount, "", release.MonitorRole())
+	}
 	return slices.SortedFunc(maps.Values(merged), func(a, b engine.AccountChange) int {
 		return cmp.Compare(a.Name, b.Name)
 	})

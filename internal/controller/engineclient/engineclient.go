@@ -81,11 +81,24 @@ func (a *Access) Use(authority *corev1.Secret) {
 	if a.login != nil && a.login.version == version {
 		return
 	}
+	a.Close()
+	a.login = &login{version: version}
+	a.login.Access, a.login.err = credentials.AccessFrom(authority)
+}
+
+// Close ends the connections that are kept open.
+func (a *Access) Close() {
 	if a.CanLogIn() {
 		a.login.Close()
 	}
-	a.login = &login{version: version}
-	a.login.Access, a.login.err = credentials.AccessFrom(authority)
+}
+
+// Anonymous is a transport that verifies the node, and does not log in. It is nil unless CanLogIn.
+func (a *Access) Anonymous() http.RoundTripper {
+	if !a.CanLogIn() {
+		return nil
+	}
+	return a.login.Anonymous()
 }
 
 // CanLogIn reports whether the Secret held credentials.

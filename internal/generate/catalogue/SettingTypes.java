@@ -3,7 +3,7 @@ import java.util.function.Function;
 
 /**
  * Prints the type of each built-in node setting of the engine on the class path. The type is
- * whatever the setting's own parser makes of some sample values.
+ * whatever the setting's own parser makes of some sample values. Also prints whether it is dynamic.
  */
 public class SettingTypes {
     public static void main(String[] arguments) throws Exception {
@@ -23,6 +23,8 @@ public class SettingTypes {
                 @SuppressWarnings("unchecked")
                 Function<String, Object> parse = (Function<String, Object>) parser.get(each);
                 System.out.println("setting " + key + " " + typeOf(parse));
+                boolean dynamic = (Boolean) setting.getMethod("isDynamic").invoke(each);
+                System.out.println("kind " + key + (dynamic ? " dynamic" : " static"));
             }
         }
     }

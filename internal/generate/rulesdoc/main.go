@@ -7,6 +7,7 @@ import (
 	"os"
 	"text/template"
 
+	"github.com/shardwarden/shardwarden/internal/shared/searchconfig"
 	"github.com/shardwarden/shardwarden/pkg/validate"
 )
 
@@ -14,7 +15,8 @@ import (
 var page string
 
 func main() {
-	if err := template.Must(template.New("rules").Parse(page)).Execute(os.Stdout, validate.Rules()); err != nil {
+	rules := map[string]any{"Cluster": validate.Rules(), "Config": searchconfig.Rules}
+	if err := template.Must(template.New("rules").Parse(page)).Execute(os.Stdout, rules); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -57,10 +57,24 @@ func Reads(observed *input.Observation) (reads []step.BackupCall) {
 	if o.awaitsUpgradeSnapshot() {
 		read(o.upgradeSnapshot())
 	}
-	if Restoring(observed) {
-		read(sourceOf(inSpec.Restore))
+	if Restoring(observed) && o.restoreSource().Name != "" {
+		read(o.restoreSource())
 	}
 	return reads
+}
+
+// Searches lists the calls that find out which snapshots there are to read. They come before Reads.
+func Searches(observed *input.Observation) []step.BackupCall {
+	o := (*observation)(observed)
+	if !Restoring(observed) {
+		return nil
+	}
+	source := o.restoreSource()
+	repository := snapshotsOf(o.spec()).Repository(source.Repository)
+	if source.Name != "" || repository == nil || !o.registered(repository) {
+		return nil
+	}
+	return []step.BackupCall{repositoryCall(step.FindLatestSnapshot, source.Repository)}
 }
 
 // Result is what Plan comes to. All but the output is for the cluster's record.

@@ -3,6 +3,7 @@ package backup
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
@@ -17,8 +18,30 @@ const (
 	reasonRestoreFailed  = "RestoreFailed"
 )
 
-func sourceOf(restore *v1.Restore) engine.SnapshotRef {
-	return engine.SnapshotRef{Repository: restore.Repository, Name: restore.Snapshot}
+// restoreSource has no name while the latest snapshot is not known. Once a restore has begun, no newer one counts.
+func (o *observation) restoreSource() engine.SnapshotRef {
+	restore := snapshotsOf(o.spec()).Restore
+	ref := engine.SnapshotRef{Repository: restore.Repository, Name: restore.Snapshot}
+	if !restore.Latest {
+		return ref
+	}
+	if begun, fromThere := strings.CutPrefix(o.Record.Restore.Source, restore.Repository+"/"); fromThere {
+		ref.Name = begun
+	} else {
+		ref.Name = o.Backups.Latest[restore.Repository]
+	}
+	return ref
+}
+
+// latestWait says why no snapshot has been chosen yet.
+func (o *observation) latestWait(repository string) *step.Wait {
+	if _, searched := o.Backups.Latest[repository]; searched {
+		return step.Stalled(reasonRestoreFailed, "repository %s has no snapshot that has succeeded; correct the "+
+			"repository's settings, or remove spec.snapshots.restore to start empty", repository)
+	}
+	failure := o.failed(repositoryCall(step.FindLatestSnapshot, repository), reasonRestoreFailed,
+		"the snapshots of repository %s cannot be listed; check it, or name one in spec.snapshots.restore: %s", repository)
+	return cmp.Or(failure, step.Waiting(reasonRestoring, "the snapshots of repository %s are being listed", repository))
 }
 
 // recallRestore settles how far a restore has come. Any one of its records is enough to rule out a second.
@@ -39,7 +62,7 @@ func (w *writer) ensureRestore(ask *input.Questions) {
 
 // restore takes the next step, and returns nil once every shard is restored.
 func (w *writer) restore(ask *input.Questions, inSpec *v1.Restore) *step.Wait {
-	ref := sourceOf(inSpec)
+	ref := w.o.restoreSource()
 	if wait := w.sourceWait(ref); wait != nil {
 		return wait
 	}
@@ -63,6 +86,8 @@ func (w *writer) sourceWait(ref engine.SnapshotRef) *step.Wait {
 		return step.StalledIf(false, wait) // ensureRepository has said whether it needs a person
 	}
 	switch snapshot, read := w.o.Backups.Snapshots[ref]; {
+	case ref.Name == "":
+		return w.o.latestWait(ref.Repository)
 	case !read:
 		failure := w.o.failed(snapshotCall(step.ReadSnapshot, ref), reasonRestoreFailed, "%s cannot read snapshot %s; "+
 			"if a later version has written to the repository, raise spec.version: %s", w.c.Release(), ref)

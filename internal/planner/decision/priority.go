@@ -23,5 +23,6 @@ const (
 	ForImageCheck
 	ForRevisions
 	ForHibernation
+	ForClusterSettings
 	ForRecord
 )

@@ -101,8 +101,9 @@ type Observation struct {
 	Inventory      *engine.Inventory
 	StorageClasses []storagev1.StorageClass
 
-	Security Security
-	Backups  Backups
+	Security        Security
+	Backups         Backups
+	ClusterSettings ClusterSettings
 
 	Answers Answers
 }
@@ -141,9 +142,19 @@ type Backups struct {
 	Verified map[string]bool
 	// Snapshots has an entry for each that was read, which is nil if it does not exist.
 	Snapshots map[engine.SnapshotRef]*engine.Snapshot
+	// Latest names, for each repository that was searched, the last snapshot that succeeded. It is empty if none has.
+	Latest map[string]string
 	// Failures has the calls that failed when they were last made. They fail no pass, since the
 	// restart that fixes a repository must not wait for it.
 	Failures map[step.BackupCall]Failure
+}
+
+// ClusterSettings is what a pass knows of the settings that spec.clusterSettings has, or had.
+type ClusterSettings struct {
+	// Persistent and Transient are nil unless they were read. A value is a string or a list.
+	Persistent, Transient map[string]any
+	// Failure is that of the last read or write.
+	Failure Failure
 }
 
 // Failure is how a call has failed.

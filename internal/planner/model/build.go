@@ -28,7 +28,7 @@ func Build(observed *input.Observation) (*Model, *step.Wait) {
 	if wait := input.Predecessor(observed); wait != nil {
 		return nil, wait
 	}
-	m := &Model{observed: observed, spec: observed.SpecInForce(), owner: ownerOf(observed.Cluster)}
+	m := &Model{observed: observed, spec: observed.SpecInForce(), owner: OwnerOf(observed.Cluster)}
 	if m.spec == nil {
 		return nil, observed.Refusal
 	}
@@ -58,7 +58,8 @@ func Build(observed *input.Observation) (*Model, *step.Wait) {
 	return m, nil
 }
 
-func ownerOf(cluster *v1.SearchCluster) step.Owner {
+// OwnerOf makes objects a cluster's own.
+func OwnerOf(cluster *v1.SearchCluster) step.Owner {
 	return step.Owner{
 		Namespace: cluster.Namespace,
 		Labels:    map[string]string{v1.ClusterLabel: cluster.Name, "app.kubernetes.io/managed-by": "shardwarden"},

@@ -45,6 +45,7 @@ func Lines(observed *input.Observation) []string {
 	lines := slices.Concat(
 		irreversibleLines(c), protectionLines(c), hibernationLines(c, restarts), backup.Preview(c), growthLines(c),
 		removalLines(c), restartLines(c, restarts), pacingLines(c, restarts),
+		featureLines(observed.Record.LastGoodSpec, c.Spec(), c.Now()),
 	)
 	if c.Paused() && (len(restarts) > 0 || c.Nodes().Any((*node).Leaving)) {
 		lines = append(lines, "restarts and removals wait until spec.paused is false")

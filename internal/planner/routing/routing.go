@@ -66,7 +66,7 @@ func changesClusterState(action step.Action) bool {
 	switch action := action.(type) {
 	case step.BackupWrite:
 		return action.Verb == step.PutRepository || action.Verb == step.DeleteRepository
-	case step.SetSetting, step.ExcludeVoter, step.ClearVotingExclusions,
+	case step.SetSetting, step.SetClusterSettings, step.ExcludeVoter, step.ClearVotingExclusions,
 		step.PutShutdown, step.DeleteShutdown, step.PutDesiredNodes, step.DeleteDesiredNodes:
 		return true
 	}

@@ -33,6 +33,9 @@ func TestTheCheckedRightsAreTheShippedOnes(t *testing.T) {
 		}
 	}
 	// The controller does without these, so their absence must not freeze it.
-	optional := [][2]string{{"nodes", "get list"}, {"persistentvolumes", "get"}}
+	optional := [][2]string{
+		{"nodes", "get list"}, {"persistentvolumes", "get"}, {"deployments.apps", "get create patch delete"},
+		{"searchconfigs.shardwarden.dev", "get list watch"}, {"searchconfigs.shardwarden.dev/status", "patch"},
+	}
 	assert.ElementsMatch(t, shipped, slices.Concat(needed, neededEverywhere, optional))
 }

@@ -116,3 +116,6 @@ func IssuedSecret(cluster string) string { return cluster + "-http-tls" }
 
 // KeystoreSecret names the immutable Secret that holds one state of the keystore's entries.
 func KeystoreSecret(cluster, id string) string { return cluster + "-keystore-" + id }
+
+// ConfigRecord names the ConfigMap that says which objects in the engine belong to which SearchConfig.
+func ConfigRecord(cluster string) string { return cluster + "-config-record" }

@@ -52,3 +52,21 @@ func NextOpening(windows []v1.MaintenanceWindow, now time.Time) (first time.Time
 	}
 	return first
 }
+
+// Of lists the snapshot schedules of a spec, which may be nil.
+func Of(spec *v1.SearchClusterSpec) []v1.SnapshotSchedule {
+	if spec == nil || spec.Snapshots == nil {
+		return nil
+	}
+	return spec.Snapshots.Schedules
+}
+
+// Runs is when a schedule's snapshots are due. It is nil if that cannot be read.
+func Runs(declared v1.SnapshotSchedule) cron.Schedule {
+	zone, zoneErr := Zone(declared.TimeZone)
+	runs, err := Parse(declared.Schedule, zone)
+	if zoneErr != nil || err != nil {
+		return nil
+	}
+	return runs
+}

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
+	"github.com/shardwarden/shardwarden/internal/shared/searchconfig"
 	"github.com/shardwarden/shardwarden/pkg/validate"
 )
 
@@ -37,6 +38,10 @@ func startCounters() {
 		}
 		ruleVerdicts.WithLabelValues(rightsRule, refused, dryRun)
 		for _, rule := range validate.Rules() {
+			ruleVerdicts.WithLabelValues(rule.Name, refused, dryRun)
+			ruleVerdicts.WithLabelValues(rule.Name, warned, dryRun)
+		}
+		for _, rule := range searchconfig.Rules {
 			ruleVerdicts.WithLabelValues(rule.Name, refused, dryRun)
 			ruleVerdicts.WithLabelValues(rule.Name, warned, dryRun)
 		}

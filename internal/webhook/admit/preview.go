@@ -24,7 +24,10 @@ func previewOf(stored, proposed *v1.SearchCluster, live liveState) []string {
 		return []string{fmt.Sprintf(names.PreviewPrefix+"not available (%v)", err)}
 	}
 	observed.Record.LastGoodSpec = inforce.Spec(observed.Record.LastGoodSpec, stored)
-	lines := preview.Lines(observed)
+	return asPreview(preview.Lines(observed))
+}
+
+func asPreview(lines []string) []string {
 	for i, line := range lines {
 		lines[i] = names.PreviewPrefix + line
 	}

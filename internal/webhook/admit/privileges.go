@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
@@ -49,6 +50,16 @@ func newPrivileges(stored, proposed *v1.SearchCluster, operatorNamespace string)
 
 func privilegesOf(cluster *v1.SearchCluster, operatorNamespace string) (all privileges) {
 	spec, path := &cluster.Spec, field.NewPath("spec")
+	// Beside the operator, a privilege may reach every namespace, so it is granted only to the code that had it.
+	scopeOf := func(name string, code ...any) func(any) string {
+		return func(template any) string {
+			if cluster.Namespace != operatorNamespace {
+				return name
+			}
+			all, _ := json.Marshal([]any{name, template, code}) // it came from JSON
+			return string(all)
+		}
+	}
 	all.addSecurity(path.Child("security"), &spec.Security)
 	all.addKeystore(path.Child("secureSettings"), spec.SecureSettings)
 	if spec.Service.IsExternal() {
@@ -57,19 +68,18 @@ func privilegesOf(cluster *v1.SearchCluster, operatorNamespace string) (all priv
 	for i := range spec.NodeSets {
 		set, at := &spec.NodeSets[i], path.Child("nodeSets").Index(i)
 		all.addKeystore(at.Child("secureSettings"), set.SecureSettings)
-		var template map[string]any
-		if set.PodTemplate == nil || json.Unmarshal(set.PodTemplate.Raw, &template) != nil {
-			continue // a rule refuses what cannot be read
-		}
-		// Beside the operator, a privilege may reach every namespace, so it is granted only to the code that had it.
-		scope := set.Name
-		if cluster.Namespace == operatorNamespace {
-			code, _ := json.Marshal([]any{set.Name, template, spec.Image, spec.PluginsOf(set)}) // it came from JSON
-			scope = string(code)
-		}
-		all.addPod(at.Child("podTemplate", "spec"), scope, template["spec"])
+		all.addTemplate(at, set.PodTemplate, scopeOf(set.Name, spec.Image, spec.PluginsOf(set)))
 	}
+	all.addTemplate(path.Child("monitoring"), spec.Monitoring.PodTemplate, scopeOf("/monitoring", spec.Monitoring.Image))
 	return all
+}
+
+func (p *privileges) addTemplate(holder *field.Path, written *runtime.RawExtension, scope func(template any) string) {
+	var template map[string]any
+	// A rule refuses what cannot be read.
+	if written != nil && json.Unmarshal(written.Raw, &template) == nil {
+		p.addPod(holder.Child("podTemplate", "spec"), scope(template), template["spec"])
+	}
 }
 
 func (p *privileges) add(path *field.Path, does, scope string, anyOf ...right) {

@@ -17,12 +17,16 @@ import (
 // schemaStage stands where a finding names its rule.
 const schemaStage = "schema"
 
-// refusal is the only way in which either webhook says no, with one line for each field.
+func refusal(name string, findings ...validate.Finding) admission.Response {
+	return refusalOf(v1.Kind, name, findings...)
+}
+
+// refusalOf is the only way in which either webhook says no, with one line for each field.
 //
 // It is 403, because with force on, kubectl, Argo CD and Flux answer 409 and 422 by deleting the object.
-func refusal(name string, findings ...validate.Finding) admission.Response {
-	details := &metav1.StatusDetails{Group: v1.GroupVersion.Group, Kind: v1.Kind, Name: name}
-	lines := []string{fmt.Sprintf("%s %q is refused:", v1.Kind, name)}
+func refusalOf(kind, name string, findings ...validate.Finding) admission.Response {
+	details := &metav1.StatusDetails{Group: v1.GroupVersion.Group, Kind: kind, Name: name}
+	lines := []string{fmt.Sprintf("%s %q is refused:", kind, name)}
 	for _, finding := range findings {
 		finding.Message = lineBreaks.ReplaceAllString(finding.Message, " ")
 		lines = append(lines, "* "+finding.String())

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
+	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/shared/install"
 	"github.com/shardwarden/shardwarden/pkg/validate"
 )
@@ -31,6 +32,9 @@ type validator struct {
 func (v validator) Handle(ctx context.Context, request admission.Request) admission.Response {
 	if request.Operation == admissionv1.Delete {
 		return admission.Allowed("")
+	}
+	if request.Kind.Kind == v1.ConfigKind {
+		return v.handleConfig(ctx, request)
 	}
 	stored, proposed, err := decode(request)
 	if err != nil {

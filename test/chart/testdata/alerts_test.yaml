@@ -134,3 +134,55 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, program: webhook}
             exp_annotations: {summary: "No webhook runs, so no spec can be edited."}
+  - interval: 1m
+    input_series:
+      - {series: 'shardwarden_cluster_snapshot_overdue_seconds{namespace="a", searchcluster="old", schedule="nightly"}', values: 25200+0x60}
+      - {series: 'shardwarden_cluster_snapshot_overdue_seconds{namespace="a", searchcluster="running", schedule="nightly"}', values: 3600+0x60}
+      - {series: 'shardwarden_cluster_snapshot_overdue_seconds{namespace="a", searchcluster="asleep", schedule="nightly"}', values: 25200+0x60}
+      - {series: 'shardwarden_cluster_info{namespace="a", searchcluster="asleep", phase="Hibernated"}', values: 1+0x60}
+      - {series: 'elasticsearch_jvm_memory_used_bytes{namespace="a", searchcluster="full", name="n", area="heap"}', values: 90+0x60}
+      - {series: 'elasticsearch_jvm_memory_max_bytes{namespace="a", searchcluster="full", name="n", area="heap"}', values: 100+0x60}
+      - {series: 'elasticsearch_jvm_memory_used_bytes{namespace="a", searchcluster="collecting", name="n", area="heap"}', values: 90+0x9 30 90+0x9 30 90+0x9 30 90+0x9}
+      - {series: 'elasticsearch_jvm_memory_max_bytes{namespace="a", searchcluster="collecting", name="n", area="heap"}', values: 100+0x60}
+      - {series: 'elasticsearch_filesystem_data_available_bytes{namespace="a", searchcluster="full", name="n"}', values: 10+0x60}
+      - {series: 'elasticsearch_filesystem_data_size_bytes{namespace="a", searchcluster="full", name="n"}', values: 100+0x60}
+      - {series: 'elasticsearch_filesystem_data_available_bytes{namespace="a", searchcluster="collecting", name="n"}', values: 50+0x60}
+      - {series: 'elasticsearch_filesystem_data_size_bytes{namespace="a", searchcluster="collecting", name="n"}', values: 100+0x60}
+      - {series: 'elasticsearch_thread_pool_rejected_count{namespace="a", searchcluster="full", type="write"}', values: 0+5x60}
+      - {series: 'elasticsearch_thread_pool_rejected_count{namespace="a", searchcluster="collecting", type="write"}', values: 7+0x60}
+      - {series: 'elasticsearch_cluster_health_unassigned_shards{namespace="a", searchcluster="full"}', values: 2+0x60}
+      - {series: 'elasticsearch_cluster_health_unassigned_shards{namespace="a", searchcluster="recovering"}', values: 2+0x60}
+      - {series: 'elasticsearch_cluster_health_initializing_shards{namespace="a", searchcluster="recovering"}', values: 1+0x60}
+      - {series: 'up{namespace="a", searchcluster="blind"}', values: 1+0x60}
+      - {series: 'up{namespace="a", searchcluster="full"}', values: 1+0x60}
+    alert_rule_test:
+      - eval_time: 35m
+        alertname: SearchClusterBackupOld
+        exp_alerts:
+          - exp_labels: {severity: critical, namespace: a, searchcluster: old, schedule: nightly}
+            exp_annotations: {summary: "Schedule nightly of a/old has owed a snapshot for 7h 0m 0s; status.snapshotSchedules says why."}
+      - eval_time: 35m
+        alertname: SearchClusterHeapHigh
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: a, searchcluster: full, name: "n"}
+            exp_annotations: {summary: "The heap of n in a/full stays 90% full. Give it more, or add nodes."}
+      - eval_time: 35m
+        alertname: SearchClusterDiskFull
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: a, searchcluster: full, name: "n"}
+            exp_annotations: {summary: "The disk of n in a/full is 90% full. Raise storage.size, or delete data."}
+      - eval_time: 35m
+        alertname: SearchClusterRejectingRequests
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: a, searchcluster: full, type: write}
+            exp_annotations: {summary: "a/full keeps rejecting write requests. Slow the clients down, or add nodes."}
+      - eval_time: 35m
+        alertname: SearchClusterShardsUnassigned
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: a, searchcluster: full}
+            exp_annotations: {summary: "a/full has 2 unassigned shards, and recovers none. See GET _cluster/allocation/explain."}
+      - eval_time: 35m
+        alertname: SearchClusterExporterBlind
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: a, searchcluster: blind}
+            exp_annotations: {summary: "The exporter of a/blind gets no statistics, so the alerts on its nodes are blind. See its log."}

@@ -11,10 +11,10 @@ metadata:
     {{- end }}
 rules:
   - apiGroups: [shardwarden.dev]
-    resources: [searchclusters]
+    resources: [searchclusters, searchconfigs]
     verbs: [{{ last . }}]
   - apiGroups: [shardwarden.dev]
-    resources: [searchclusters/status]
+    resources: [searchclusters/status, searchconfigs/status]
     verbs: [get]
 {{- end -}}
 

@@ -2,7 +2,7 @@
 {{- fail "webhook.caBundle would fight with whoever issues the certificate; remove it, or set webhook.certificate to provided" }}
 {{- end }}
 
-{{- /* Takes (list $ NAME PATH). */}}
+{{- /* Takes (list $ NAME RESOURCES PATH). */}}
 {{- define "shardwarden.webhook.configuration" }}
 {{- $root := first . }}{{ $webhook := $root.Values.webhook -}}
 {{ include "shardwarden.metadata" (list "shardwarden" "webhook" "") }}
@@ -26,7 +26,7 @@ webhooks:
       caBundle: {{ b64enc . }}
       {{- end }}
     rules:
-      - {apiGroups: [shardwarden.dev], apiVersions: ["*"], resources: [searchclusters], operations: [CREATE, UPDATE], scope: "*"}
+      - {apiGroups: [shardwarden.dev], apiVersions: ["*"], resources: [{{ index . 2 }}], operations: [CREATE, UPDATE], scope: "*"}
     matchConditions:
       {{- with $root.Values.namespaces }}
       # Not a namespaceSelector: AKS rewrites that, and server-side apply then finds a conflict.
@@ -39,7 +39,7 @@ webhooks:
 # The match conditions keep deletes, status writes and other metadata edits from ever needing the webhook.
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
-{{ include "shardwarden.webhook.configuration" (list $ "order" "/mutate") }}
+{{ include "shardwarden.webhook.configuration" (list $ "order" "searchclusters" "/mutate") }}
       - name: spec-or-record-changes
         expression: >-
           oldObject == null || object.?spec != oldObject.?spec ||
@@ -48,6 +48,6 @@ kind: MutatingWebhookConfiguration
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
-{{ include "shardwarden.webhook.configuration" (list $ "rules" "/validate") }}
+{{ include "shardwarden.webhook.configuration" (list $ "rules" "searchclusters, searchconfigs" "/validate") }}
       - name: spec-changes
         expression: oldObject == null || object.?spec != oldObject.?spec

@@ -1,0 +1,13 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>test.shardwarden</groupId>
+  <artifactId>repository-s3</artifactId>
+  <version>1</version>
+  <dependencies>
+    <dependency>
+      <groupId>org.opensearch.plugin</groupId>
+      <artifactId>repository-s3</artifactId>
+      <version>3.5.0</version>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,73 @@
+package configs
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/shardwarden/shardwarden/internal/controller/executor"
+	"github.com/shardwarden/shardwarden/internal/shared/searchconfig"
+	"github.com/shardwarden/shardwarden/internal/step"
+)
+
+// removeUndeclared deletes dependants first. The engine itself refuses to delete what an index still uses.
+func (p *pass) removeUndeclared(ctx context.Context) error {
+	var doomed []id
+	for object, kept := range p.record.entries {
+		switch deletes := object.Kind.Account() || p.record.deletes[kept.Config]; {
+		case p.claimed[object] != nil:
+		case deletes && !p.reserved.Has(object):
+			doomed = append(doomed, object)
+		default:
+			delete(p.record.entries, object)
+		}
+	}
+	if len(doomed) == 0 {
+		return nil
+	}
+	// The cache may lack the SearchConfig that takes an object over.
+	live, err := p.list(ctx, p.Live)
+	if err != nil || specsOf(live) != p.memory.specs {
+		return cmp.Or(err, executor.ErrStale)
+	}
+	slices.SortFunc(doomed, func(a, b id) int {
+		order := slices.Index(searchconfig.Kinds, b.Kind) - slices.Index(searchconfig.Kinds, a.Kind)
+		return cmp.Or(order, cmp.Compare(a.Name, b.Name))
+	})
+	for _, object := range doomed {
+		p.remove(ctx, object)
+	}
+	return nil
+}
+
+func (p *pass) remove(ctx context.Context, object id) {
+	owner := p.record.entries[object].Config
+	i := &item{Object: searchconfig.Object{ID: object, Field: "spec"}, config: step.Find(p.configs, owner), removed: true}
+	// Once the SearchConfig is gone, only the cluster is left to tell.
+	var audience client.Object = p.cluster.SearchCluster
+	if i.config != nil {
+		audience = i.config
+	}
+	p.items = append(p.items, i)
+	if p.resting(i) {
+		return
+	}
+	if p.outOfTime() {
+		i.problem = step.Waiting(reasonPending, "the %s is yet to be deleted", object)
+		return
+	}
+	if err := p.engine.delete(ctx, object); err != nil {
+		_, known := p.memory.failures[object]
+		p.fail(i, step.Extend("the "+object.String()+" cannot be deleted: ", problemOf(object.Kind, err), ""), retryAfter)
+		if !known {
+			p.Event(ctx, audience, corev1.EventTypeWarning, "DeletionFailed", "SearchConfig %s: %s", owner, i.problem.Message)
+		}
+		return
+	}
+	delete(p.record.entries, object)
+	delete(p.memory.passwords, object)
+	p.Event(ctx, audience, corev1.EventTypeNormal, "Deleted", "Deleted the %s of SearchConfig %s", object, owner)
+}

@@ -1,0 +1,13 @@
+package names
+
+const (
+	// ExporterLabel holds the cluster's name on the exporter's pods. They lack v1.ClusterLabel, by which Services,
+	// budgets and users select the nodes.
+	ExporterLabel     = Prefix + "exporter"
+	ExporterContainer = "exporter"
+	// ExporterAccount names the exporter's user in the engine, and that user's role.
+	ExporterAccount = "shardwarden-exporter"
+)
+
+// Exporter names the exporter's Deployment and Service, and the Secret with its password.
+func Exporter(cluster string) string { return cluster + "-exporter" }
