@@ -34,7 +34,7 @@ type Client struct {
 	release engine.Release
 	// quarantine and login may be nil.
 	quarantine *Quarantine
-	login *url.Userinfo
+	login      *url.Userinfo
 }
 
 // New makes a client for the node at base, such as http://10.0.0.7:9200, which runs release.

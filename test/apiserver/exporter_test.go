@@ -1,5 +1,19 @@
 package apiserver
 
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+)
+
 func TestTheExporterFollowsTheSpecAndItsCredentials(t *testing.T) {
 	cluster := runningCluster(t, func(c *v1.SearchCluster) {
 		c.Spec.Security.Enabled = nil
@@ -37,7 +51,7 @@ func TestTheExporterFollowsTheSpecAndItsCredentials(t *testing.T) {
 	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) { c.Spec.Monitoring.Enabled = false }))
 	eventually(t, func(collect *assert.CollectT) {
 		output, err := runKubectl(t.Context(), "", "-n", cluster.Namespace,
-		"get", "deployments,services,secrets", "-o", "name")
+			"get", "deployments,services,secrets", "-o", "name")
 		require.NoError(collect, err)
 		assert.NotContains(collect, output, "exporter")
 		assert.Nil(collect, get[v1.SearchCluster](collect, cluster, "logs").Status.Monitoring)

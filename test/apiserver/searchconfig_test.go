@@ -1,5 +1,17 @@
 package apiserver
 
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+)
+
 func applyConfig(t *testing.T, namespace, name, spec string, flags ...string) (string, error) {
 	manifest := fmt.Sprintf("{apiVersion: shardwarden.dev/v1, kind: SearchConfig, metadata: {name: %s}, spec: %s}",
 		name, spec)

@@ -1,5 +1,19 @@
 package rehearsal
 
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/pkg/engine"
+)
+
 const production = `
 engine: OpenSearch
 version: 2.19.1
@@ -93,7 +107,7 @@ func TestEveryFieldIsKnownToTheCopy(t *testing.T) {
 func TestWhatCannotBeRehearsedIsRefused(t *testing.T) {
 	for spec, says := range map[string]string{
 		`{}`: "the cluster has no repository",
-		`snapshots: {repositories: [{name: a}, {name: b}]}`: "give --repository one of the cluster's: a, b",
+		`snapshots: {repositories: [{name: a}, {name: b}]}`:                      "give --repository one of the cluster's: a, b",
 		production + `config: {node.attr: {remote_store.segment.repository: a}}`: "remote store",
 	} {
 		_, err := New(World{}, clusterOf(t, spec), clusterOf(t, spec), engine.SnapshotRef{})

@@ -1,6 +1,17 @@
 package configs
 
-import "path"
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
+	"sync"
+
+	"golang.org/x/crypto/bcrypt"
+)
 
 // fakeEngine has OpenSearch's formats, and its awkward sides: it fills in defaults, stamps policies, shows no
 // password, and refuses what refers to something missing. ISM is as the vendor's API specification has it.

@@ -1,5 +1,17 @@
 package configs
 
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/yaml"
+
+	"github.com/shardwarden/shardwarden/internal/shared/searchconfig"
+)
+
 // What the engine gives back was read from OpenSearch 3.5.0 and Elasticsearch 6.8.23.
 func TestEqualSeesThroughTheEnginesSpelling(t *testing.T) {
 	for _, test := range []struct {

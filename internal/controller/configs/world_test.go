@@ -1,6 +1,22 @@
 package configs
 
-import "sigs.k8s.io/controller-runtime/pkg/reconcile"
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/yaml"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/test/fixture"
+)
 
 type world struct {
 	*fixture.FeatureWorld
@@ -74,7 +90,9 @@ func (w *world) config(name string) *v1.SearchConfig {
 	return &config
 }
 
-func (w *world) delete(name string) { require.NoError(w.t, w.Client.Delete(w.t.Context(), w.config(name))) }
+func (w *world) delete(name string) {
+	require.NoError(w.t, w.Client.Delete(w.t.Context(), w.config(name)))
+}
 
 // state is the condition that is true, with its reason and its message.
 func (w *world) state(name string) string {

@@ -27,7 +27,7 @@ type Connection struct {
 	Pods []corev1.Pod
 	// Anonymous is a client for the same node that is not logged in. It is nil without security.
 	Anonymous *searchapi.Client
-	Close func()
+	Close     func()
 }
 
 // Open returns an error that can stand in a status. It makes no call to a cluster that is known not to answer.

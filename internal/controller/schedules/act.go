@@ -19,23 +19,7 @@ import (
 	"github.com/shardwarden/shardwarden/pkg/searchapi"
 )
 
-// act returns what it has begun, if anything.
-func (p *pass) act(ctx context.Context, j *job, due bool) (begun string) {
-	// A run that stays due is one that fails to start.
-	healthy := !due || j.status.LastSuccessTime != nil && p.now.Sub(j.status.LastSuccessTime.Time) < pruneWindow
-	// An edit that is not in force yet may keep more.
-	current := slices.Contains(schedule.Of(&p.cluster.Spec), j.SnapshotSchedule)
-	if expired := j.history.expired(j.Retention, p.now); expired != nil && healthy && current {
-		if begun = p.prune(ctx, j, expired.Snapshot); begun != "" {
-			return begun
-		}
-	}
-	if !due {
-		return ""
-	}
-	return p.take(ctx, j)
-}
-
+// take and prune return what they have begun, if anything.
 func (p *pass) take(ctx context.Context, j *job) (begun string) {
 	stopping := slices.IndexFunc(p.engine.Pods, func(pod corev1.Pod) bool {
 		return pod.DeletionTimestamp != nil && pod.Labels[names.DataLabel] == "true" && !podstate.HostLost(&pod)
@@ -63,8 +47,16 @@ func (p *pass) take(ctx context.Context, j *job) (begun string) {
 	return "snapshot " + ref.String()
 }
 
-func (p *pass) prune(ctx context.Context, j *job, name string) (begun string) {
-	ref := engine.SnapshotRef{Repository: j.Repository, Name: name}
+func (p *pass) prune(ctx context.Context, j *job) (begun string) {
+	// A run that stays due is one that fails to start.
+	healthy := !p.due(j) || j.status.LastSuccessTime != nil && p.now.Sub(j.status.LastSuccessTime.Time) < pruneWindow
+	// An edit that is not in force yet may keep more.
+	current := slices.Contains(schedule.Of(&p.cluster.Spec), j.SnapshotSchedule)
+	expired := j.history.expired(j.Retention, p.now)
+	if expired == nil || !healthy || !current {
+		return ""
+	}
+	ref := engine.SnapshotRef{Repository: j.Repository, Name: expired.Snapshot}
 	err := p.Executor(p.cluster).Confirm(ctx)
 	if err != nil {
 		p.comeBack(whileRunning)

@@ -80,7 +80,7 @@ func (c Controller) Reconcile(ctx context.Context, request reconcile.Request) (r
 	for _, j := range p.jobs {
 		j.status.NextScheduleTime = new(metav1.NewTime(j.nextDue()))
 		statuses = append(statuses, j.status)
-		if j.nextDue().After(p.now) {
+		if !p.due(j) {
 			p.comeBack(j.nextDue().Sub(p.now))
 		}
 	}
@@ -109,6 +109,8 @@ func (j *job) nextDue() time.Time {
 	return j.runs.Next(cmp.Or(j.status.LastScheduleTime, &j.status.Since).Time)
 }
 
+func (p *pass) due(j *job) bool { return !j.nextDue().After(p.now) }
+
 func (p *pass) work(ctx context.Context) {
 	var err error
 	if p.cluster.InForce.Snapshots.Restore != nil && !p.cluster.Record.Restore.Done {
@@ -125,15 +127,20 @@ func (p *pass) work(ctx context.Context) {
 	}
 	defer p.engine.Close()
 	running := p.observe(ctx)
+	read := slices.DeleteFunc(slices.Clone(p.jobs), func(j *job) bool { return j.history == nil })
 	// The run that has waited longest goes first.
-	for _, j := range slices.SortedStableFunc(slices.Values(p.jobs), func(a, b *job) int {
-		return a.nextDue().Compare(b.nextDue())
-	}) {
-		switch due := !j.nextDue().After(p.now); {
-		case j.history == nil:
+	slices.SortStableFunc(read, func(a, b *job) int { return a.nextDue().Compare(b.nextDue()) })
+	for _, j := range read {
+		if running == "" {
+			running = p.prune(ctx, j)
+		}
+	}
+	for _, j := range read {
+		switch {
+		case !p.due(j):
 		case running == "":
-			running = p.act(ctx, j, due)
-		case due && j.status.Message == "":
+			running = p.take(ctx, j)
+		case j.status.Message == "":
 			j.status.Message = "the next run waits for " + running
 		}
 	}

@@ -1,8 +1,24 @@
 package schedules
 
 import (
+	"encoding/json"
+	"errors"
+	"maps"
 	"math/rand/v2"
+	"net/http"
 	"path"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/record"
+	"github.com/shardwarden/shardwarden/pkg/engine"
+	"github.com/shardwarden/shardwarden/test/fixture"
 )
 
 // repository is an engine with the one repository "backups". A snapshot runs for as long as takes says.
@@ -132,12 +148,15 @@ func TestMissedRunsAreMadeUpOnceEvenWithoutTheStatus(t *testing.T) {
 }
 
 func TestRunsNeverOverlap(t *testing.T) {
-	other := hourly(v1.SnapshotRetention{MaxCount: 1})
-	other.Name = "hourly-too"
-	w := newWorld(t, hourly(v1.SnapshotRetention{MaxCount: 1}), other)
-	w.takes = 70 * time.Minute
+	one := v1.SnapshotSchedule{
+		Name: "often", Schedule: "*/5 * * * *", Repository: "backups", Retention: v1.SnapshotRetention{MaxCount: 1},
+	}
+	other := one
+	other.Name = "often-too"
+	w := newWorld(t, one, other)
+	w.takes = 6 * time.Minute
 
-	w.run(8*time.Hour + 10*time.Minute)
+	w.run(44 * time.Minute)
 
 	assert.Zero(t, w.overlaps)
 	assert.Len(t, w.started, 7)
@@ -152,10 +171,10 @@ func TestRetention(t *testing.T) {
 		retention v1.SnapshotRetention
 		kept      []string
 	}{
-		"none":            {v1.SnapshotRetention{}, []string{"0100", "0200", "0300", "0400", "0500"}},
-		"by count":        {v1.SnapshotRetention{MaxCount: 2}, []string{"0400", "0500"}},
-		"by age":          {v1.SnapshotRetention{MaxAge: "3h"}, []string{"0300", "0400", "0500"}},
-		"minCount wins":   {v1.SnapshotRetention{MaxAge: "1m", MinCount: 2}, []string{"0400", "0500"}},
+		"none":             {v1.SnapshotRetention{}, []string{"0100", "0200", "0300", "0400", "0500"}},
+		"by count":         {v1.SnapshotRetention{MaxCount: 2}, []string{"0400", "0500"}},
+		"by age":           {v1.SnapshotRetention{MaxAge: "3h"}, []string{"0300", "0400", "0500"}},
+		"minCount wins":    {v1.SnapshotRetention{MaxAge: "1m", MinCount: 2}, []string{"0400", "0500"}},
 		"the newest stays": {v1.SnapshotRetention{MaxAge: "1m"}, []string{"0500"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -204,9 +223,9 @@ func TestNothingIsDeletedWhileNewSnapshotsFail(t *testing.T) {
 
 func TestARunWaitsWhileItWouldBeIncompleteOrNotOurs(t *testing.T) {
 	for message, change := range map[string]func(*v1.SearchCluster, *record.Record){
-		"the cluster is red":  func(c *v1.SearchCluster, _ *record.Record) { c.Status.Health = v1.HealthRed },
-		"is hibernated":       func(c *v1.SearchCluster, _ *record.Record) { c.Status.Phase = v1.PhaseHibernated },
-		"yet to be restored":  func(c *v1.SearchCluster, _ *record.Record) { c.Spec.Snapshots.Restore = &v1.Restore{} },
+		"the cluster is red":   func(c *v1.SearchCluster, _ *record.Record) { c.Status.Health = v1.HealthRed },
+		"is hibernated":        func(c *v1.SearchCluster, _ *record.Record) { c.Status.Phase = v1.PhaseHibernated },
+		"yet to be restored":   func(c *v1.SearchCluster, _ *record.Record) { c.Spec.Snapshots.Restore = &v1.Restore{} },
 		"backups is not ready": func(_ *v1.SearchCluster, kept *record.Record) { kept.Repositories = nil },
 		"not those of cluster": func(_ *v1.SearchCluster, kept *record.Record) { kept.ClusterUUID = "another" },
 	} {

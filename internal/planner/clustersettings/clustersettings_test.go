@@ -1,5 +1,17 @@
 package clustersettings_test
 
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/shardwarden/shardwarden/internal/planner/clustersettings"
+	"github.com/shardwarden/shardwarden/internal/planner/input"
+	"github.com/shardwarden/shardwarden/internal/step"
+	"github.com/shardwarden/shardwarden/test/fixture"
+)
+
 const key = "search.max_buckets"
 
 // declaring is a cluster whose spec has these settings, and whose engine has the others.

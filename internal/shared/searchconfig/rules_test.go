@@ -1,5 +1,17 @@
 package searchconfig
 
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+)
+
 func configOf(t *testing.T, name, spec string) *v1.SearchConfig {
 	if spec == "" {
 		return nil
@@ -48,16 +60,16 @@ func TestRules(t *testing.T) {
 			says: `refuses object-bodies .*"hott"`},
 		"an unknown state": {to: `lifecyclePolicies: {a: {policy: {default_state: b, states: [{name: a}]}}}`,
 			says: `refuses object-bodies .*no state "b"`},
-		"ILM on OpenSearch":   {to: keeps, cluster: openSearch, says: "refuses engine-format .*has ISM"},
+		"ILM on OpenSearch":    {to: keeps, cluster: openSearch, says: "refuses engine-format .*has ISM"},
 		"ILM on Elasticsearch": {to: keeps, cluster: elasticsearch6},
-		"the other's role":    {to: `roles: {a: {indices: []}}`, cluster: openSearch,
+		"the other's role": {to: `roles: {a: {indices: []}}`, cluster: openSearch,
 			says: "refuses engine-format .*indices"},
-		"a legacy template":   {to: `indexTemplates: {a: {index_patterns: [a], order: 1}}`, cluster: elasticsearch6},
+		"a legacy template": {to: `indexTemplates: {a: {index_patterns: [a], order: 1}}`, cluster: elasticsearch6},
 		"a composable one too early": {to: `indexTemplates: {a: {index_patterns: [a], template: {}}}`,
 			cluster: elasticsearch6, says: "refuses engine-format .*only legacy"},
 		"a user without security": {to: `users: [{secretName: a}]`, cluster: unsecured, says: "refuses engine-format"},
 		"a second owner":          {to: `roles: {a: {}}`, other: `roles: {a: {}}`, says: "refuses one-owner .*other"},
-		"a second user": {to: `users: [{secretName: a}]`, other: `users: [{secretName: a}]`, says: "refuses one-owner"},
+		"a second user":           {to: `users: [{secretName: a}]`, other: `users: [{secretName: a}]`, says: "refuses one-owner"},
 		"a fault that was there": {from: `roles: {a: {}}`, to: `roles: {a: {}, b: {}}`, other: `roles: {a: {}}`,
 			says: "warns one-owner .*there before"},
 		"overlapping templates": {to: `indexTemplates: {a: {index_patterns: [logs-a]}}`,
