@@ -4,7 +4,7 @@
 apiVersion: shardwarden.dev/v1
 kind: SearchCluster
 metadata:
-  name: shop
+  name: catalog
 spec:
   engine: OpenSearch
   version: 2.19.1
@@ -18,7 +18,7 @@ spec:
     repositories:
       - name: backups
         type: s3
-        settings: {bucket: backups, base_path: shop}
+        settings: {bucket: backups, base_path: catalog}
     schedules:
       - name: nightly
         schedule: 0 3 * * *
@@ -34,7 +34,7 @@ kind: SearchConfig
 metadata:
   name: orders
 spec:
-  cluster: shop
+  cluster: catalog
   ingestPipelines:
     orders:
       processors:

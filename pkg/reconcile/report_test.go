@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"os"
 	"testing"
 
@@ -86,6 +87,24 @@ func TestArgoCDCopesWithNoStatusAtAll(t *testing.T) {
 	assert.Contains(t, message, "see the cluster's events", "which name a broken install")
 }
 
+func TestArgoCDKnowsTheHealthOfASearchConfig(t *testing.T) {
+	for condition, expected := range map[string]string{
+		v1.ConditionReady: "Healthy", v1.ConditionReconciling: "Progressing", v1.ConditionStalled: "Degraded",
+	} {
+		metadata := map[string]any{"generation": int64(1)}
+		config := map[string]any{"kind": v1.ConfigKind, "metadata": metadata, "status": map[string]any{
+			"observedGeneration": int64(1),
+			"conditions":         []any{map[string]any{"type": condition, "status": "True", "message": "why"}},
+		}}
+		health, message := argoHealth(t, config)
+		assert.Equal(t, expected+" why", health+" "+message)
+
+		metadata["generation"] = int64(2)
+		health, _ = argoHealth(t, config)
+		assert.Equal(t, "Progressing", health)
+	}
+}
+
 // argoHealth runs the shipped check as Argo CD does: in this interpreter, without the standard libraries.
 func argoHealth(t *testing.T, object map[string]any) (status, message string) {
 	t.Helper()
@@ -98,7 +117,8 @@ func argoHealth(t *testing.T, object map[string]any) (status, message string) {
 	defer state.Close()
 	lua.OpenBase(state)
 	state.SetGlobal("obj", toLua(state, object))
-	require.NoError(t, state.DoString(patch.Data["resource.customizations.health."+v1.GroupVersion.Group+"_"+v1.Kind]))
+	kind := cmp.Or(object["kind"], any(v1.Kind)).(string)
+	require.NoError(t, state.DoString(patch.Data["resource.customizations.health."+v1.GroupVersion.Group+"_"+kind]))
 	result := state.Get(-1)
 	return state.GetField(result, "status").String(), state.GetField(result, "message").String()
 }

@@ -63,7 +63,7 @@
     plugins: *plugin
     snapshots:
       repositories: *bucket
-      schedules: [{name: a, schedule: 0 0 3 * * ?, repository: backups, retention: {maxCount: 1}}]
+      schedules: [{name: a, schedule: "0 0 3 * * ?", repository: backups, retention: {maxCount: 1}}]
   reject: snapshot-schedules
   field: spec.snapshots.schedules[0].schedule
 - name: schedule for every minute of an hour

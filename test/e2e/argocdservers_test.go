@@ -3,13 +3,8 @@
 package e2e
 
 import (
-	"context"
-	"errors"
-	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -33,12 +28,12 @@ func startArgoCD(t *testing.T) *argoCD {
 	a := &argoCD{t: t, programs: repo.Tool(t, "argocd", ""), home: t.TempDir()}
 	a.configure()
 
-	redis, repoServer := a.freeAddress(), a.freeAddress()
+	redis, repoServer := freeAddress(t), freeAddress(t)
 	a.start("redis-server", "redis-server", "--bind", redis.host, "--port", redis.port, "--save", "")
-	a.awaitListener("Redis listens", redis)
+	awaitListener(t, "Redis listens", redis)
 	a.start("argocd-repo-server", "argocd", "--redis", redis.String(),
 		"--address", repoServer.host, "--port", repoServer.port, "--metrics-address", repoServer.host, "--metrics-port=0")
-	a.awaitListener("the repo server listens", repoServer)
+	awaitListener(t, "the repo server listens", repoServer)
 	a.start("argocd-application-controller", "argocd", "--redis", redis.String(), "--repo-server", repoServer.String(),
 		"--namespace", argoNamespace, "--metrics-port=0", "--persist-resource-health")
 	return a
@@ -80,46 +75,6 @@ func (a *argoCD) environment() []string {
 
 // start runs a server until the test ends. The program argocd becomes the server that it is told to be.
 func (a *argoCD) start(server, program string, arguments ...string) {
-	t := a.t
-	log, err := os.Create(filepath.Join(a.home, server+".log"))
-	require.NoError(t, err)
-	// The pipe also closes if the tests are killed. A controller that outlived them would act in the next run.
-	const untilInputEnds = `trap 'kill -KILL $!; wait' EXIT; "$@" & read -r || true`
-	command := exec.CommandContext(context.WithoutCancel(t.Context()), "bash",
-		append([]string{"-c", untilInputEnds, server, filepath.Join(a.programs, program)}, arguments...)...)
-	input, err := command.StdinPipe()
-	require.NoError(t, err)
-	command.Env = append(a.environment(), "ARGOCD_BINARY_NAME="+server)
-	command.Dir, command.Stdout, command.Stderr = a.home, log, log
-	require.NoError(t, command.Start())
-	t.Cleanup(func() {
-		assert.NoError(t, errors.Join(input.Close(), command.Wait(), log.Close()))
-		if t.Failed() {
-			text, _ := os.ReadFile(log.Name())
-			lines := strings.Split(string(text), "\n")
-			t.Logf("%s:\n%s", server, strings.Join(lines[max(0, len(lines)-15):], "\n"))
-		}
-	})
-}
-
-type argoAddress struct{ host, port string }
-
-func (a argoAddress) String() string { return net.JoinHostPort(a.host, a.port) }
-
-func (a *argoCD) freeAddress() argoAddress {
-	listener, err := new(net.ListenConfig).Listen(a.t.Context(), "tcp", "127.0.0.1:0")
-	require.NoError(a.t, err)
-	defer func() { _ = listener.Close() }()
-	host, port, err := net.SplitHostPort(listener.Addr().String())
-	require.NoError(a.t, err)
-	return argoAddress{host, port}
-}
-
-func (a *argoCD) awaitListener(what string, address argoAddress) {
-	a.t.Helper()
-	eventually(a.t, what, func(t *assert.CollectT) {
-		connection, err := new(net.Dialer).DialContext(a.t.Context(), "tcp", address.String())
-		require.NoError(t, err)
-		assert.NoError(t, connection.Close())
-	})
+	environment := append(a.environment(), "ARGOCD_BINARY_NAME="+server)
+	startProcess(a.t, server, a.home, environment, append([]string{filepath.Join(a.programs, program)}, arguments...))
 }

@@ -40,6 +40,9 @@ func init() {
 			if snapshotsOf(c).Restore = nil; len(a) > 0 {
 				c.Spec.Snapshots.Restore = &v1.Restore{Repository: a[0], Snapshot: a[1], GlobalState: a.at(2) == "global-state"}
 			}
+			if a.at(1) == "latest" {
+				c.Spec.Snapshots.Restore.Snapshot, c.Spec.Snapshots.Restore.Latest = "", true
+			}
 		},
 	})
 	maps.Copy(commands, map[string]func(*world, words){

@@ -10,6 +10,7 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 
+	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/shared/install"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
 )
@@ -36,7 +37,7 @@ func (o *operator) validationRights() (all []authorizationv1.ResourceAttributes)
 			rights(namespace, "list create", "pods", ""),
 			rights(namespace, "create", "secrets", ""),
 			rights(namespace, "get list", "persistentvolumeclaims configmaps services statefulsets.apps", ""),
-			rights(namespace, "list", "poddisruptionbudgets.policy", ""),
+			rights(namespace, "list", "poddisruptionbudgets.policy searchconfigs."+v1.GroupVersion.Group, ""),
 			rights(namespace, "get", names.CRD, ""))
 	}
 	return slices.Concat(all,

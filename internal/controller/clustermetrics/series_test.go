@@ -127,16 +127,44 @@ func TestADeletedClusterLeavesNoSeries(t *testing.T) {
 	}
 }
 
-func TestTheAlertsReadOnlyWhatIsExported(t *testing.T) {
+// withSchedule adds an hourly one, whose last success ended at 00:10.
+func withSchedule(cluster *v1.SearchCluster) *v1.SearchCluster {
+	cluster.Spec.Snapshots = &v1.Snapshots{Schedules: []v1.SnapshotSchedule{{Name: "hourly", Schedule: "0 * * * *"}}}
+	cluster.Status.SnapshotSchedules = []v1.SnapshotScheduleStatus{
+		{Name: "hourly", Since: metav1.Unix(0, 0), LastSuccessTime: new(metav1.Unix(600, 0))},
+	}
+	return cluster
+}
+
+func TestASnapshotIsOverdueFromTheFirstRunThatIsOwed(t *testing.T) {
+	clock := testingclock.NewFakeClock(time.Unix(3000, 0))
+	c, cluster := newCollector(clock), withSchedule(upgrading("LastCopy"))
+	c.OnAdd(cluster, true)
+	assert.Subset(t, scraped(t, c), map[string]float64{
+		"snapshot_last_success_timestamp_seconds hourly": 600, "snapshot_overdue_seconds hourly": 0,
+	})
+
+	clock.SetTime(time.Unix(9000, 0))
+	assert.Subset(t, scraped(t, c), map[string]float64{"snapshot_overdue_seconds hourly": 5400})
+
+	cluster.Status.SnapshotSchedules[0].LastSuccessTime = nil
+	c.OnUpdate(nil, cluster)
+	assert.Subset(t, scraped(t, c), map[string]float64{"snapshot_overdue_seconds hourly": 5400}, "one that never ran too")
+}
+
+func TestTheAlertsAndTheDashboardReadOnlyWhatIsExported(t *testing.T) {
 	alerts, err := os.ReadFile(repo.Path("charts/shardwarden/files/alerts.yaml"))
 	require.NoError(t, err)
+	dashboard, err := os.ReadFile(repo.Path("charts/shardwarden/files/dashboard.json"))
+	require.NoError(t, err)
 	c := newCollector(testingclock.NewFakeClock(time.Unix(0, 0)))
-	cluster := upgrading("LastCopy")
+	cluster := withSchedule(upgrading("LastCopy"))
 	cluster.Status.Phase, cluster.Status.Notices = v1.PhaseHibernated, []v1.Notice{{Reason: "EvictionsHeld"}}
 	c.OnAdd(cluster, true)
 	exported := slices.Collect(maps.Keys(scraped(t, c)))
 
-	read := regexp.MustCompile(`shardwarden_cluster_(\w+)(?:\{\w+="(\w+)"\})?`).FindAllStringSubmatch(string(alerts), -1)
+	read := regexp.MustCompile(`shardwarden_cluster_(\w+)(?:\{\w+="(\w+)"\})?`).
+		FindAllStringSubmatch(string(alerts)+string(dashboard), -1)
 	require.NotEmpty(t, read)
 	for _, match := range read {
 		assert.True(t, slices.ContainsFunc(exported, func(series string) bool {

@@ -30,8 +30,8 @@ type Stores struct {
 type Snapshot struct {
 	Store, Name, State string
 	// Version is the newest that a member ran while it was taken.
-	Version Version
-	Ended   time.Time
+	Version        Version
+	Started, Ended time.Time
 	// NotBefore keeps the snapshot running until then.
 	NotBefore time.Time
 	// InterruptedBy names the first node that left with a primary that was being copied. The snapshot then
@@ -162,23 +162,34 @@ func (c call) find(store string) *Snapshot {
 
 const inProgress = "IN_PROGRESS"
 
+// snapshot lists by name, so that nothing rests on the order.
 func (c call) snapshot(store string) (any, error) {
-	found := c.find(store)
-	if found == nil {
-		return object{"snapshots": []object{}}, nil
+	listed := []object{}
+	byName := func(a, b *Snapshot) int { return cmp.Compare(a.Name, b.Name) }
+	for _, snapshot := range slices.SortedFunc(slices.Values(c.stores().Snapshots), byName) {
+		if name := c.PathValue("snapshot"); snapshot.Store == store && (name == "_all" || name == snapshot.Name) {
+			listed = append(listed, describeSnapshot(snapshot))
+		}
 	}
+	return object{"snapshots": listed}, nil
+}
+
+func describeSnapshot(found *Snapshot) object {
 	var indices []string
 	for _, index := range found.indices {
 		indices = append(indices, index.Name)
 	}
-	reply := object{"snapshot": found.Name, "state": found.State, "version": found.Version.String(), "indices": indices}
+	reply := object{
+		"snapshot": found.Name, "state": found.State, "version": found.Version.String(), "indices": indices,
+		"start_time_in_millis": found.Started.UnixMilli(),
+	}
 	if found.State != inProgress {
 		reply["end_time_in_millis"] = found.Ended.UnixMilli()
 	}
 	if found.State == "PARTIAL" && len(indices) > 0 {
 		reply["failures"] = []object{{"index": indices[0], "shard_id": 0, "reason": "the shard could not be copied"}}
 	}
-	return object{"snapshots": []object{reply}}, nil
+	return reply
 }
 
 func (c call) takeSnapshot(store string) (any, error) {
@@ -197,7 +208,7 @@ func (c call) takeSnapshot(store string) (any, error) {
 
 // TakeSnapshot starts a snapshot of every index.
 func (c *Cluster) TakeSnapshot(store, name string) *Snapshot {
-	snapshot := &Snapshot{Store: store, Name: name, State: inProgress, taker: c}
+	snapshot := &Snapshot{Store: store, Name: name, State: inProgress, Started: c.network.Now(), taker: c}
 	for _, index := range c.Indices {
 		snapshot.indices = append(snapshot.indices, *index)
 	}
