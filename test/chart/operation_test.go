@@ -28,7 +28,9 @@ func TestARunningInstall(t *testing.T) {
 	webhook := s.startWebhook()
 	s.awaitAdmission("default")
 	controller := s.start("controller")
-	s.feed(cluster("default", "master, data"), "apply", "-f", "-")
+	const scheduled = `plugins: [repository-s3], snapshots: {repositories: [{name: b, type: s3, settings: {bucket: b}}],
+  schedules: [{name: yearly, schedule: "0 0 1 1 *", repository: b}]}, nodeSets`
+	s.feed(strings.Replace(cluster("default", "master, data"), "nodeSets", scheduled, 1), "apply", "-f", "-")
 	s.kubectl("-n", "default", "annotate", "searchcluster", "logs", "shardwarden.dev/misspelt=for-a-notice")
 	s.awaitReason("default", "PodCreating")
 	in := func(t *testing.T) *site {
@@ -127,6 +129,7 @@ func assertMetrics(t *testing.T, webhook, controller *server) {
 			`shardwarden_cluster_blocked_seconds_total{namespace="default",reason="PodCreating",searchcluster="logs"}`))
 		assert.Positive(collect, sample(collect, both,
 			`shardwarden_cluster_notice{namespace="default",reason="AnnotationIgnored",searchcluster="logs"}`))
+		assert.Contains(collect, both, "shardwarden_cluster_snapshot_overdue_seconds{")
 	})
 	assert.Greater(t, sample(t, both, "shardwarden_webhook_certificate_expiry_timestamp_seconds"),
 		float64(time.Now().AddDate(0, 1, 0).Unix()))

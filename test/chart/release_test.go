@@ -50,7 +50,8 @@ func TestAReleaseFromInstallToUninstall(t *testing.T) {
 			s.helm(helm, "uninstall", "release")
 			assert.Equal(t, "searchcluster.shardwarden.dev/logs\n",
 				s.kubectl("-n", "default", "get", "searchclusters", "-o", "name"))
-			assert.Equal(t, "customresourcedefinition.apiextensions.k8s.io/searchclusters.shardwarden.dev\n",
+			assert.Equal(t, "customresourcedefinition.apiextensions.k8s.io/searchclusters.shardwarden.dev\n"+
+				"customresourcedefinition.apiextensions.k8s.io/searchconfigs.shardwarden.dev\n",
 				s.feed(manifest, "get", "-f", "-", "--ignore-not-found", "-o", "name"), "nothing else is left")
 
 			s.helm(helm, "install", "release", chart)

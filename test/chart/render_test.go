@@ -61,7 +61,7 @@ func (o objects) pod(t *testing.T, component string) corev1.PodTemplateSpec {
 
 // `make lint` checks the generated files. This also catches one that a kustomization leaves out.
 func TestKustomizeAndTheChartMakeTheSameObjects(t *testing.T) {
-	const monitored = "monitoring: {podMonitor: {enabled: true}, alerts: {enabled: true}}"
+	const monitored = "monitoring: {podMonitor: {enabled: true}, alerts: {enabled: true}, dashboard: {enabled: true}}"
 	for overlay, certificate := range map[string]string{"cert-manager": "certManager", "self-signed": "selfSigned"} {
 		built := parse(t, kustomize(t, "install/"+overlay)+"---\n"+kustomize(t, "monitoring"))
 		require.Contains(t, built, "Namespace/shardwarden-system")

@@ -6,16 +6,6 @@
 - apiGroups: [shardwarden.dev]
   resources: [searchclusters/status]
   verbs: [patch]
-- apiGroups: [shardwarden.dev]
-  resources: [searchconfigs]
-  verbs: [get, list, watch]
-- apiGroups: [shardwarden.dev]
-  resources: [searchconfigs/status]
-  verbs: [patch]
-# For the exporter.
-- apiGroups: [apps]
-  resources: [deployments]
-  verbs: [get, create, patch, delete]
 - apiGroups: [apps]
   resources: [statefulsets]
   verbs: [get, list, watch, create, patch, delete]
@@ -47,6 +37,17 @@
 - apiGroups: [events.k8s.io]
   resources: [events]
   verbs: [create, patch]
+# It looks after the nodes without the rest.
+- apiGroups: [shardwarden.dev]
+  resources: [searchconfigs]
+  verbs: [get, list, watch]
+- apiGroups: [shardwarden.dev]
+  resources: [searchconfigs/status]
+  verbs: [patch]
+# For the exporter.
+- apiGroups: [apps]
+  resources: [deployments]
+  verbs: [get, create, patch, delete]
 {{- end }}
 
 {{- define "shardwarden.controller.everywhere" }}
