@@ -143,6 +143,10 @@ e2e: cluster baseline ## Run the end-to-end tests on the test cluster
 	$(if $(call selected,TestArgoCD),hack/neighbours/argocd/build)
 	$(if $(call selected,TestSnapshotsInS3),hack/neighbours/s3/build && hack/cluster load bin/test/s3/image.tar)
 	$(if $(call selected,TestAClusterFromOneFolder),hack/tools prometheus)
+	$(if $(call selected,TestSingleSignOnToOpenSearch),hack/tools keycloak && hack/tools slapd)
+	$(if $(call selected,TestLDAPOnElasticsearch),hack/tools slapd)
+	$(if $(call selected,TestAClusterFormsAndUpgradesUnderDefaultDeny),hack/tools kube-network-policies)
+	$(if $(call selected,TestTheSamplesForIngressAndGatewayLeadToLogins),hack/tools gateway-api)
 	go test -vet=off -tags e2e$(if $(WITH_LONG),$(comma)long) -c -o bin/test/e2e.test ./test/e2e
 	hack/cluster run bin/test/e2e.test -test.v -test.timeout 4h -test.run '$(value RUN)' -test.skip '$(value SKIP)'
 

@@ -15,6 +15,14 @@ import (
 // IsEnabled reports whether TLS and authentication are on.
 func (s Security) IsEnabled() bool { return ptr.Deref(s.Enabled, true) }
 
+// PlainHTTP reports whether clients log in without TLS.
+func (s Security) PlainHTTP() bool { return s.IsEnabled() && !ptr.Deref(s.HTTPTLS, true) }
+
+// DashboardsTLS reports whether there are dashboards, and their port has TLS.
+func (s *SearchClusterSpec) DashboardsTLS() bool {
+	return s.Dashboards != nil && s.Security.IsEnabled() && ptr.Deref(s.Dashboards.TLS, !s.Security.PlainHTTP())
+}
+
 // Unavailable is how many nodes may be down at once.
 func (b ChangeBudget) Unavailable() int { return int(ptr.Deref(b.MaxUnavailable, 1)) }
 

@@ -112,6 +112,21 @@ type SearchClusterSpec struct {
 	// +optional
 	Service Service `json:"service,omitzero"`
 
+	// More Services for clients, under any name.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=16
+	Services []ExtraService `json:"services,omitempty"`
+
+	// Which connections the cluster's pods may take and make.
+	// +optional
+	NetworkPolicy NetworkPolicy `json:"networkPolicy,omitzero"`
+
+	// OpenSearch Dashboards or Kibana, as the engine requires.
+	// +optional
+	Dashboards *Dashboards `json:"dashboards,omitempty"`
+
 	// Snapshot repositories, schedules, a snapshot before each upgrade, and a snapshot to start from.
 	// +optional
 	Snapshots *Snapshots `json:"snapshots,omitempty"`

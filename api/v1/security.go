@@ -9,6 +9,16 @@ type Security struct {
 	// +kubebuilder:default=true
 	Enabled *bool `json:"enabled,omitempty"`
 
+	// Whether port 9200 has TLS; true by default. Without it logins stay, and so does TLS between the nodes. Turn it
+	// off only behind an ingress or a mesh that encrypts.
+	// +optional
+	HTTPTLS *bool `json:"httpTLS,omitempty"`
+
+	// A Secret of your own with the admin's password and, optionally, username, in place of <cluster>-admin. It is only
+	// read.
+	// +optional
+	AdminSecretName SecretName `json:"adminSecretName,omitempty"`
+
 	// The certificate that clients see. By default the cluster's own CA issues it.
 	// +optional
 	HTTPCertificate HTTPCertificate `json:"httpCertificate,omitzero"`
@@ -37,6 +47,28 @@ type Security struct {
 	// +listMapKey=secretName
 	// +kubebuilder:validation:MaxItems=32
 	Roles []SecretSource `json:"roles,omitempty"`
+
+	// Logins through an OpenID Connect provider, for the engine and for dashboards.
+	// +optional
+	OIDC *OIDC `json:"oidc,omitempty"`
+
+	// Logins with the passwords of an LDAP directory.
+	// +optional
+	LDAP *LDAP `json:"ldap,omitempty"`
+
+	// More ways to log in, such as SAML: realms on Elasticsearch, and authentication domains on OpenSearch.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=8
+	Realms []Realm `json:"realms,omitempty"`
+
+	// The roles that the members of a group get, whichever of oidc, ldap and realms they come from.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=100
+	Groups []Group `json:"groups,omitempty"`
 }
 
 // Lifetime is a number of days, hours or minutes, such as 90d.

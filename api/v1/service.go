@@ -45,6 +45,31 @@ type Service struct {
 	LoadBalancerSourceRanges []string `json:"loadBalancerSourceRanges,omitempty"`
 }
 
+// ExtraService is one more Service for clients. Its names go into the HTTP certificate, unless that is your own.
+type ExtraService struct {
+	// The Service's whole name.
+	// +required
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[a-z]([-a-z0-9]*[a-z0-9])?$`
+	Name string `json:"name"`
+
+	// The node sets that it leads to. By default these are all but dedicated masters. Naming more than one gives
+	// their pods a label, for which they restart once.
+	// +optional
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=100
+	// +kubebuilder:validation:items:MaxLength=50
+	NodeSets []string `json:"nodeSets,omitempty"`
+
+	// The Service's port; 9200 by default.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=65535
+	Port int32 `json:"port,omitempty"`
+
+	Service `json:",inline"`
+}
+
 // IsExternal reports whether the Service is opened to clients outside Kubernetes.
 func (s *Service) IsExternal() bool {
 	return s.Type == corev1.ServiceTypeNodePort || s.Type == corev1.ServiceTypeLoadBalancer

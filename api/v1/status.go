@@ -147,6 +147,14 @@ type SearchClusterStatus struct {
 	// +optional
 	Monitoring *DeploymentStatus `json:"monitoring,omitempty"`
 
+	// OpenSearch Dashboards or Kibana, if the spec has it.
+	// +optional
+	Dashboards *DashboardsStatus `json:"dashboards,omitempty"`
+
+	// The NetworkPolicies, if the spec enables them.
+	// +optional
+	NetworkPolicy *NetworkPolicyStatus `json:"networkPolicy,omitempty"`
+
 	// The size that the operator has chosen for each node set with autoscaling.
 	// +optional
 	// +listType=map

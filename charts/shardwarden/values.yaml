@@ -66,6 +66,16 @@ webhook:
   # Empty prefers different hosts.
   topologySpreadConstraints: []
 
+# Limits both servers, in both directions, to the flows that they need.
+networkPolicy:
+  enabled: false
+  # The API server's endpoints, and the addresses that its calls come from. No peer means any address.
+  apiServer:
+    ports: [443, 6443]
+    peers: []
+  # Who may read the metrics, as NetworkPolicy peers.
+  monitoringClients: []
+
 # Both objects need the Prometheus Operator's CRDs.
 monitoring:
   # The labels by which your Prometheus selects them.

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"github.com/shardwarden/shardwarden/internal/controller/netpolicy"
 	"github.com/shardwarden/shardwarden/internal/controller/outage"
 	"github.com/shardwarden/shardwarden/internal/server/process"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
@@ -37,7 +38,8 @@ func run(ctx context.Context, install process.Install) error {
 	}
 	lease := client.ObjectKey{Namespace: install.Namespace, Name: names.Controller}
 	ctx = outage.NewContext(ctx, outage.Watch(ctx, mgr.GetAPIReader(), lease))
-	err = errors.Join(reconcile.AddTo(ctx, mgr, *workers, install.Served...), mgr.AddReadyzCheck("ping", healthz.Ping))
+	err = errors.Join(reconcile.AddTo(ctx, mgr, *workers, install.Served...), netpolicy.AddTo(mgr, install.Namespace),
+		mgr.AddReadyzCheck("ping", healthz.Ping))
 	if err != nil {
 		return err
 	}

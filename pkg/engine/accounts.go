@@ -1,12 +1,17 @@
 package engine
 
-// AccountKind is users or roles, as the security plugin's API calls them.
+// AccountKind is users, roles or a part of single sign-on, as the security plugin's API calls them.
 type AccountKind string
 
 // The kinds.
 const (
 	UserAccount AccountKind = "internalusers"
 	RoleAccount AccountKind = "roles"
+	// LoginDomain and GroupDomain are OpenSearch's authentication and authorization domains.
+	LoginDomain AccountKind = "authc"
+	GroupDomain AccountKind = "authz"
+	// GroupMapping gives a role to groups.
+	GroupMapping AccountKind = "rolesmapping"
 )
 
 // AccountID names a user or role.

@@ -12,8 +12,11 @@ import (
 
 // grantingKeys is the parts of an account that decide what it may do.
 var grantingKeys = map[AccountKind][]string{
-	RoleAccount: {"cluster_permissions", "index_permissions", "tenant_permissions"},
-	UserAccount: {"opendistro_security_roles", "backend_roles", "attributes"},
+	RoleAccount:  {"cluster_permissions", "index_permissions", "tenant_permissions"},
+	UserAccount:  {"opendistro_security_roles", "backend_roles", "attributes"},
+	LoginDomain:  {"http_enabled", "order", "http_authenticator", "authentication_backend"},
+	GroupDomain:  {"http_enabled", "authorization_backend"},
+	GroupMapping: {"backend_roles", "enabled", "roles", "rules"},
 }
 
 // Grants is a digest of what a definition allows. It is the same for what is sent and what the engine gives back,
@@ -42,7 +45,8 @@ func canonical(value any) string {
 		return ""
 	case map[string]any:
 		for key, item := range value {
-			if text := canonical(item); text != "" {
+			// The engine shows stars in place of a domain's password.
+			if text := canonical(item); text != "" && key != "password" {
 				parts = append(parts, fmt.Sprintf("%q:%s", key, text))
 			}
 		}

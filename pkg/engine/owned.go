@@ -16,6 +16,7 @@ const (
 	ownedDiscovery = "it makes the nodes find each other and form one cluster, even of a single node"
 	ownedPath      = "the data must stay on the volume that the node set's storage describes"
 	ownedSecurity  = "use spec.security.enabled"
+	ownedHTTPTLS   = "use spec.security.enabled and spec.security.httpTLS"
 	ownedDrain     = "it tells nodes apart and drains them by this"
 )
 
@@ -54,10 +55,10 @@ var ownedSettings = map[string]string{
 	"path.home": ownedPath,
 
 	"plugins.security.disabled":            ownedSecurity,
-	"plugins.security.ssl.http.enabled":    ownedSecurity,
+	"plugins.security.ssl.http.enabled":    ownedHTTPTLS,
 	"opendistro_security.disabled":         ownedSecurity,
 	"xpack.security.enabled":               ownedSecurity,
-	"xpack.security.http.ssl.enabled":      ownedSecurity,
+	"xpack.security.http.ssl.enabled":      ownedHTTPTLS,
 	"xpack.security.transport.ssl.enabled": ownedSecurity,
 
 	"node.attr." + zoneAttribute: "use the node set's zone",

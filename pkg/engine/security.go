@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -136,6 +137,27 @@ func (r Release) Secure(settings map[string]any) {
 	} else {
 		settings[realmsPrefix+"file.shardwarden.order"] = "-100"
 	}
+}
+
+// AccountSeedFile, in SecurityDirectory, starts the users of a security index, if it exists.
+const AccountSeedFile = "internal_users.yml"
+
+// PlainHTTP is the settings that take TLS off port 9200 of a secured node. They go over those of Secure.
+func (r Release) PlainHTTP() map[string]any {
+	if r.product.name == v1.Elasticsearch {
+		return map[string]any{"xpack.security.http.ssl.enabled": "false"}
+	}
+	return map[string]any{
+		"plugins.security.ssl.http.enabled": "false",
+		// Without its certificate the controller is no superuser, and can change logins only through this API.
+		"plugins.security.unsupported.restapi.allow_securityconfig_modification": "true",
+	}
+}
+
+// AccountSeed is that file with the controller as its only user, for a cluster where no certificate can log in.
+func (r Release) AccountSeed(hash string) []byte {
+	return fmt.Appendf([]byte(seed("internalusers")), "%s: {hash: %q, opendistro_security_roles: [%s]}\n",
+		ControllerSubject, hash, r.Security().Superuser)
 }
 
 // securitySettings checks no host names on transport: pod addresses change, and the CA is the cluster's alone.

@@ -20,7 +20,9 @@ type Setting struct {
 
 // Flatten reads settings written in dotted form, nested form or both, in a fixed order.
 // A key that is given in two forms appears twice.
-func Flatten(config *runtime.RawExtension) ([]Setting, error) {
+func Flatten(config *runtime.RawExtension) ([]Setting, error) { return flattenAs(config, asText) }
+
+func flattenAs(config *runtime.RawExtension, convert func(any) any) ([]Setting, error) {
 	if config == nil || len(config.Raw) == 0 {
 		return nil, nil
 	}
@@ -30,7 +32,11 @@ func Flatten(config *runtime.RawExtension) ([]Setting, error) {
 	if err := decoder.Decode(&tree); err != nil {
 		return nil, errors.New("must be a map from setting names to values")
 	}
-	return flatten(nil, "", tree), nil
+	settings := flatten(nil, "", tree)
+	for i := range settings {
+		settings[i].Value = convert(settings[i].Value)
+	}
+	return settings, nil
 }
 
 func flatten(settings []Setting, prefix string, tree map[string]any) []Setting {
@@ -38,7 +44,7 @@ func flatten(settings []Setting, prefix string, tree map[string]any) []Setting {
 		if branch, ok := tree[key].(map[string]any); ok {
 			settings = flatten(settings, prefix+key+".", branch)
 		} else {
-			settings = append(settings, Setting{prefix + key, asText(tree[key])})
+			settings = append(settings, Setting{prefix + key, tree[key]})
 		}
 	}
 	return settings
@@ -74,4 +80,15 @@ func MergeSettings(layers ...*runtime.RawExtension) (map[string]any, error) {
 		}
 	}
 	return merged, nil
+}
+
+// overlay lays the user's settings over ours, with their types as they were written. null unsets.
+func overlay(ours map[string]any, config *runtime.RawExtension) map[string]any {
+	written, _ := flattenAs(config, func(value any) any { return value }) // a rule refuses what is no map
+	for _, setting := range written {
+		if ours[setting.Key] = setting.Value; setting.Value == nil {
+			delete(ours, setting.Key)
+		}
+	}
+	return ours
 }

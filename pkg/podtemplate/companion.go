@@ -3,9 +3,12 @@ package podtemplate
 import (
 	"cmp"
 	"maps"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/shardwarden/shardwarden/internal/shared/names"
 )
 
 // Companion makes the template of a pod that runs beside the nodes. base has one container, with the vendor's image
@@ -24,6 +27,10 @@ func Companion(base *corev1.PodTemplateSpec, image string, written *runtime.RawE
 	}
 	// Selectors and restarts rest on ours.
 	maps.Copy(merged.Labels, base.Labels)
-	maps.Copy(merged.Annotations, base.Annotations)
+	for key, value := range base.Annotations {
+		if strings.HasPrefix(key, names.Prefix) {
+			merged.Annotations[key] = value
+		}
+	}
 	return New(&merged), nil
 }

@@ -56,6 +56,9 @@ func (in Inputs) files() (map[string]string, error) {
 	files, options := map[string]string{scriptFile: prepareScript}, in.release.JVMOptions(in.hashed.HeapBytes)
 	if in.hashed.Secured {
 		in.release.Secure(settings)
+		if in.hashed.PlainHTTP {
+			maps.Copy(settings, in.release.PlainHTTP())
+		}
 		in.protectSystemIndices(settings)
 		in.addSecurityFiles(files)
 		options = append(options, in.release.SecurityJVMOptions()...)

@@ -5,11 +5,13 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/shared/names"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
@@ -48,6 +50,10 @@ type hashedInputs struct {
 	SecureSettings []v1.SecureSettings `json:"secureSettings,omitempty"`
 	Keystore       string              `json:"keystore,omitempty"`
 	AssignedUser   bool                `json:"assignedUser,omitempty"`
+	PlainHTTP      bool                `json:"plainHTTP,omitempty"`
+	// Files go into the config directory of a secured node.
+	Files         map[string]string `json:"files,omitempty"`
+	ServiceLabels map[string]string `json:"serviceLabels,omitempty"`
 }
 
 type resourceClaim struct {
@@ -69,7 +75,8 @@ func InputsOf(cluster string, spec *v1.SearchClusterSpec, set *v1.NodeSet, resta
 	if err != nil {
 		return Inputs{}, fmt.Errorf("podTemplate: %w", err)
 	}
-	resources := engineResources(set, overlay)
+	resources, signOn := engineResources(set, overlay), release.SignOn(spec)
+	maps.Copy(settings, signOn.Settings)
 	hashed := hashedInputs{
 		Engine:         spec.Engine,
 		Version:        spec.Version,
@@ -85,8 +92,11 @@ func InputsOf(cluster string, spec *v1.SearchClusterSpec, set *v1.NodeSet, resta
 		Restart:        restart,
 		Secured:        spec.Security.IsEnabled(),
 		Plugins:        spec.PluginsOf(set),
-		SecureSettings: spec.SecureSettingsOf(set),
+		SecureSettings: engine.Keystore(spec, set),
 		AssignedUser:   spec.PlatformAssignsUser,
+		PlainHTTP:      spec.Security.PlainHTTP(),
+		Files:          signOn.Files,
+		ServiceLabels:  names.ServiceLabels(spec, set.Name),
 	}
 	// Only masters place shards, so the others need no restart when awareness begins.
 	hashed.ZoneAware = hashed.Roles.Master() && slices.ContainsFunc(spec.NodeSets, func(other v1.NodeSet) bool {

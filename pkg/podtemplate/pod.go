@@ -44,6 +44,7 @@ func (in Inputs) pod(id string) (Template, error) {
 	}
 	// Selectors and the planner rest on these, so the user's template cannot change them.
 	maps.Copy(spec.Labels, in.labels(id))
+	maps.Copy(spec.Labels, in.hashed.ServiceLabels)
 	maps.Copy(spec.Labels, map[string]string{
 		names.MasterLabel: strconv.FormatBool(in.hashed.Roles.Master()),
 		names.DataLabel:   strconv.FormatBool(in.hashed.Roles.Data()),

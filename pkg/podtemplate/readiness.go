@@ -20,7 +20,7 @@ NSS_SDB_USE_CACHE=no exec curl -q -sS -o /dev/null --noproxy '*' --insecure -X O
 // or a sick cluster could never get its pods back.
 func (in Inputs) readinessProbe() *corev1.Probe {
 	scheme, curlScheme := corev1.URISchemeHTTP, "http"
-	if in.hashed.Secured {
+	if in.hashed.Secured && !in.hashed.PlainHTTP {
 		scheme, curlScheme = corev1.URISchemeHTTPS, "https"
 	}
 	probe := &corev1.Probe{PeriodSeconds: 1, TimeoutSeconds: 3, FailureThreshold: 5}

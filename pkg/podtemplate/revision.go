@@ -15,7 +15,7 @@ import (
 )
 
 // templateRevision counts changes to what this package renders for the same inputs.
-const templateRevision = 4
+const templateRevision = 5
 
 const (
 	templateFile = "template.json"

@@ -22,3 +22,8 @@ for file in "$revision"/seed.* "$revision"/fallback.*; do
     cp -Lf "$file" "$seeds/${name#*.}"
   fi
 done
+if [[ -f $root/security/internal_users.yml ]]; then cp -Lf "$root/security/internal_users.yml" "$seeds"; fi
+
+for file in "$revision"/file.*; do
+  if [[ -f $file ]]; then cp -Lf "$file" "$config/${file##*/file.}"; fi
+done

@@ -10,12 +10,20 @@ import (
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
-const securityVolume = "shardwarden-security"
+const (
+	securityVolume      = "shardwarden-security"
+	plainHTTPAnnotation = names.Prefix + "plain-http"
+)
 
 //go:embed secure.sh
 var secureScript string
 
-// Secured reports whether a pod requires TLS and authentication.
+// ServesTLS reports whether a pod's port 9200 has TLS.
+func ServesTLS(pod *corev1.Pod) bool {
+	return Secured(pod) && pod.Annotations[plainHTTPAnnotation] == ""
+}
+
+// Secured reports whether a pod requires authentication, and TLS from other nodes.
 func Secured(pod *corev1.Pod) bool { return volumeNamed(&pod.Spec, securityVolume) != nil }
 
 // addSecurity mounts the whole Secret, since a subPath would never show a renewed certificate.
@@ -29,6 +37,16 @@ func (in Inputs) addSecurity(pod *corev1.PodTemplateSpec) {
 		corev1.VolumeMount{
 			Name: securityVolume, MountPath: in.release.Layout().Home + "/config/" + engine.SecurityDirectory, ReadOnly: true,
 		})
+	if !in.hashed.PlainHTTP {
+		return
+	}
+	pod.Annotations[plainHTTPAnnotation] = "true"
+	if !in.release.Security().FileRealm {
+		// For the seed with the controller's account, whose hash belongs in no ConfigMap.
+		prepare := ContainerNamed(pod.Spec.InitContainers, names.PrepareContainer)
+		prepare.VolumeMounts = append(prepare.VolumeMounts,
+			corev1.VolumeMount{Name: securityVolume, MountPath: names.PrepareRoot + "/security", ReadOnly: true})
+	}
 }
 
 func secretVolume(name, secret string) corev1.Volume {
@@ -43,6 +61,9 @@ func (in Inputs) addSecurityFiles(files map[string]string) {
 	files["secure.sh"] = secureScript
 	if security.FileRealm {
 		files["links"] = strings.Join([]string{engine.UsersFile, engine.UserRolesFile, engine.RolesFile}, "\n") + "\n"
+	}
+	for name, text := range in.hashed.Files {
+		files["file."+name] = text
 	}
 	for name, text := range security.Seeds {
 		files["seed."+name] = text

@@ -10,10 +10,12 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/shardwarden/shardwarden/internal/controller/credentials"
 	"github.com/shardwarden/shardwarden/internal/controller/executor"
+	"github.com/shardwarden/shardwarden/internal/controller/signon"
 	"github.com/shardwarden/shardwarden/internal/step"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 	"github.com/shardwarden/shardwarden/pkg/searchapi"
@@ -31,7 +33,18 @@ type accountReader interface {
 
 var _ accountReader = (*searchapi.Client)(nil)
 
-func (p *pass) readAccounts(ctx context.Context) (map[engine.AccountID]engine.StoredAccount, error) {
+// readAccounts reads only the kinds that the cluster keeps in its security index.
+func (p *pass) readAccounts(ctx context.Context) (stored map[engine.AccountID]engine.StoredAccount, err error) {
+	if stored = map[engine.AccountID]engine.StoredAccount{}; !p.signOn.Release.Security().FileRealm {
+		stored, err = p.readUsersAndRoles(ctx)
+	}
+	if err == nil && p.signOn.Call != nil {
+		err = p.signOn.ReadInto(ctx, stored)
+	}
+	return stored, err
+}
+
+func (p *pass) readUsersAndRoles(ctx context.Context) (map[engine.AccountID]engine.StoredAccount, error) {
 	if reader, ok := p.engine.(accountReader); ok {
 		return reader.StoredAccounts(ctx)
 	}
@@ -47,20 +60,22 @@ func (p *pass) readAccounts(ctx context.Context) (map[engine.AccountID]engine.St
 func (p *pass) observeAccounts(ctx context.Context, input *credentials.Input) {
 	known := &p.memory.security
 	input.AccountFailure, p.memory.accountFailure = p.memory.accountFailure, nil
-	if input.Now.After(known.storedUntil) {
+	if withSignOn := p.signOn.Call != nil; input.Now.After(known.storedUntil) || withSignOn != known.withSignOn {
 		stored, err := p.readAccounts(ctx)
 		if err != nil {
 			log.FromContext(ctx).V(1).Info("No accounts", "error", err.Error())
 			return
 		}
-		known.stored, known.storedUntil = stored, input.Now.Add(reuseFor)
+		known.stored, known.storedUntil, known.withSignOn = stored, input.Now.Add(reuseFor), withSignOn
 	}
 	if known.placed == nil {
 		known.placed, known.rewritten = map[engine.AccountID]string{}, map[engine.AccountID]engine.StoredAccount{}
 	}
 	input.Accounts, input.Grants = map[engine.AccountID]string{}, map[engine.AccountID]string{}
+	input.Unmarked = sets.New[engine.AccountID]()
 	for id, account := range known.stored {
 		if account.Mark == "" {
+			input.Unmarked.Insert(id)
 			continue
 		}
 		input.Accounts[id], known.placed[id] = account.Mark, account.Mark
@@ -78,7 +93,11 @@ func (p *pass) changeAccount(ctx context.Context, change engine.AccountChange) {
 		return
 	}
 	known.storedUntil = time.Time{}
-	switch err := p.engine.ChangeAccount(ctx, change); {
+	write := p.engine.ChangeAccount
+	if signon.Handles(change.Kind) {
+		write = p.signOn.Change
+	}
+	switch err := write(ctx, change); {
 	case err != nil:
 		p.noteAccountFailure(accountFailure(change, err))
 	case change.Definition == nil:
@@ -109,8 +128,8 @@ func (p *pass) announceRevert(ctx context.Context, change engine.AccountChange) 
 		}
 		how = "changed"
 	}
-	note := fmt.Sprintf("The %s was %s in the engine, and is now as the Secret says; make changes there",
-		accountName(change), how)
+	note := fmt.Sprintf("The %s was %s in the engine, and is now as %s says; make changes there",
+		accountName(change), how, accountSource(change))
 	log.FromContext(ctx).Info(note, "reason", eventAccountReverted)
 	p.event(nil, corev1.EventTypeWarning, eventAccountReverted, note)
 }
@@ -133,23 +152,32 @@ func accountFailure(change engine.AccountChange, err error) *step.Wait {
 	return accountRefused(change, cmp.Or(refused.Reason, refused.Error()))
 }
 
+// accountKinds has, for messages, what each kind is called and where it is declared.
+var accountKinds = map[engine.AccountKind]struct{ noun, field string }{
+	engine.UserAccount:  {"user", "spec.security.users"},
+	engine.RoleAccount:  {"role", "spec.security.roles"},
+	engine.LoginDomain:  {"authentication domain", "spec.security"},
+	engine.GroupDomain:  {"authorization domain", "spec.security.ldap"},
+	engine.GroupMapping: {"role mapping", "spec.security.groups"},
+}
+
 func accountRefused(change engine.AccountChange, reason string) *step.Wait {
-	field := "spec.security.users"
-	if change.Kind == engine.RoleAccount {
-		field = "spec.security.roles"
-	}
-	message := fmt.Sprintf("%s: the engine refuses the %s: %.300s; correct it in the Secret",
-		field, accountName(change), reason)
+	message := fmt.Sprintf("%s: the engine refuses the %s: %.300s; correct it in %s",
+		accountKinds[change.Kind].field, accountName(change), reason, accountSource(change))
 	return &step.Wait{Reason: reasonAccountRefused, Message: message, Stalled: true}
 }
 
 func accountName(change engine.AccountChange) string {
-	name := "user " + change.Name
-	if change.Kind == engine.RoleAccount {
-		name = "role " + change.Name
-	}
+	name := accountKinds[change.Kind].noun + " " + change.Name
 	if change.Secret == "" {
 		return name
 	}
 	return name + " of Secret " + change.Secret
+}
+
+func accountSource(change engine.AccountChange) string {
+	if change.Secret == "" {
+		return "the spec"
+	}
+	return "the Secret"
 }

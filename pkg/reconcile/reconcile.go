@@ -16,6 +16,7 @@ import (
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/controller/hosts"
+	"github.com/shardwarden/shardwarden/internal/controller/signon"
 	"github.com/shardwarden/shardwarden/internal/planner"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/pkg/engine"
@@ -28,7 +29,7 @@ type Controller struct {
 	Client  client.Client
 	Live    client.Reader
 	Secrets Secrets
-	// Connect returns a client for the engine in a pod. secured is nil if that speaks plain HTTP.
+	// Connect returns a client for the engine in a pod. secured is nil if that has no security.
 	Connect func(pod *corev1.Pod, release engine.Release, secured http.RoundTripper) Engine
 	// Logs returns the end of the log of a container's last failed run, or of its current one if the pod has no status.
 	Logs   func(ctx context.Context, pod *corev1.Pod, container string) (string, error)
@@ -98,6 +99,8 @@ type pass struct {
 	memory  *memory
 	// engine is the node that answered in this pass, if one did.
 	engine Engine
+	// signOn can call that node if the cluster uses single sign-on.
+	signOn signon.Store
 	// contacted means that some engine was running, so its state may change without an event.
 	contacted bool
 }

@@ -39,6 +39,7 @@ func (p *pass) report(ctx context.Context, decided planner.Plan, failure error) 
 	status.ObservedGeneration, status.Conditions = updated.Generation, updated.Status.Conditions
 	// These have controllers of their own.
 	status.SnapshotSchedules, status.Monitoring = updated.Status.SnapshotSchedules, updated.Status.Monitoring
+	status.Dashboards, status.NetworkPolicy = updated.Status.Dashboards, updated.Status.NetworkPolicy
 	p.setConditions(&status, wait)
 	updated.Status = status
 

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,9 +17,12 @@ import (
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/controller/credentials"
+	"github.com/shardwarden/shardwarden/internal/controller/signon"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
+	"github.com/shardwarden/shardwarden/internal/step"
 	"github.com/shardwarden/shardwarden/pkg/engine"
+	"github.com/shardwarden/shardwarden/pkg/podtemplate"
 )
 
 const refreshAnnotation = names.Prefix + "secrets-changed"
@@ -44,12 +48,7 @@ func (p *pass) prepareCredentials(
 		}
 	}
 	if spec.Security.IsEnabled() {
-		known.Seen = p.inspectNodes(ctx, observed)
-		if release.Security().FileRealm {
-			known.AccountFailure = p.checkFileRoles(ctx, &known, observed.Engine)
-		} else if p.engine != nil {
-			p.observeAccounts(ctx, &known)
-		}
+		p.observeSecurity(ctx, observed, &known)
 	}
 	prepared := credentials.Prepare(known)
 	if p.memory.masterSince.IsZero() || observed.Engine == nil {
@@ -59,6 +58,22 @@ func (p *pass) prepareCredentials(
 	// Nothing tells us when cert-manager has finished.
 	p.contacted = p.contacted || known.Certificate != nil && prepared.Lacking != nil
 	return prepared, nil
+}
+
+func (p *pass) observeSecurity(ctx context.Context, observed *input.Observation, known *credentials.Input) {
+	known.Seen, p.memory.access.Admin = p.inspectNodes(ctx, observed), known.AdminLogin()
+	p.signOn = signon.Store{Release: known.Release}
+	if p.engine != nil && known.UsesSignOn() {
+		answering := step.Find(observed.Pods, p.memory.access.LastContact)
+		p.signOn.Call, p.signOn.Superuser = p.call, podtemplate.ServesTLS(answering)
+	}
+	inFiles := known.Release.Security().FileRealm
+	if p.engine != nil && (!inFiles || p.signOn.Call != nil) {
+		p.observeAccounts(ctx, known)
+	}
+	if inFiles {
+		known.AccountFailure = cmp.Or(p.checkFileRoles(ctx, known, observed.Engine), known.AccountFailure)
+	}
 }
 
 // observeIssuer reads the Certificate. Before one is made it looks for its Secret, which cert-manager would overwrite.

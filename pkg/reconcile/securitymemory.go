@@ -11,6 +11,8 @@ type securityMemory struct {
 	// stored is the latest reading of the security index, which is used again until storedUntil.
 	stored      map[engine.AccountID]engine.StoredAccount
 	storedUntil time.Time
+	// withSignOn means that it has the domains and mappings too.
+	withSignOn bool
 	// placed is the mark of each account of ours that has been seen there, which tells a deleted one from a new one.
 	placed map[engine.AccountID]string
 	// rewritten is the accounts that the engine gives back otherwise than they were sent, as with ${env.NAME}.

@@ -22,6 +22,7 @@ import (
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/controller/clustermetrics"
 	"github.com/shardwarden/shardwarden/internal/controller/configs"
+	"github.com/shardwarden/shardwarden/internal/controller/dashboards"
 	"github.com/shardwarden/shardwarden/internal/controller/engineclient"
 	"github.com/shardwarden/shardwarden/internal/controller/exporter"
 	"github.com/shardwarden/shardwarden/internal/controller/feature"
@@ -95,14 +96,10 @@ func AddTo(ctx context.Context, mgr manager.Manager, workers int, namespaces ...
 	if err := observe.Index(ctx, mgr.GetFieldIndexer(), ownedKinds()); err != nil {
 		return err
 	}
-	env := feature.Env{
-		Client: reconciler.Client, Live: reconciler.Live, Events: reconciler.Events, Clock: reconciler.Clock,
-		Connect: dialer.Client,
-	}
-	few := max(2, workers/4)
+	env, few := feature.NewEnv(mgr, dialer.Client), max(2, workers/4)
 	return errors.Join(
 		build.Complete(reconcile.Func(reconciler.reconcileOrReport)),
 		configs.AddTo(mgr, env, core.RESTClient(), few, namespaces), schedules.AddTo(mgr, env, few),
-		exporter.AddTo(mgr, env, few),
+		exporter.AddTo(mgr, env, few), dashboards.AddTo(mgr, env, few),
 	)
 }

@@ -45,6 +45,14 @@ func (e *edit) freeForms() []freeForm {
 	add(freeForm{specPath.Child("config"), "", e.spec.Config, true})
 	add(freeForm{clusterSettingsPath, "/clusterSettings", e.spec.ClusterSettings, true})
 	add(freeForm{monitoringPath.Child("podTemplate"), "/monitoring", e.spec.Monitoring.PodTemplate, false})
+	if dashboards := e.spec.Dashboards; dashboards != nil {
+		// Unlike the engine, they have settings that are lists of maps.
+		add(freeForm{dashboardsPath.Child("config"), "/dashboards", dashboards.Config, false})
+		add(freeForm{dashboardsPath.Child("podTemplate"), "/dashboards/podTemplate", dashboards.PodTemplate, false})
+	}
+	for _, form := range e.signOnConfigs() {
+		add(form)
+	}
 	for _, set := range e.sets {
 		add(freeForm{set.path.Child("config"), set.Name, set.Config, true})
 		add(freeForm{set.path.Child("podTemplate"), set.Name + "/podTemplate", set.PodTemplate, false})

@@ -17,11 +17,13 @@ type Lookups struct {
 	// NewSets is the node sets whose names may be taken. The empty name stands for a new cluster's own.
 	NewSets        []string
 	StorageClasses bool
+	// NewServices is the Services of spec.services that may be somebody else's.
+	NewServices []string
 }
 
 // Found holds the results of Lookups. A rule whose result is missing says nothing.
 type Found struct {
-	// Admissions and TakenNames are keyed by node set. TakenNames says what has the name.
+	// Admissions and TakenNames are keyed by node set, the latter also by "service/NAME". It says what has the name.
 	Admissions map[string]podtemplate.Admission
 	TakenNames map[string]string
 	// StorageClasses is nil unless they were read.
@@ -40,6 +42,11 @@ func LookupsFor(stored, proposed *v1.SearchCluster, facts Facts) Lookups {
 	}
 	if e.before == nil {
 		lookups.NewSets = []string{""}
+	}
+	for _, extra := range e.spec.Services {
+		if !slices.ContainsFunc(servicesOf(e.before), service{name: extra.Name}.sameAs) {
+			lookups.NewServices = append(lookups.NewServices, extra.Name)
+		}
 	}
 	for _, set := range e.sets {
 		if set.before == nil {

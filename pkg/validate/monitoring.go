@@ -39,9 +39,11 @@ func (e *edit) checkCompanion(path *field.Path, written *runtime.RawExtension, c
 	for _, problem := range template.problems {
 		e.refuse(problem.path, "%s", problem.message)
 	}
-	for _, key := range slices.Sorted(maps.Keys(template.Labels)) {
-		if strings.HasPrefix(key, names.Prefix) {
-			e.refuse(path.Child("metadata", "labels").Key(key), "belongs to the operator; remove it")
+	for i, entries := range []map[string]string{template.Labels, template.Annotations} {
+		for _, key := range slices.Sorted(maps.Keys(entries)) {
+			if strings.HasPrefix(key, names.Prefix) {
+				e.refuse(path.Child("metadata", []string{"labels", "annotations"}[i]).Key(key), "belongs to the operator; remove it")
+			}
 		}
 	}
 	for _, other := range template.containers() {

@@ -1,10 +1,13 @@
 package validate
 
 import (
+	"slices"
+
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
 )
 
@@ -48,6 +51,13 @@ func namesFree(e *edit) {
 		if holder := e.facts.TakenNames[set.Name]; holder != "" && set.before == nil {
 			e.refuse(set.path.Child("name"),
 				"a name that this node set needs is taken by %s; choose another name for the node set", holder).about(set.Name)
+		}
+	}
+	for i, extra := range e.spec.Services {
+		taken := e.facts.TakenNames["service/"+extra.Name]
+		if taken != "" && !slices.ContainsFunc(servicesOf(e.before), service{name: extra.Name}.sameAs) {
+			e.refuse(specPath.Child("services").Index(i).Child("name"), "is taken by %s; delete that, or hand it over with "+
+				"the label %s=%s, which keeps its address", taken, v1.ClusterLabel, e.cluster.Name).alwaysNew()
 		}
 	}
 }

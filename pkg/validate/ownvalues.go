@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -20,6 +21,11 @@ func (e *edit) repeatsOurs() func(writtenSetting) bool {
 				Name: "${SHARDWARDEN_POD_NAME}", PodUID: "${SHARDWARDEN_POD_UID}", Address: "${SHARDWARDEN_POD_IP}",
 				Quorum: "${SHARDWARDEN_QUORUM}",
 			}, e.spec.Security.IsEnabled())
+			if e.spec.Security.PlainHTTP() {
+				for key, value := range e.release.PlainHTTP() {
+					ours[set.Name][key] = fmt.Sprint(value)
+				}
+			}
 		}
 		value, given := ours[set.Name][setting.key]
 		if !given {

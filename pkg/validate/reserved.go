@@ -89,7 +89,8 @@ func reservedLabels(e *edit) {
 				if kind == "labels" && entries[key] != "" && entries[key] == ours[key] {
 					continue
 				}
-				if strings.HasPrefix(key, names.Prefix) || slices.Contains(ofStatefulSets, key) {
+				if strings.HasPrefix(key, names.Prefix) || strings.HasPrefix(key, names.ServiceLabelPrefix) ||
+					slices.Contains(ofStatefulSets, key) {
 					e.refuse(template.path.Child("metadata", kind).Key(key),
 						"is set for each pod by the operator or its StatefulSet, which find pods by it; use a name of your own").
 						about(set.Name, kind, key)

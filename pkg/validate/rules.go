@@ -29,7 +29,8 @@ type rule struct {
 var rules = slices.Concat(
 	coreRules, securityRules, orchestrationRules, serviceRules, snapshotRules, autoscalingRules, ownershipRules,
 	settingRules, podFieldRules, roleRules, annotationRules, vendorImageRules, rolloutRules, hibernationRules,
-	clusterSettingRules, scheduleRules, monitoringRules,
+	clusterSettingRules, scheduleRules, monitoringRules, dashboardsRules, signOnRules, plainHTTPRules,
+	networkPolicyRules,
 )
 
 var coreRules = []rule{

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/shared/secretuse"
 )
 
 // maxSecrets leaves room for all that the schema allows outside the node sets.
@@ -14,8 +15,8 @@ const maxSecrets = 200
 
 func secretCount(e *edit) {
 	named := sets.New[v1.SecretName]()
-	if name := e.spec.Security.HTTPCertificate.SecretName; name != "" {
-		named.Insert(name)
+	for _, use := range secretuse.Single(e.spec) {
+		named.Insert(use.Name)
 	}
 	for _, source := range slices.Concat(e.spec.Security.Users, e.spec.Security.Roles) {
 		named.Insert(source.SecretName)

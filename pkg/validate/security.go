@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/utils/ptr"
 
 	"github.com/shardwarden/shardwarden/internal/shared/names"
 	"github.com/shardwarden/shardwarden/internal/shared/podstate"
@@ -22,7 +23,7 @@ var securityRules = []rule{
 	{"same-security", sameSecurity, firm, "Security switched on or off once a node has run."},
 	{"free-security", freeSecurity, firm,
 		"Security on a version where it needs a paid licence: Elasticsearch before 6.8, and 7.0."},
-	{"unused-security", unusedSecurity, firm, "Certificates, users or roles for a cluster without security."},
+	{"unused-security", unusedSecurity, firm, "Certificates, users, roles or single sign-on for a cluster without security."},
 	{"security-settings", securitySettings, firm,
 		"In a secured cluster, a setting or mount that would replace the operator's certificates, CA, users or checks."},
 	{"certificate-names", certificateNames, firm, "An extra name that is neither a DNS name nor an IP address."},
@@ -82,6 +83,9 @@ func unusedSecurity(e *edit) {
 		{"httpCertificate", certificate.IssuerRef != nil || certificate.SecretName != "" || len(certificate.ExtraNames) > 0},
 		{"certificateLifetime", security.CertificateLifetime != ""}, {"caLifetime", security.CALifetime != ""},
 		{"users", len(security.Users) > 0}, {"roles", len(security.Roles) > 0},
+		{"httpTLS", ptr.Deref(security.HTTPTLS, false)}, {"adminSecretName", security.AdminSecretName != ""},
+		{"oidc", security.OIDC != nil}, {"ldap", security.LDAP != nil}, {"realms", len(security.Realms) > 0},
+		{"groups", len(security.Groups) > 0},
 	} {
 		if field.given {
 			e.refuse(securityPath.Child(field.name), "would do nothing, because enabled is false; remove one of the two")

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
@@ -178,4 +179,22 @@ func TestThePackagedChartNamesTheReleasesImages(t *testing.T) {
 	pod := render(t, filepath.Join(out, "shardwarden-1.2.0.tgz"), "").pod(t, "controller")
 
 	assert.Equal(t, "registry.example.com/search/controller:v1.2.0", pod.Spec.Containers[0].Image)
+}
+
+func TestBothServersCanHaveANetworkPolicy(t *testing.T) {
+	rendered := render(t, chart, `{namespaces: [logs], webhook: {port: 10250},
+  networkPolicy: {enabled: true, apiServer: {peers: [{ipBlock: {cidr: 10.0.0.0/28}}]}}}`)
+	policies := map[string]networkingv1.NetworkPolicySpec{}
+	for _, component := range []string{"controller", "webhook"} {
+		text, err := yaml.Marshal(rendered["NetworkPolicy/shardwarden-"+component])
+		require.NoError(t, err)
+		var policy networkingv1.NetworkPolicy
+		require.NoError(t, yaml.UnmarshalStrict(text, &policy))
+		assert.Subset(t, rendered.pod(t, component).Labels, policy.Spec.PodSelector.MatchLabels)
+		assert.Equal(t, "10.0.0.0/28", policy.Spec.Egress[0].To[0].IPBlock.CIDR)
+		policies[component] = policy.Spec
+	}
+	assert.Empty(t, policies["controller"].Ingress)
+	assert.Equal(t, []string{"logs"}, policies["controller"].Egress[1].To[0].NamespaceSelector.MatchExpressions[0].Values)
+	assert.EqualValues(t, 10250, policies["webhook"].Ingress[0].Ports[0].Port.IntVal)
 }

@@ -145,6 +145,13 @@ func (c *cluster) kubectl(arguments ...string) string {
 	return kubectl(c.t, append([]string{"-n", c.namespace}, arguments...)...)
 }
 
+// feed applies manifests in the cluster's namespace.
+func (c *cluster) feed(manifests string) {
+	c.t.Helper()
+	output, err := runKubectl(c.t.Context(), manifests, "-n", c.namespace, "apply", "-f", "-")
+	require.NoError(c.t, err, output)
+}
+
 func (c *cluster) status(t require.TestingT) v1.SearchClusterStatus {
 	var stored v1.SearchCluster
 	require.NoError(t, api.Get(c.t.Context(), client.ObjectKeyFromObject(c.manifest), &stored))

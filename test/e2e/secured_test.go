@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"strings"
@@ -56,14 +57,15 @@ func (c *cluster) putSecret(name string, data map[string]string) {
 }
 
 func (c *cluster) adminLogin(t require.TestingT) string {
-	data := c.secret(t, names.AdminSecret(clusterName)).Data
+	data := c.secret(t, names.AdminSecretOf(c.manifest.Name, &c.manifest.Spec)).Data
 	return string(data["username"]) + ":" + string(data["password"])
 }
 
 // askAs calls a host of the namespace over TLS, trusting only <cluster>-ca. login is USER:PASSWORD, or empty.
 func (c *cluster) askAs(login, host, method, path, body string) ([]byte, error) {
+	host, port, _ := strings.Cut(host, ":")
 	return c.proxy("pods", "traffic:8080", method, "/relay"+path, body,
-		"X-Engine", host+"."+c.namespace+".svc", "X-Login", login)
+		"X-Engine", host+"."+c.namespace+".svc:"+cmp.Or(port, "9200"), "X-Login", login)
 }
 
 // statusFor is the HTTP status of such a call, or 0 if there was none.

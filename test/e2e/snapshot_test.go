@@ -29,8 +29,7 @@ spec:
 
 // withRepository gives the cluster the fs repository "backups".
 func (c *cluster) withRepository() *cluster {
-	output, err := runKubectl(c.t.Context(), snapshotPVC, "-n", c.namespace, "apply", "-f", "-")
-	require.NoError(c.t, err, output)
+	c.feed(snapshotPVC)
 	spec := &c.manifest.Spec
 	spec.Config = raw(`{"path.repo": ["/snapshots"]}`)
 	spec.NodeSets[0].PodTemplate = raw(`{"spec": {

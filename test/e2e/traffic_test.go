@@ -4,11 +4,15 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
+	"os"
+	"strings"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/shardwarden/shardwarden/internal/shared/names"
 	"github.com/shardwarden/shardwarden/test/repo"
 )
 
@@ -21,7 +25,13 @@ type trafficReport struct {
 func (c *cluster) startClient() {
 	c.t.Helper()
 	if !c.hasClient {
-		c.kubectl("apply", "-f", repo.Path("test/e2e/testdata/traffic.yaml"))
+		pod, err := os.ReadFile(repo.Path("test/e2e/testdata/traffic.yaml"))
+		require.NoError(c.t, err)
+		spec, name := &c.manifest.Spec, c.manifest.Name
+		c.feed(strings.NewReplacer(
+			`value: "false"`, fmt.Sprintf(`value: "%t"`, spec.Security.PlainHTTP()),
+			"logs-admin", names.AdminSecretOf(name, spec), "logs-", name+"-",
+		).Replace(string(pod)))
 		c.kubectl("wait", "--for=condition=Ready", "pod/traffic", "--timeout=5m")
 		c.hasClient = true
 	}

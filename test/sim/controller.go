@@ -187,6 +187,8 @@ func (c *connection) dial() (*search.Node, error) {
 		return nil, context.DeadlineExceeded
 	case process == nil || process.node == nil || !process.listening:
 		return nil, errors.New("connection refused")
+	case refusesLogins(c.pod, process):
+		return nil, &searchapi.Refusal{Status: http.StatusServiceUnavailable}
 	case w.engineErrors && c.beforeRequest == nil && w.idle == 0 && w.chance(8):
 		w.busy = true
 		return nil, errors.New("connection reset by peer")

@@ -150,7 +150,8 @@ func (g *generator) features(topology string) (changes string) {
 	planned := edited(g.manifest, strings.Fields(topology))
 	// Earlier versions of 6.x are secured only under a paid licence.
 	if version := g.ladder[g.rung]; g.IntN(8) == 0 && version != "6.2.4" && version != "6.3.0" {
-		changes += "; secure"
+		// This draws no number, so that a seed keeps its story.
+		changes += []string{"; secure", "; secure; http-tls off"}[len(topology)%2]
 	}
 	if g.IntN(8) == 0 {
 		changes += "; repository r s3 bucket b; before-upgrade r"

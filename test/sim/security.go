@@ -18,6 +18,7 @@ import (
 	"github.com/shardwarden/shardwarden/internal/controller/credentials"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
 	"github.com/shardwarden/shardwarden/pkg/engine"
+	"github.com/shardwarden/shardwarden/pkg/podtemplate"
 	"github.com/shardwarden/shardwarden/test/sim/kube"
 	"github.com/shardwarden/shardwarden/test/sim/search"
 )
@@ -38,12 +39,18 @@ type security struct {
 
 func init() {
 	clusterChanges["secure"] = func(c *v1.SearchCluster, _ words) { c.Spec.Security.Enabled = nil }
+	clusterChanges["http-tls"] = func(c *v1.SearchCluster, a words) { c.Spec.Security.HTTPTLS = new(a[0] == "on") }
 }
 
 func secured(pod *corev1.Pod) bool {
 	return slices.ContainsFunc(pod.Spec.Volumes, func(volume corev1.Volume) bool {
 		return volume.Secret != nil && volume.Secret.SecretName == names.NodeSecret(clusterName)
 	})
+}
+
+// refusesLogins holds for a node that knows the controller only by an account, and has yet to read that.
+func refusesLogins(pod *corev1.Pod, p *process) bool {
+	return secured(pod) && !podtemplate.ServesTLS(pod) && p.node.OpenSearch && !p.readSecurityIndex
 }
 
 // mountedCertificates is what a node would load now. It stays as it was while the Secret is missing.
@@ -158,7 +165,11 @@ func (c *connection) Certificates(context.Context) credentials.Seen {
 	if w.on[unreachable] || p == nil || p.node == nil || !p.listening || p.frozen() {
 		return credentials.Seen{Problem: "the controller gets no handshake on port 9200"}
 	}
-	return *p.certificates
+	seen := *p.certificates
+	if !podtemplate.ServesTLS(c.pod) {
+		seen.HTTP, seen.PlainHTTP = nil, true
+	}
+	return seen
 }
 
 // staleCertificates reports whether a node runs with other certificates than it would start with.

@@ -104,6 +104,163 @@ spec:
                   set's own settings win.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
+              dashboards:
+                description: OpenSearch Dashboards or Kibana, as the engine requires.
+                properties:
+                  certificateSecretName:
+                    description: A Secret of your own with tls.crt and tls.key. By
+                      default the cluster's CA issues the certificate.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                  config:
+                    description: Settings, dotted or nested. For a secret, write ${VARIABLE},
+                      and set that in podTemplate.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  count:
+                    default: 1
+                    description: The number of pods.
+                    format: int32
+                    maximum: 100
+                    minimum: 0
+                    type: integer
+                  image:
+                    description: The image, without a tag or with {version} in its
+                      tag. The default is the vendor's.
+                    maxLength: 512
+                    type: string
+                  podTemplate:
+                    description: A partial pod template (metadata and spec), merged
+                      by name over the operator's, whose container is `dashboards`.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  resources:
+                    description: CPU and memory. With no memory request or limit,
+                      the limit is 1536Mi.
+                    properties:
+                      claims:
+                        description: |-
+                          Claims lists the names of resources, defined in spec.resourceClaims,
+                          that are used by this container.
+
+                          This field depends on the
+                          DynamicResourceAllocation feature gate.
+
+                          This field is immutable. It can only be set for containers.
+                        items:
+                          description: ResourceClaim references one entry in PodSpec.ResourceClaims.
+                          properties:
+                            name:
+                              description: |-
+                                Name must match the name of one entry in pod.spec.resourceClaims of
+                                the Pod where this field is used. It makes that resource available
+                                inside a container.
+                              type: string
+                            request:
+                              description: |-
+                                Request is the name chosen for a request in the referenced claim.
+                                If empty, everything from the claim is made available, otherwise
+                                only the result of this request.
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^[+-]?([0-9]{1,24}([.][0-9]{0,24})?|[.][0-9]{1,24})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                          x-kubernetes-int-or-string: true
+                        description: |-
+                          Limits describes the maximum amount of compute resources allowed.
+                          More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^[+-]?([0-9]{1,24}([.][0-9]{0,24})?|[.][0-9]{1,24})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                          x-kubernetes-int-or-string: true
+                        description: |-
+                          Requests describes the minimum amount of compute resources required.
+                          If Requests is omitted for a container, it defaults to Limits if that is explicitly specified,
+                          otherwise to an implementation-defined value. Requests cannot exceed Limits.
+                          More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+                        type: object
+                    type: object
+                  service:
+                    description: The shape of its Service.
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          type: string
+                        description: Annotations for the Service. One that is removed
+                          here is removed there; those of others stay.
+                        maxProperties: 64
+                        type: object
+                      externalTrafficPolicy:
+                        description: |-
+                          For NodePort and LoadBalancer: Cluster, which is the default, or Local, which keeps clients'
+                          addresses and serves only from Kubernetes nodes that run one of its pods.
+                        enum:
+                        - Cluster
+                        - Local
+                        type: string
+                      labels:
+                        additionalProperties:
+                          type: string
+                        description: Labels for the Service. One that is removed here
+                          is removed there; those of others stay.
+                        maxProperties: 64
+                        type: object
+                      loadBalancerClass:
+                        description: The implementation of the load balancer. Changing
+                          it replaces the load balancer, and so its address.
+                        maxLength: 317
+                        type: string
+                      loadBalancerSourceRanges:
+                        description: The clients that the load balancer admits, such
+                          as 10.0.0.0/8. By default it admits all.
+                        items:
+                          maxLength: 64
+                          type: string
+                        maxItems: 256
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      nodePort:
+                        description: |-
+                          The port on each Kubernetes node, for NodePort and LoadBalancer. Without it, the port that the Service has
+                          stays, or Kubernetes chooses one.
+                        format: int32
+                        maximum: 65535
+                        minimum: 1
+                        type: integer
+                      type:
+                        description: ClusterIP, which is the default, NodePort or
+                          LoadBalancer.
+                        enum:
+                        - ClusterIP
+                        - NodePort
+                        - LoadBalancer
+                        type: string
+                    type: object
+                  tls:
+                    description: Whether port 5601 has TLS. By default it has if port
+                      9200 has.
+                    type: boolean
+                  url:
+                    description: Where browsers reach it, such as https://logs.example.com.
+                      Single sign-on needs it. A path becomes the base path.
+                    maxLength: 512
+                    type: string
+                type: object
               deletionProtection:
                 description: |-
                   While true, the API server refuses to delete the SearchCluster or its namespace, also for a tool that
@@ -142,6 +299,620 @@ spec:
                       by name over the operator's, whose container is `exporter`.
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
+                type: object
+              networkPolicy:
+                description: Which connections the cluster's pods may take and make.
+                properties:
+                  clients:
+                    description: Who may connect to port 9200 of the nodes, beside
+                      the operator, dashboards and the exporter.
+                    items:
+                      description: |-
+                        NetworkPolicyPeer describes a peer to allow traffic to/from. Only certain combinations of
+                        fields are allowed
+                      properties:
+                        ipBlock:
+                          description: |-
+                            ipBlock defines policy on a particular IPBlock. If this field is set then
+                            neither of the other fields can be.
+                          properties:
+                            cidr:
+                              description: |-
+                                cidr is a string representing the IPBlock
+                                Valid examples are "192.168.1.0/24" or "2001:db8::/64"
+                              type: string
+                            except:
+                              description: |-
+                                except is a slice of CIDRs that should not be included within an IPBlock
+                                Valid examples are "192.168.1.0/24" or "2001:db8::/64"
+                                Except values will be rejected if they are outside the cidr range
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          required:
+                          - cidr
+                          type: object
+                        namespaceSelector:
+                          description: |-
+                            namespaceSelector selects namespaces using cluster-scoped labels. This field follows
+                            standard label selector semantics; if present but empty, it selects all namespaces.
+
+                            If podSelector is also set, then the NetworkPolicyPeer as a whole selects
+                            the pods matching podSelector in the namespaces selected by namespaceSelector.
+                            Otherwise it selects all pods in the namespaces selected by namespaceSelector.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        podSelector:
+                          description: |-
+                            podSelector is a label selector which selects pods. This field follows standard label
+                            selector semantics; if present but empty, it selects all pods.
+
+                            If namespaceSelector is also set, then the NetworkPolicyPeer as a whole selects
+                            the pods matching podSelector in the Namespaces selected by NamespaceSelector.
+                            Otherwise it selects the pods matching podSelector in the policy's own namespace.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                      type: object
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  dashboardsClients:
+                    description: Who may connect to dashboards.
+                    items:
+                      description: |-
+                        NetworkPolicyPeer describes a peer to allow traffic to/from. Only certain combinations of
+                        fields are allowed
+                      properties:
+                        ipBlock:
+                          description: |-
+                            ipBlock defines policy on a particular IPBlock. If this field is set then
+                            neither of the other fields can be.
+                          properties:
+                            cidr:
+                              description: |-
+                                cidr is a string representing the IPBlock
+                                Valid examples are "192.168.1.0/24" or "2001:db8::/64"
+                              type: string
+                            except:
+                              description: |-
+                                except is a slice of CIDRs that should not be included within an IPBlock
+                                Valid examples are "192.168.1.0/24" or "2001:db8::/64"
+                                Except values will be rejected if they are outside the cidr range
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          required:
+                          - cidr
+                          type: object
+                        namespaceSelector:
+                          description: |-
+                            namespaceSelector selects namespaces using cluster-scoped labels. This field follows
+                            standard label selector semantics; if present but empty, it selects all namespaces.
+
+                            If podSelector is also set, then the NetworkPolicyPeer as a whole selects
+                            the pods matching podSelector in the namespaces selected by namespaceSelector.
+                            Otherwise it selects all pods in the namespaces selected by namespaceSelector.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        podSelector:
+                          description: |-
+                            podSelector is a label selector which selects pods. This field follows standard label
+                            selector semantics; if present but empty, it selects all pods.
+
+                            If namespaceSelector is also set, then the NetworkPolicyPeer as a whole selects
+                            the pods matching podSelector in the Namespaces selected by NamespaceSelector.
+                            Otherwise it selects the pods matching podSelector in the policy's own namespace.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                      type: object
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  egress:
+                    description: |-
+                      Where all of these pods may connect to, beside each other, DNS, and the ports of the spec's repositories,
+                      plugins and identity providers.
+                    items:
+                      description: |-
+                        NetworkPolicyEgressRule describes a particular set of traffic that is allowed out of pods
+                        matched by a NetworkPolicySpec's podSelector. The traffic must match both ports and to.
+                        This type is beta-level in 1.8
+                      properties:
+                        ports:
+                          description: |-
+                            ports is a list of destination ports for outgoing traffic.
+                            Each item in this list is combined using a logical OR. If this field is
+                            empty or missing, this rule matches all ports (traffic not restricted by port).
+                            If this field is present and contains at least one item, then this rule allows
+                            traffic only if the traffic matches at least one port in the list.
+                          items:
+                            description: NetworkPolicyPort describes a port to allow
+                              traffic on
+                            properties:
+                              endPort:
+                                description: |-
+                                  endPort indicates that the range of ports from port to endPort if set, inclusive,
+                                  should be allowed by the policy. This field cannot be defined if the port field
+                                  is not defined or if the port field is defined as a named (string) port.
+                                  The endPort must be equal or greater than port.
+                                format: int32
+                                type: integer
+                              port:
+                                anyOf:
+                                - type: integer
+                                - type: string
+                                description: |-
+                                  port represents the port on the given protocol. This can either be a numerical or named
+                                  port on a pod. If this field is not provided, this matches all port names and
+                                  numbers.
+                                  If present, only traffic on the specified protocol AND port will be matched.
+                                x-kubernetes-int-or-string: true
+                              protocol:
+                                description: |-
+                                  protocol represents the protocol (TCP, UDP, or SCTP) which traffic must match.
+                                  If not specified, this field defaults to TCP.
+                                type: string
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        to:
+                          description: |-
+                            to is a list of destinations for outgoing traffic of pods selected for this rule.
+                            Items in this list are combined using a logical OR operation. If this field is
+                            empty or missing, this rule matches all destinations (traffic not restricted by
+                            destination). If this field is present and contains at least one item, this rule
+                            allows traffic only if the traffic matches at least one item in the to list.
+                          items:
+                            description: |-
+                              NetworkPolicyPeer describes a peer to allow traffic to/from. Only certain combinations of
+                              fields are allowed
+                            properties:
+                              ipBlock:
+                                description: |-
+                                  ipBlock defines policy on a particular IPBlock. If this field is set then
+                                  neither of the other fields can be.
+                                properties:
+                                  cidr:
+                                    description: |-
+                                      cidr is a string representing the IPBlock
+                                      Valid examples are "192.168.1.0/24" or "2001:db8::/64"
+                                    type: string
+                                  except:
+                                    description: |-
+                                      except is a slice of CIDRs that should not be included within an IPBlock
+                                      Valid examples are "192.168.1.0/24" or "2001:db8::/64"
+                                      Except values will be rejected if they are outside the cidr range
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - cidr
+                                type: object
+                              namespaceSelector:
+                                description: |-
+                                  namespaceSelector selects namespaces using cluster-scoped labels. This field follows
+                                  standard label selector semantics; if present but empty, it selects all namespaces.
+
+                                  If podSelector is also set, then the NetworkPolicyPeer as a whole selects
+                                  the pods matching podSelector in the namespaces selected by namespaceSelector.
+                                  Otherwise it selects all pods in the namespaces selected by namespaceSelector.
+                                properties:
+                                  matchExpressions:
+                                    description: matchExpressions is a list of label
+                                      selector requirements. The requirements are
+                                      ANDed.
+                                    items:
+                                      description: |-
+                                        A label selector requirement is a selector that contains values, a key, and an operator that
+                                        relates the key and values.
+                                      properties:
+                                        key:
+                                          description: key is the label key that the
+                                            selector applies to.
+                                          type: string
+                                        operator:
+                                          description: |-
+                                            operator represents a key's relationship to a set of values.
+                                            Valid operators are In, NotIn, Exists and DoesNotExist.
+                                          type: string
+                                        values:
+                                          description: |-
+                                            values is an array of string values. If the operator is In or NotIn,
+                                            the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                            the values array must be empty. This array is replaced during a strategic
+                                            merge patch.
+                                          items:
+                                            type: string
+                                          type: array
+                                          x-kubernetes-list-type: atomic
+                                      required:
+                                      - key
+                                      - operator
+                                      type: object
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                  matchLabels:
+                                    additionalProperties:
+                                      type: string
+                                    description: |-
+                                      matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                      map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                      operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                    type: object
+                                type: object
+                                x-kubernetes-map-type: atomic
+                              podSelector:
+                                description: |-
+                                  podSelector is a label selector which selects pods. This field follows standard label
+                                  selector semantics; if present but empty, it selects all pods.
+
+                                  If namespaceSelector is also set, then the NetworkPolicyPeer as a whole selects
+                                  the pods matching podSelector in the Namespaces selected by NamespaceSelector.
+                                  Otherwise it selects the pods matching podSelector in the policy's own namespace.
+                                properties:
+                                  matchExpressions:
+                                    description: matchExpressions is a list of label
+                                      selector requirements. The requirements are
+                                      ANDed.
+                                    items:
+                                      description: |-
+                                        A label selector requirement is a selector that contains values, a key, and an operator that
+                                        relates the key and values.
+                                      properties:
+                                        key:
+                                          description: key is the label key that the
+                                            selector applies to.
+                                          type: string
+                                        operator:
+                                          description: |-
+                                            operator represents a key's relationship to a set of values.
+                                            Valid operators are In, NotIn, Exists and DoesNotExist.
+                                          type: string
+                                        values:
+                                          description: |-
+                                            values is an array of string values. If the operator is In or NotIn,
+                                            the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                            the values array must be empty. This array is replaced during a strategic
+                                            merge patch.
+                                          items:
+                                            type: string
+                                          type: array
+                                          x-kubernetes-list-type: atomic
+                                      required:
+                                      - key
+                                      - operator
+                                      type: object
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                  matchLabels:
+                                    additionalProperties:
+                                      type: string
+                                    description: |-
+                                      matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                      map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                      operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                    type: object
+                                type: object
+                                x-kubernetes-map-type: atomic
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      type: object
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  enabled:
+                    description: Whether the operator keeps the NetworkPolicies. Changing
+                      this, or any of the lists, restarts nothing.
+                    type: boolean
+                  monitoringClients:
+                    description: Who may connect to the exporter.
+                    items:
+                      description: |-
+                        NetworkPolicyPeer describes a peer to allow traffic to/from. Only certain combinations of
+                        fields are allowed
+                      properties:
+                        ipBlock:
+                          description: |-
+                            ipBlock defines policy on a particular IPBlock. If this field is set then
+                            neither of the other fields can be.
+                          properties:
+                            cidr:
+                              description: |-
+                                cidr is a string representing the IPBlock
+                                Valid examples are "192.168.1.0/24" or "2001:db8::/64"
+                              type: string
+                            except:
+                              description: |-
+                                except is a slice of CIDRs that should not be included within an IPBlock
+                                Valid examples are "192.168.1.0/24" or "2001:db8::/64"
+                                Except values will be rejected if they are outside the cidr range
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          required:
+                          - cidr
+                          type: object
+                        namespaceSelector:
+                          description: |-
+                            namespaceSelector selects namespaces using cluster-scoped labels. This field follows
+                            standard label selector semantics; if present but empty, it selects all namespaces.
+
+                            If podSelector is also set, then the NetworkPolicyPeer as a whole selects
+                            the pods matching podSelector in the namespaces selected by namespaceSelector.
+                            Otherwise it selects all pods in the namespaces selected by namespaceSelector.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        podSelector:
+                          description: |-
+                            podSelector is a label selector which selects pods. This field follows standard label
+                            selector semantics; if present but empty, it selects all pods.
+
+                            If namespaceSelector is also set, then the NetworkPolicyPeer as a whole selects
+                            the pods matching podSelector in the Namespaces selected by NamespaceSelector.
+                            Otherwise it selects the pods matching podSelector in the policy's own namespace.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                      type: object
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: atomic
                 type: object
               nodeSets:
                 description: Groups of identical nodes. Each becomes the StatefulSet
@@ -584,6 +1355,13 @@ spec:
                 default: {}
                 description: TLS and authentication.
                 properties:
+                  adminSecretName:
+                    description: |-
+                      A Secret of your own with the admin's password and, optionally, username, in place of <cluster>-admin. It is only
+                      read.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
                   caLifetime:
                     description: |-
                       How long the cluster's CA is valid; 3650d by default. It is replaced when a third of that is left,
@@ -609,6 +1387,37 @@ spec:
                     description: Whether nodes require TLS and authentication. It
                       cannot be changed once a node has run.
                     type: boolean
+                  groups:
+                    description: The roles that the members of a group get, whichever
+                      of oidc, ldap and realms they come from.
+                    items:
+                      description: Group gives roles to a group of an identity provider
+                        or a directory.
+                      properties:
+                        name:
+                          description: The group, as a token has it. For LDAP it is
+                            the group's cn.
+                          maxLength: 256
+                          minLength: 1
+                          type: string
+                        roles:
+                          description: Roles of the engine.
+                          items:
+                            pattern: ^[A-Za-z0-9_][-A-Za-z0-9_.@]{0,127}$
+                            type: string
+                          maxItems: 16
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: set
+                      required:
+                      - name
+                      - roles
+                      type: object
+                    maxItems: 100
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
                   httpCertificate:
                     description: The certificate that clients see. By default the
                       cluster's own CA issues it.
@@ -655,6 +1464,225 @@ spec:
                     - message: names cannot be added to a certificate of your own;
                         remove extraNames or secretName
                       rule: '!(has(self.extraNames) && has(self.secretName))'
+                  httpTLS:
+                    description: |-
+                      Whether port 9200 has TLS; true by default. Without it logins stay, and so does TLS between the nodes. Turn it
+                      off only behind an ingress or a mesh that encrypts.
+                    type: boolean
+                  ldap:
+                    description: Logins with the passwords of an LDAP directory.
+                    properties:
+                      bindDN:
+                        description: The account that searches for users and groups.
+                        maxLength: 512
+                        type: string
+                      bindPassword:
+                        description: That account's password.
+                        properties:
+                          key:
+                            description: The Secret's key.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          secretName:
+                            description: The Secret, in the cluster's namespace.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                        required:
+                        - key
+                        - secretName
+                        type: object
+                      caBundle:
+                        description: The CAs of the servers' certificates, as PEM.
+                        maxLength: 32768
+                        type: string
+                      config:
+                        description: More settings of the realm or of both backends,
+                          as the engine names them. They win over the fields above.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      groupBase:
+                        description: Where the groups are. Without it, a user's groups
+                          are those in the attribute memberOf.
+                        maxLength: 512
+                        type: string
+                      urls:
+                        description: The servers, such as ldaps://ldap.example.com:636.
+                        items:
+                          maxLength: 300
+                          type: string
+                        maxItems: 8
+                        minItems: 1
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      userBase:
+                        description: Where the users are, such as ou=people,dc=example,dc=com.
+                        maxLength: 512
+                        minLength: 1
+                        type: string
+                      usernameAttribute:
+                        description: The attribute with the name that a user logs
+                          in with; uid by default. Active Directory has sAMAccountName.
+                        maxLength: 64
+                        pattern: ^[A-Za-z][-A-Za-z0-9]*$
+                        type: string
+                    required:
+                    - urls
+                    - userBase
+                    type: object
+                    x-kubernetes-validations:
+                    - message: bindDN and bindPassword go together; give both, or
+                        neither for an anonymous search
+                      rule: has(self.bindDN) == has(self.bindPassword)
+                  oidc:
+                    description: Logins through an OpenID Connect provider, for the
+                      engine and for dashboards.
+                    properties:
+                      caBundle:
+                        description: The CAs of the provider's certificate, as PEM.
+                          By default the image's own are trusted.
+                        maxLength: 32768
+                        type: string
+                      clientID:
+                        description: The client's ID. A token has to have it as its
+                          audience.
+                        maxLength: 256
+                        minLength: 1
+                        type: string
+                      clientSecret:
+                        description: The client's secret, which logins in a browser
+                          need.
+                        properties:
+                          key:
+                            description: The Secret's key.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          secretName:
+                            description: The Secret, in the cluster's namespace.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                        required:
+                        - key
+                        - secretName
+                        type: object
+                      config:
+                        description: More settings of the realm or the authenticator,
+                          as the engine names them. They win over the fields above.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      endpoints:
+                        description: The provider's endpoints, for Elasticsearch,
+                          which does not discover them.
+                        properties:
+                          authorization:
+                            description: Its authorization_endpoint.
+                            maxLength: 512
+                            type: string
+                          jwks:
+                            description: Its jwks_uri.
+                            maxLength: 512
+                            type: string
+                          token:
+                            description: Its token_endpoint.
+                            maxLength: 512
+                            type: string
+                        required:
+                        - authorization
+                        - jwks
+                        - token
+                        type: object
+                      groupsClaim:
+                        description: The claim with the user's groups; groups by default.
+                        maxLength: 256
+                        type: string
+                      issuer:
+                        description: The provider's issuer, exactly as its tokens
+                          have it, such as https://login.example.com/realms/staff.
+                        maxLength: 512
+                        type: string
+                      scopes:
+                        description: The scopes that a login in a browser asks for;
+                          openid, profile and email by default.
+                        items:
+                          maxLength: 256
+                          pattern: ^[!#%-~]+$
+                          type: string
+                        maxItems: 32
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      usernameClaim:
+                        description: The claim with the user's name; preferred_username
+                          by default.
+                        maxLength: 256
+                        type: string
+                    required:
+                    - clientID
+                    - issuer
+                    type: object
+                  realms:
+                    description: 'More ways to log in, such as SAML: realms on Elasticsearch,
+                      and authentication domains on OpenSearch.'
+                    items:
+                      description: Realm is a way to log in that is described in the
+                        engine's own terms.
+                      properties:
+                        config:
+                          description: Its settings, without the realm's prefix.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        name:
+                          description: Its name. The engine knows it as shardwarden_<name>.
+                          maxLength: 32
+                          pattern: ^[a-z][a-z0-9_]*$
+                          type: string
+                        secrets:
+                          description: Its settings that are secret.
+                          items:
+                            description: RealmSecret is a setting whose value is in
+                              a Secret.
+                            properties:
+                              key:
+                                description: The Secret's key.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              secretName:
+                                description: The Secret, in the cluster's namespace.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                type: string
+                              setting:
+                                description: The setting, such as exchange_key.
+                                maxLength: 128
+                                pattern: ^[a-z][a-z0-9_]*([.][a-z0-9_]+)*$
+                                type: string
+                            required:
+                            - key
+                            - secretName
+                            - setting
+                            type: object
+                          maxItems: 4
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - setting
+                          x-kubernetes-list-type: map
+                        type:
+                          description: The type of the realm or the authenticator,
+                            such as saml or jwt.
+                          maxLength: 32
+                          type: string
+                      required:
+                      - name
+                      - type
+                      type: object
+                    maxItems: 8
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
                   roles:
                     description: Roles beside the engine's own. Each Secret has the
                       key roles.yml, in the engine's format.
@@ -750,6 +1778,92 @@ spec:
                     - LoadBalancer
                     type: string
                 type: object
+              services:
+                description: More Services for clients, under any name.
+                items:
+                  description: ExtraService is one more Service for clients. Its names
+                    go into the HTTP certificate, unless that is your own.
+                  properties:
+                    annotations:
+                      additionalProperties:
+                        type: string
+                      description: Annotations for the Service. One that is removed
+                        here is removed there; those of others stay.
+                      maxProperties: 64
+                      type: object
+                    externalTrafficPolicy:
+                      description: |-
+                        For NodePort and LoadBalancer: Cluster, which is the default, or Local, which keeps clients'
+                        addresses and serves only from Kubernetes nodes that run one of its pods.
+                      enum:
+                      - Cluster
+                      - Local
+                      type: string
+                    labels:
+                      additionalProperties:
+                        type: string
+                      description: Labels for the Service. One that is removed here
+                        is removed there; those of others stay.
+                      maxProperties: 64
+                      type: object
+                    loadBalancerClass:
+                      description: The implementation of the load balancer. Changing
+                        it replaces the load balancer, and so its address.
+                      maxLength: 317
+                      type: string
+                    loadBalancerSourceRanges:
+                      description: The clients that the load balancer admits, such
+                        as 10.0.0.0/8. By default it admits all.
+                      items:
+                        maxLength: 64
+                        type: string
+                      maxItems: 256
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    name:
+                      description: The Service's whole name.
+                      maxLength: 63
+                      pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    nodePort:
+                      description: |-
+                        The port on each Kubernetes node, for NodePort and LoadBalancer. Without it, the port that the Service has
+                        stays, or Kubernetes chooses one.
+                      format: int32
+                      maximum: 65535
+                      minimum: 1
+                      type: integer
+                    nodeSets:
+                      description: |-
+                        The node sets that it leads to. By default these are all but dedicated masters. Naming more than one gives
+                        their pods a label, for which they restart once.
+                      items:
+                        maxLength: 50
+                        type: string
+                      maxItems: 100
+                      type: array
+                      x-kubernetes-list-type: set
+                    port:
+                      description: The Service's port; 9200 by default.
+                      format: int32
+                      maximum: 65535
+                      minimum: 1
+                      type: integer
+                    type:
+                      description: ClusterIP, which is the default, NodePort or LoadBalancer.
+                      enum:
+                      - ClusterIP
+                      - NodePort
+                      - LoadBalancer
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               snapshots:
                 description: Snapshot repositories, schedules, a snapshot before each
                   upgrade, and a snapshot to start from.
@@ -1109,6 +2223,23 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              dashboards:
+                description: OpenSearch Dashboards or Kibana, if the spec has it.
+                properties:
+                  message:
+                    description: What it waits for, if it is not.
+                    type: string
+                  ready:
+                    description: Whether all of its pods run the current spec, and
+                      are ready.
+                    type: boolean
+                  version:
+                    description: The version that its Deployment has. In an upgrade
+                      that stays the old one until every node has the new one.
+                    type: string
+                required:
+                - ready
+                type: object
               facts:
                 description: 'What admission needs to know from the engine: at most
                   30 s old, and absent while it does not answer.'
@@ -1179,6 +2310,19 @@ spec:
                     type: boolean
                 required:
                 - ready
+                type: object
+              networkPolicy:
+                description: The NetworkPolicies, if the spec enables them.
+                properties:
+                  applied:
+                    description: Whether they are stored as the spec says. Only a
+                      network plugin that knows NetworkPolicies enforces them.
+                    type: boolean
+                  message:
+                    description: What is in the way, if they are not.
+                    type: string
+                required:
+                - applied
                 type: object
               nodeSets:
                 description: Progress by node set, including sets that are being removed.

@@ -2,10 +2,15 @@
 package convert
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/cli/manifest"
@@ -36,9 +41,11 @@ type peer struct {
 	convert func(*conversion)
 }
 
+const eckKind = "Elasticsearch"
+
 var peers = []peer{
 	{
-		kind: "Elasticsearch", groups: []string{"elasticsearch.k8s.elastic.co"},
+		kind: eckKind, groups: []string{"elasticsearch.k8s.elastic.co"},
 		engine: v1.Elasticsearch, version: []string{"spec", "version"}, convert: (*conversion).fromECK,
 	},
 	{
@@ -60,6 +67,9 @@ func peerOf(source *manifest.Object) *peer {
 func Knows(source *manifest.Object) bool { return peerOf(source) != nil }
 
 type conversion struct {
+	// root is the object that is converted, and beside the others that belong to it.
+	root   *node
+	beside []*node
 	// source and spec are the spec before and after.
 	source    *node
 	spec      object
@@ -71,8 +81,16 @@ type conversion struct {
 	lost []string
 }
 
-// Convert takes an object that Knows accepts.
-func Convert(source *manifest.Object) (Result, error) {
+// Belongs reports whether an object is a part of the cluster that source describes.
+func Belongs(other, source *manifest.Object) bool {
+	reference, _, _ := unstructured.NestedStringMap(other.Object, "spec", "elasticsearchRef")
+	return other.GroupVersionKind().GroupKind() == schema.GroupKind{Group: "kibana.k8s.elastic.co", Kind: "Kibana"} &&
+		source.GetKind() == eckKind && reference["name"] == source.GetName() &&
+		cmp.Or(reference["namespace"], other.GetNamespace(), source.GetNamespace()) == source.GetNamespace()
+}
+
+// Convert takes an object that Knows accepts, and those that belong to it.
+func Convert(source *manifest.Object, beside ...*manifest.Object) (Result, error) {
 	p, root := peerOf(source), newNode(nil, "", source.Object)
 	version := root.at(p.version...)
 	release, err := engine.Lookup(p.engine, version.text())
@@ -81,7 +99,11 @@ func Convert(source *manifest.Object) (Result, error) {
 	}
 	hideSecrets(root)
 	spec := object{"engine": string(p.engine), "version": version.carry()}
-	c := &conversion{source: root.at("spec"), spec: spec, name: source.GetName(), release: release}
+	c := &conversion{root: root, source: root.at("spec"), spec: spec, name: source.GetName(), release: release}
+	for _, other := range beside {
+		c.beside = append(c.beside, newNode(field.NewPath(other.GetKind()+"/"+other.GetName()), "", other.Object))
+		hideSecrets(c.beside[len(c.beside)-1])
+	}
 	root.at("apiVersion").carry()
 	root.at("kind").carry()
 	root.at("status").explain("the operator writes it")
@@ -90,6 +112,9 @@ func Convert(source *manifest.Object) (Result, error) {
 	p.convert(c)
 
 	result := Result{Manifest: plain(converted).(map[string]any), Dropped: root.leftBehind(), Notes: c.notes}
+	for _, other := range c.beside {
+		result.Dropped = append(result.Dropped, other.leftBehind()...)
+	}
 	quantity.QuoteFractions(result.Manifest) // the source takes `cpu: 0.5`, and our schema does not
 	for _, path := range source.Repeated {
 		result.Dropped = append(result.Dropped,
@@ -113,6 +138,18 @@ var (
 		`(kustomize|helm)\.toolkit\.fluxcd\.io/name|` +
 		`argocd\.argoproj\.io/(tracking-id|instance)$|app\.kubernetes\.io/managed-by$)`)
 )
+
+// takeIdentity accounts for what only says which object this is.
+func takeIdentity(root *node) {
+	for _, part := range []*node{
+		root.at("apiVersion"), root.at("kind"), root.at("status"), root.at("metadata", "name"), root.at("metadata", "namespace"),
+	} {
+		part.carry()
+	}
+	for _, rest := range root.at("metadata").all() {
+		rest.explain(ofOldObject)
+	}
+}
 
 func metadataOf(source *node) object {
 	metadata := object{}

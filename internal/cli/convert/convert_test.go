@@ -72,12 +72,9 @@ func TestTypicalManifests(t *testing.T) {
 			"spec.podDisruptionBudget",
 		},
 		"opensearch": {
-			"spec.dashboards",
 			"spec.general.additionalVolumes[0].restartPods",
-			"spec.general.serviceName",
 			"spec.general.setVMMaxMapCount",
 			"spec.nodePools[1].pdb",
-			"spec.security.config.adminCredentialsSecret",
 			"spec.security.tls.transport.perNode",
 		},
 	} {
@@ -186,7 +183,19 @@ func TestFields(t *testing.T) {
 		"PVCs deleted": {eck("8.19.4", "volumeClaimDeletePolicy: DeleteOnScaledownAndClusterDeletion,", ""),
 			"volumeClaimPolicy", "{whenDeleted: Delete}", nil},
 		"no TLS": {eck("8.19.4", "http: {tls: {selfSignedCertificate: {disabled: true}}},", ""),
-			"security", "", []string{"spec.http.tls.selfSignedCertificate.disabled"}},
+			"security", "{httpTLS: false}", nil},
+		"ECK's Service": {eck("8.19.4", "", ""), "services", "[{name: logs-es-http}]", nil},
+		"a Service with another port": {openSearch("serviceName: search, httpPort: 9400", ""),
+			"services", "[{name: search, port: 9400}]", nil},
+		"metrics": {openSearch("monitoring: {enable: true, scrapeInterval: 30s}", ""),
+			"monitoring", "{enabled: true}", []string{"spec.general.monitoring.scrapeInterval"}},
+		"Dashboards": {openSearch(`vendor: opensearch}, dashboards: {enable: true, replicas: 2, version: 2.19.0, basePath: /ui,
+			image: "example.com:5000/osd:2.19.1-a", env: [{name: A, value: b}],
+			additionalConfig: {server.host: a, opensearch_security.auth.type: '["basicauth", "saml"]'}`, ""),
+			"dashboards", `{count: 2, tls: false, image: "example.com:5000/osd:{version}-a",
+				config: {server.basePath: /ui, server.rewriteBasePath: true, opensearch_security.auth.type: [basicauth, saml]},
+				podTemplate: {spec: {containers: [{name: dashboards, env: [{name: A, value: b}]}]}}}`,
+			[]string{"spec.dashboards.additionalConfig[server.host]", "spec.dashboards.version"}},
 		"a script that does more than install": {eck("8.19.4", "", `podTemplate: {spec: {initContainers: [
 			{name: a, command: [sh, -c, 'bin/elasticsearch-plugin install x; touch y']}]}}`),
 			"set.plugins", "", []string{set + "podTemplate.spec.initContainers[0]"}},
@@ -223,6 +232,35 @@ func TestFields(t *testing.T) {
 			assertAdmitted(t, result)
 		})
 	}
+}
+
+func TestKibanaBecomesDashboards(t *testing.T) {
+	objects, err := manifest.Read(strings.NewReader(eck("8.19.4", "", "") + `
+---
+apiVersion: kibana.k8s.elastic.co/v1
+kind: Kibana
+metadata: {name: ui}
+spec:
+  version: 8.19.4
+  count: 2
+  elasticsearchRef: {name: logs}
+  enterpriseSearchRef: {name: other}
+  config: {server.publicBaseUrl: "https://logs.example.com", xpack.security.encryptionKey: hunter2}
+  http: {tls: {selfSignedCertificate: {disabled: true}}}
+  podTemplate: {spec: {containers: [{name: kibana, resources: {limits: {memory: 2Gi}}}]}}`))
+	require.NoError(t, err)
+	require.True(t, Belongs(&objects[1], &objects[0]))
+
+	result, err := Convert(&objects[0], &objects[1])
+
+	require.NoError(t, err)
+	got, err := json.Marshal(result.Manifest["spec"].(map[string]any)["dashboards"])
+	require.NoError(t, err)
+	assert.JSONEq(t,
+		`{"count": 2, "url": "https://logs.example.com", "tls": false, "resources": {"limits": {"memory": "2Gi"}}}`, string(got))
+	assert.Equal(t, []string{"Kibana/ui.spec.config[xpack.security.encryptionKey]", "Kibana/ui.spec.enterpriseSearchRef"},
+		fieldsOf(result.Dropped))
+	assertAdmitted(t, result)
 }
 
 func TestNoSecretIsPrinted(t *testing.T) {
@@ -318,8 +356,10 @@ func TestWhatWorksDifferentlyGetsANote(t *testing.T) {
 			// A pool without a size has a note of its own.
 			result, _ := converted(t, strings.ReplaceAll(test.source, "replicas:", "diskSize: 5Gi, replicas:"))
 
-			require.Equal(t, []string{test.field}, fieldsOf(result.Notes))
-			assert.Contains(t, result.Notes[0].Message, test.phrase)
+			// ECK's Service always has one.
+			notes := slices.DeleteFunc(result.Notes, func(note Remark) bool { return note.Field == "metadata.name" })
+			require.Equal(t, []string{test.field}, fieldsOf(notes))
+			assert.Contains(t, notes[0].Message, test.phrase)
 		})
 	}
 }

@@ -21,6 +21,9 @@ func (c *conversion) fromECK() {
 	c.eckHTTP(c.source.at("http"))
 	c.eckSecrets()
 	c.eckPolicies()
+	for _, kibana := range c.beside {
+		c.kibana(kibana)
+	}
 
 	var sets []object
 	var layers []settings
@@ -43,7 +46,7 @@ func (c *conversion) fromECK() {
 
 	c.source.at("transport").explain(ownTransport)
 	c.source.at("podDisruptionBudget").drop(ownPDBs)
-	c.source.at("monitoring").explain("add a sidecar to podTemplate, or scrape the cluster from outside")
+	c.source.at("monitoring").explain("for Prometheus, set monitoring.enabled; otherwise add a sidecar to podTemplate")
 	c.source.at("remoteClusters").explain("set cluster.remote.* through the engine's API")
 	c.source.at("serviceAccountName").explain("it only guards references between ECK's objects; " +
 		"the pods' account is podTemplate.spec.serviceAccountName")
@@ -59,30 +62,38 @@ func (c *conversion) eckHTTP(http *node) {
 		}
 	}
 	generated.at("subjectAltNames").explain("names cannot be added to a certificate of your own")
-	if !generated.at("disabled").implied(false) {
-		generated.at("disabled").explain("a cluster with users always has TLS; " +
-			"clients must use https, unless security.enabled is false")
-	}
-	if len(certificate) > 0 {
+	generated.at("disabled").implied(false)
+	// ECK turns TLS off only if there is no certificate of the user's either.
+	if generated.at("disabled").implied(true) && certificate["secretName"] == nil {
+		c.usePlainHTTP()
+	} else if len(certificate) > 0 {
 		c.spec.put("security.httpCertificate", certificate)
+	}
+	if name := c.root.at("metadata", "name"); name != nil {
+		c.keepService(name, c.name+"-es-http")
 	}
 
 	service := http.at("service")
+	c.takeService(c.spec, "service.", service, names.HTTPPort)
+}
+
+// takeService carries over the metadata and the spec of a Service whose port we choose.
+func (c *conversion) takeService(into object, prefix string, service *node, port int64) {
 	dropForeignKeys(service.at("metadata"))
-	c.spec.copyFrom(service.at("metadata"), "service.", "labels", "annotations")
-	c.spec.copyFrom(service.at("spec"), "service.",
+	into.copyFrom(service.at("metadata"), prefix, "labels", "annotations")
+	into.copyFrom(service.at("spec"), prefix,
 		"type", "externalTrafficPolicy", "loadBalancerClass", "loadBalancerSourceRanges")
 	var nodePort *node
 	ports := service.at("spec", "ports").items()
-	if len(ports) == 1 && ports[0].at("port").implied(int64(names.HTTPPort)) {
+	if len(ports) == 1 && ports[0].at("port").implied(port) {
 		nodePort = ports[0].at("nodePort")
-		c.spec.take("service.nodePort", nodePort)
-		ports[0].at("targetPort").implied(int64(names.HTTPPort))
+		into.take(prefix+"nodePort", nodePort)
+		ports[0].at("targetPort").implied(port)
 		ports[0].at("protocol").implied("TCP")
 	}
 	c.noteSharedAddress(service.at("metadata", "annotations"), nodePort)
-	service.at("spec", "ports").explain("the Service has the one port 9200")
-	service.at("spec", "selector").explain("the Service selects all nodes but dedicated masters")
+	service.at("spec", "ports").explain(fmt.Sprintf("the Service has the one port %d", port))
+	service.at("spec", "selector").explain("the operator chooses the pods; for some node sets alone, use services")
 }
 
 func (c *conversion) eckSecrets() {

@@ -68,10 +68,7 @@ func (c *conversion) eckEngine(container *node, set object) func(string) bool {
 		})
 	}
 	defined := c.screenVariables(container.at("env"), set)
-	container.at("name").value = names.EngineContainer
-	if copied, _ := container.carry().(object); len(copied) == 1 {
-		container.detach()
-	}
+	renameContainer(container, names.EngineContainer)
 	if container.at("envFrom") != nil {
 		return func(string) bool { return true }
 	}

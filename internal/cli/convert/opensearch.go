@@ -44,8 +44,7 @@ func (c *conversion) fromOpenSearch() {
 		c.spec.add("nodeSets", set)
 	}
 
-	c.source.at("dashboards").explain("Dashboards is not run; deploy it yourself, " +
-		"against the Service " + names.HTTPService(c.name))
+	c.openSearchDashboards(c.source.at("dashboards"))
 	c.source.at("bootstrap").explain("a cluster forms without a bootstrap pod")
 	c.source.at("initHelper").explain("the init container uses the engine's own image")
 	c.source.at("confMgmt", "smartScaler").implied(true) // a node is always drained before it is removed
@@ -78,19 +77,33 @@ func (c *conversion) openSearchGeneral(general *node) {
 	if vendor := general.at("vendor"); strings.EqualFold(vendor.text(), "opensearch") {
 		vendor.carry()
 	}
-	if !general.at("httpPort").implied(int64(names.HTTPPort)) {
-		general.at("httpPort").explain("the port is always 9200")
-	}
-	if !general.at("serviceName").implied(names.HTTPService(c.name)) {
-		general.at("serviceName").explain("clients use the Service " + names.HTTPService(c.name))
-	}
+	c.openSearchService(general)
 	if !general.at("setVMMaxMapCount").implied(false) {
 		general.at("setVMMaxMapCount").explain("no privileged container is run; " +
 			"nodes go without mmap on hosts whose vm.max_map_count is too low")
 	}
 	general.at("drainDataNodes").explain("a node is drained before it is removed, " +
 		"and before a restart if its storage is ephemeral")
-	general.at("monitoring").explain("add the exporter to plugins, and make the ServiceMonitor yourself")
+	if monitoring := general.at("monitoring"); monitoring.at("enable").implied(true) {
+		c.spec.put("monitoring.enabled", true)
+		c.note(monitoring, "an exporter takes the plugin's place, and its metrics have other names")
+	}
+	general.at("monitoring", "enable").implied(false)
+	for _, rest := range general.at("monitoring").all() {
+		rest.explain("the exporter has an account of its own, and the chart has its PodMonitor")
+	}
+}
+
+func (c *conversion) openSearchService(general *node) {
+	name, port := general.at("serviceName"), general.at("httpPort")
+	port.implied(int64(names.HTTPPort))
+	if name.text() != "" && !name.implied(names.HTTPService(c.name)) {
+		service := c.keepService(name, name.carry())
+		if !port.implied(int64(names.HTTPPort)) {
+			service.take("port", port)
+		}
+	}
+	port.explain("the port of " + names.HTTPService(c.name) + " is always 9200")
 }
 
 func (c *conversion) openSearchSecurity(security *node) {
@@ -107,14 +120,17 @@ func (c *conversion) openSearchSecurity(security *node) {
 		http.at("generate").implied(false)
 		c.spec.take("security.httpCertificate.secretName", name)
 	}
+	if http.at("enabled").implied(false) {
+		c.usePlainHTTP()
+	}
 	http.at("enabled").implied(true)
 	http.at("caSecret").explain("put the CA in the certificate's own Secret as ca.crt, " +
 		"or use security.httpCertificate.issuerRef")
 	config := security.at("config")
-	config.at("adminCredentialsSecret").explain("the admin's password is in the Secret " + c.name + "-admin")
+	c.spec.take("security.adminSecretName", config.at("adminCredentialsSecret", "name"))
 	config.at("adminSecret").explain("the controller has a certificate of its own")
 	config.at("securityConfigSecret").explain("list users under security.users and roles under security.roles, " +
-		"and set the rest through the engine's API")
+		"and logins under security.oidc, security.ldap or security.realms")
 }
 
 func (c *conversion) openSearchPool(pool *node) object {

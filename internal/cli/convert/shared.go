@@ -33,3 +33,17 @@ func (c *conversion) noteSharedVolume(volume *node) {
 		}
 	}
 }
+
+// keepService adds a Service under the name that clients know.
+func (c *conversion) keepService(source *node, name any) object {
+	service := object{"name": name}
+	c.spec.add("services", service)
+	c.note(source, "the clients' Service keeps its name, in services; while the old one exists in the same namespace, "+
+		"leave that out, or let `adopt` hand it over")
+	return service
+}
+
+func (c *conversion) usePlainHTTP() {
+	c.spec.put("security.httpTLS", false)
+	delete(c.spec["security"].(object), "httpCertificate")
+}

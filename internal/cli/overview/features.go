@@ -33,6 +33,12 @@ func (c *Cluster) renderFeatures(page *screen.Page, now time.Time) {
 	if c.Monitoring != nil {
 		line(screen.Bold, "Exporter", cmp.Or(c.Monitoring.Message, "ready"))
 	}
+	if ui := c.Dashboards; ui != nil {
+		line(screen.Bold, "Dashboards", strings.TrimPrefix(ui.Version+", "+cmp.Or(ui.Message, "ready"), ", "))
+	}
+	if c.NetworkPolicy != nil {
+		line(screen.Bold, "Network", "policies: "+cmp.Or(c.NetworkPolicy.Message, "applied"))
+	}
 	for _, decision := range c.Autoscaling {
 		line(screen.Bold, "Autoscaling", fmt.Sprintf("%s, %d x %s: %s%s",
 			decision.Name, decision.Count, &decision.Size, decision.Message, bracketed(string(decision.State))))

@@ -32,17 +32,19 @@ type Cluster struct {
 	// Current is false while the status describes an earlier spec.
 	Current bool `json:"current"`
 	// Contradicted means that fewer pods are ready than the status counts as available.
-	Contradicted bool                        `json:"contradicted,omitempty"`
-	Blocker      *Blocker                    `json:"blocker,omitempty"`
-	Progress     []Progress                  `json:"progress"`
-	NodeSets     []NodeSet                   `json:"nodeSets"`
-	Nodes        []Node                      `json:"nodes"`
-	Certificates []v1.CertificateStatus      `json:"certificates,omitempty"`
-	Snapshots    *v1.SnapshotsStatus         `json:"snapshots,omitempty"`
-	Schedules    []v1.SnapshotScheduleStatus `json:"snapshotSchedules,omitempty"`
-	Monitoring   *v1.DeploymentStatus        `json:"monitoring,omitempty"`
-	Autoscaling  []v1.AutoscalingStatus      `json:"autoscaling,omitempty"`
-	Notices      []v1.Notice                 `json:"notices,omitempty"`
+	Contradicted  bool                        `json:"contradicted,omitempty"`
+	Blocker       *Blocker                    `json:"blocker,omitempty"`
+	Progress      []Progress                  `json:"progress"`
+	NodeSets      []NodeSet                   `json:"nodeSets"`
+	Nodes         []Node                      `json:"nodes"`
+	Certificates  []v1.CertificateStatus      `json:"certificates,omitempty"`
+	Snapshots     *v1.SnapshotsStatus         `json:"snapshots,omitempty"`
+	Schedules     []v1.SnapshotScheduleStatus `json:"snapshotSchedules,omitempty"`
+	Monitoring    *v1.DeploymentStatus        `json:"monitoring,omitempty"`
+	Dashboards    *v1.DashboardsStatus        `json:"dashboards,omitempty"`
+	NetworkPolicy *v1.NetworkPolicyStatus     `json:"networkPolicy,omitempty"`
+	Autoscaling   []v1.AutoscalingStatus      `json:"autoscaling,omitempty"`
+	Notices       []v1.Notice                 `json:"notices,omitempty"`
 }
 
 // Blocker is what the cluster waits for.
@@ -82,7 +84,8 @@ func Of(cluster *v1.SearchCluster, pods *corev1.PodList, earlier *Cluster) *Clus
 		Blocker: blockerOf(status), Progress: progressOf(status, earlier),
 		NodeSets: nodeSetsOf(cluster), Nodes: nodesOf(cluster, pods),
 		Certificates: status.Certificates, Snapshots: status.Snapshots, Schedules: status.SnapshotSchedules,
-		Monitoring: status.Monitoring, Autoscaling: status.Autoscaling, Notices: status.Notices,
+		Monitoring: status.Monitoring, Dashboards: status.Dashboards, NetworkPolicy: status.NetworkPolicy,
+		Autoscaling: status.Autoscaling, Notices: status.Notices,
 	}
 }
 

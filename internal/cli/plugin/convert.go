@@ -50,10 +50,14 @@ func convertFiles(command *cobra.Command, files []string) error {
 		key := strings.TrimPrefix(source.GetNamespace()+"/"+source.GetName(), "/")
 		name := fmt.Sprintf("%.64s %.320q", cmp.Or(source.GetKind(), "Object"), key)
 		if !convert.Knows(source) {
-			command.PrintErrln(name, "is skipped")
+			if !slices.ContainsFunc(objects, func(other *manifest.Object) bool { return convert.Belongs(source, other) }) {
+				command.PrintErrln(name, "is skipped")
+			}
 			continue
 		}
-		result, err := convert.Convert(source)
+		result, err := convert.Convert(source, slices.DeleteFunc(slices.Clone(objects), func(other *manifest.Object) bool {
+			return !convert.Belongs(other, source)
+		})...)
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}

@@ -79,7 +79,7 @@ func TestWhatConvertPrintsPassesCheck(t *testing.T) {
 
 		require.Equal(t, exitOK, code, stderr)
 		assert.Contains(t, stderr, "Secret \"login\" is skipped\n")
-		assert.Contains(t, stderr, "* spec.dashboards: ")
+		assert.Contains(t, stderr, "* spec.podDisruptionBudget: ")
 		assert.NotContains(t, stdout+stderr, "hunter2")
 		code, stdout, stderr = run(t, stdout, "check", "-f", "-")
 		assert.Equal(t, exitOK, code, stderr)

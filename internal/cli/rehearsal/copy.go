@@ -50,7 +50,13 @@ func copyOf(
 ) (*v1.SearchClusterSpec, error) {
 	spec := original.DeepCopy()
 	spec.Service, spec.Security.HTTPCertificate = v1.Service{}, v1.HTTPCertificate{}
-	spec.Monitoring = v1.Monitoring{}
+	spec.Services, spec.Monitoring = nil, v1.Monitoring{}
+	spec.NetworkPolicy = v1.NetworkPolicy{Enabled: spec.NetworkPolicy.Enabled, Egress: spec.NetworkPolicy.Egress}
+	if spec.Dashboards != nil {
+		// Its tasks would send the real cluster's alerts. A realm still needs its address.
+		spec.Dashboards = &v1.Dashboards{Count: new(int32(0)), URL: spec.Dashboards.URL}
+	}
+	spec.Security.Groups = nil // their roles may come from a SearchConfig, which the copy lacks
 	spec.Hibernate, spec.Paused, spec.DeletionProtection = false, false, false
 	spec.Rollout.PauseAfter, spec.Rollout.Windows = nil, nil
 	spec.VolumeClaimPolicy = v1.VolumeClaimPolicy{WhenScaled: v1.DeleteClaim, WhenDeleted: v1.DeleteClaim}

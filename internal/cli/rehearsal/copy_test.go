@@ -100,8 +100,8 @@ func TestEveryFieldIsKnownToTheCopy(t *testing.T) {
 		fields = append(fields, field.Name)
 	}
 	assert.ElementsMatch(t, strings.Fields(`Engine Version Image Config ClusterSettings Security SecureSettings Plugins
-		PlatformAssignsUser Service Snapshots Monitoring Orchestration ChangeBudget Rollout Recovery PodDisruptionBudget
-		Hibernate Paused DeletionProtection VolumeClaimPolicy NodeSets`), fields)
+		PlatformAssignsUser Service Services Dashboards NetworkPolicy Snapshots Monitoring Orchestration ChangeBudget
+		Rollout Recovery PodDisruptionBudget Hibernate Paused DeletionProtection VolumeClaimPolicy NodeSets`), fields)
 }
 
 func TestWhatCannotBeRehearsedIsRefused(t *testing.T) {

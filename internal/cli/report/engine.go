@@ -70,8 +70,8 @@ func (c *collector) collectDiagnostics(ctx context.Context) {
 
 // connect returns a function that sends a GET. A refusal counts as a reply, since it says what is wrong.
 func (c *collector) connect(ctx context.Context, pod *corev1.Pod) (func(path string) ([]byte, error), error) {
-	admin, ca := c.secrets[names.AdminSecret(c.cluster.Name)], c.secrets[names.CASecret(c.cluster.Name)]
-	opened, err := tunnel.To(ctx, c.config, pod, admin, ca)
+	admin := c.secrets[names.AdminSecretOf(c.cluster.Name, &c.cluster.Spec)]
+	opened, err := tunnel.To(ctx, c.config, pod, admin, c.secrets[names.CASecret(c.cluster.Name)])
 	if err != nil {
 		return nil, err
 	}

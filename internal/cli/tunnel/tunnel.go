@@ -61,7 +61,9 @@ func To(ctx context.Context, config *rest.Config, pod *corev1.Pod, admin, ca *co
 		if admin == nil || ca == nil {
 			return Tunnel{}, errors.New("the Secrets with the admin's password and the CA could not be read")
 		}
-		scheme, direct.TLSClientConfig = "https", trusting(ca.Data[engine.CAFile])
+		if podtemplate.ServesTLS(pod) {
+			scheme, direct.TLSClientConfig = "https", trusting(ca.Data[engine.CAFile])
+		}
 		user := cmp.Or(string(admin.Data[corev1.BasicAuthUsernameKey]), "admin")
 		opened.Transport = clienttransport.NewBasicAuthRoundTripper(user, string(admin.Data["password"]), direct)
 	}
@@ -85,9 +87,10 @@ func With(
 	release, err := engine.Lookup(cluster.Spec.Engine, podtemplate.VersionOf(pod).String())
 	var admin, ca corev1.Secret
 	if podtemplate.Secured(pod) {
-		err = cmp.Or(err,
-			api.Get(ctx, client.ObjectKey{Namespace: cluster.Namespace, Name: names.AdminSecret(cluster.Name)}, &admin),
-			api.Get(ctx, client.ObjectKey{Namespace: cluster.Namespace, Name: names.CASecret(cluster.Name)}, &ca))
+		read := func(name string, secret *corev1.Secret) error {
+			return api.Get(ctx, client.ObjectKey{Namespace: cluster.Namespace, Name: name}, secret)
+		}
+		err = cmp.Or(err, read(names.AdminSecretOf(cluster.Name, &cluster.Spec), &admin), read(names.CASecret(cluster.Name), &ca))
 	}
 	if err != nil {
 		return err

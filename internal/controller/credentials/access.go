@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -93,6 +94,34 @@ func (a *Access) RoundTrip(request *http.Request) (*http.Response, error) {
 		request.SetBasicAuth(engine.ControllerSubject, a.password)
 	}
 	return a.transport.RoundTrip(request)
+}
+
+// Plain is for a node whose spec has taken TLS off port 9200. If the engine does not know the controller's account,
+// which it may never have been given or may have lost, it logs in as admin, who may be nil.
+func (a *Access) Plain(admin *url.Userinfo) http.RoundTripper { return plainAccess{a, admin} }
+
+type plainAccess struct {
+	*Access
+	admin *url.Userinfo
+}
+
+func (a plainAccess) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	request.SetBasicAuth(engine.ControllerSubject, a.password)
+	response, err := a.anonymous.RoundTrip(request)
+	password, known := a.admin.Password()
+	if err != nil || response.StatusCode != http.StatusUnauthorized || !known {
+		return response, err
+	}
+	_ = response.Body.Close() // it has said all
+	again := request.Clone(request.Context())
+	if request.GetBody != nil {
+		if again.Body, err = request.GetBody(); err != nil {
+			return nil, err
+		}
+	}
+	again.SetBasicAuth(a.admin.Username(), password)
+	return a.anonymous.RoundTrip(again)
 }
 
 // Close ends the connections that are kept open.

@@ -18,14 +18,13 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
 	"github.com/shardwarden/shardwarden/pkg/engine"
+	"github.com/shardwarden/shardwarden/pkg/podtemplate"
 )
 
 const (
-	adminName = "admin"
-	rolesKey  = "roles"
+	rolesKey = "roles"
 	// maxPassword is all that bcrypt reads.
 	maxPassword = 72
 )
@@ -57,19 +56,26 @@ func (p *preparer) ensureAccounts() map[string][]byte {
 	_ = json.Unmarshal(stored[accountsKey], &last) // what is lost is made again
 	now := ledger{Users: map[string]user{}, Roles: map[string]roleSet{}}
 
-	if security.FileRealm {
+	// Without TLS on port 9200, the controller cannot show its certificate.
+	plain := func(pod *corev1.Pod) bool { return !podtemplate.ServesTLS(pod) }
+	if security.FileRealm || p.Spec.Security.PlainHTTP() || slices.ContainsFunc(p.runningPods(), plain) {
 		password := orGenerated(stored[controllerPasswordKey])
 		p.authority[controllerPasswordKey] = password
 		controller := user{Name: engine.ControllerSubject, Roles: []string{security.Superuser}}
 		now.Users[""] = controller.withPassword(password, last.Users[""])
+		if !security.FileRealm {
+			p.node[engine.AccountSeedFile] = p.Release.AccountSeed(now.Users[""].Hash)
+		}
 	}
 	adminData := p.takeAdmin(&now, last)
 	p.takeExporter(&now, last)
 	for _, from := range p.Spec.Security.Users {
-		if string(from.SecretName) != names.AdminSecret(p.Cluster.Name) {
-			p.takeUser(&now, last, "spec.security.users", from.SecretName, p.Named)
+		if name := string(from.SecretName); name != names.AdminSecret(p.Cluster.Name) && name != p.adminSecretName() {
+			secret, err := source(p.Named, from.SecretName)
+			p.takeUser(&now, last, name, "spec.security.users", secret, err)
 		}
 	}
+	p.takeDashboards(&now, last)
 	for _, from := range p.Spec.Security.Roles {
 		p.takeRoles(&now, last, from.SecretName)
 	}
@@ -79,42 +85,11 @@ func (p *preparer) ensureAccounts() map[string][]byte {
 	p.authority[accountsKey] = data
 	if security.FileRealm {
 		p.writeRealm(now)
+		p.changeIndex(nil, now)
 	} else {
-		p.changeIndex(now)
+		p.changeIndex(now.indexAccounts(p.Spec), now)
 	}
 	return adminData
-}
-
-// takeAdmin returns the data that the admin's Secret is to hold, or nil if that Secret is somebody else's.
-func (p *preparer) takeAdmin(now *ledger, last ledger) map[string][]byte {
-	name := names.AdminSecret(p.Cluster.Name)
-	stored, theirs := p.stored(name), p.Secret(name) == nil && p.Named[name] != nil
-	if theirs {
-		stored = p.Named[name].Data
-	}
-	admin := &corev1.Secret{Data: map[string][]byte{}}
-	maps.Copy(admin.Data, stored)
-	if len(admin.Data[corev1.BasicAuthUsernameKey]) == 0 {
-		admin.Data[corev1.BasicAuthUsernameKey] = []byte(adminName)
-	}
-	_, known := last.Users[name]
-	switch {
-	// One with a password may be immutable, so its data stays as it is even if it is ours.
-	case len(stored[corev1.BasicAuthPasswordKey]) > 0:
-	case !theirs:
-		admin.Data[corev1.BasicAuthPasswordKey] = orGenerated(nil)
-		stored = admin.Data
-	case !known:
-		p.wait(reasonNameTaken, true, "the Secret %s is not this cluster's and has no key password, so there is no admin; "+
-			"add that key, delete the Secret, or give the cluster another name", name)
-		return nil
-	}
-	superuser := p.Release.Security().Superuser
-	p.takeUser(now, last, "the admin", v1.SecretName(name), map[string]*corev1.Secret{name: admin}, superuser)
-	if theirs {
-		return nil
-	}
-	return stored
 }
 
 func orGenerated(password []byte) []byte {
@@ -124,24 +99,22 @@ func orGenerated(password []byte) []byte {
 	return password
 }
 
-func (p *preparer) takeUser(
-	now *ledger, last ledger, field string, name v1.SecretName, named map[string]*corev1.Secret, roles ...string,
-) {
-	earlier, known := last.Users[string(name)]
-	secret, err := source(named, name)
+// takeUser enters the user of a Secret into the ledger, under key. err says why there is no Secret.
+func (p *preparer) takeUser(now *ledger, last ledger, key, field string, secret *corev1.Secret, err error, roles ...string) {
+	earlier, known := last.Users[key]
 	var read user
 	if err == nil {
 		if read, err = p.readUser(secret, roles, now); err != nil {
-			err = fmt.Errorf("the Secret %s %w", name, err)
+			err = fmt.Errorf("the Secret %s %w", secret.Name, err)
 		}
 	}
 	if err == nil {
-		now.Users[string(name)] = read.withPassword(secret.Data[corev1.BasicAuthPasswordKey], earlier)
+		now.Users[key] = read.withPassword(secret.Data[corev1.BasicAuthPasswordKey], earlier)
 		return
 	}
 	known = known && !now.hasUser(earlier.Name)
 	if p.unusable(fmt.Errorf("%s: %w", field, err), known); known {
-		now.Users[string(name)] = earlier
+		now.Users[key] = earlier
 	}
 }
 

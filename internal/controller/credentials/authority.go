@@ -26,6 +26,8 @@ const (
 	accountsKey = "accounts.json"
 	// systemIndicesKey is set if the cluster's data began with protected system indices.
 	systemIndicesKey = "system-indices"
+	// signOnKey is set before a part of single sign-on is stored in the engine, and until the last is gone.
+	signOnKey = "sign-on"
 )
 
 const (
@@ -145,11 +147,10 @@ func (p *preparer) retirePrevious(a *authority, leaves ...*pair) {
 	if a.previous == nil || a.signer != a.newest || slices.ContainsFunc(leaves, signedByPrevious) {
 		return
 	}
-	behind := p.firstNode(func(seen Seen) bool {
-		return slices.ContainsFunc([]*x509.Certificate{seen.Transport, seen.HTTP}, func(shown *x509.Certificate) bool {
-			return shown == nil || (&pair{chain: certificates{shown}}).issuedBy(a.previous)
-		})
-	})
+	mayBeOld := func(shown *x509.Certificate) bool {
+		return shown == nil || (&pair{chain: certificates{shown}}).issuedBy(a.previous)
+	}
+	behind := p.firstNode(func(seen Seen) bool { return mayBeOld(seen.Transport) || !seen.PlainHTTP && mayBeOld(seen.HTTP) })
 	// A node that is about to start may yet read the files from before the last change.
 	switch stored := pairIn(p.stored(names.NodeSecret(p.Cluster.Name)), "transport"); {
 	case behind != "":

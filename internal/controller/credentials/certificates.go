@@ -33,12 +33,13 @@ func (p *preparer) ensureCertificates() (trust certificates, complete bool) {
 
 	a := p.loadAuthority(transport)
 	ours := from.IssuerRef == nil && from.SecretName == ""
-	p.chooseSigner(&a, transport, ours || current.issuedBy(a.previous))
+	p.chooseSigner(&a, transport, ours || p.signsDashboards() || current.issuedBy(a.previous))
 	transport = p.ensurePair(transport, nodeRequest, a)
 	controller := p.ensurePair(pairIn(stored, controllerKey), controllerRequest, a)
 	http, next := p.chooseHTTP(current, a)
 	p.retirePrevious(&a, transport, controller, http.pair)
 
+	p.ca = a
 	a.newest.storeIn(p.authority, caKey)
 	if a.previous != nil && a.previous.key != nil {
 		a.previous.storeIn(p.authority, previousCAKey)
@@ -53,7 +54,7 @@ func (p *preparer) ensureCertificates() (trust certificates, complete bool) {
 	transport.storeIn(p.node, "transport")
 	http.storeIn(p.node, "http")
 
-	if ours || http.issuedBy(a.signer) {
+	if ours || p.signsDashboards() || http.issuedBy(a.signer) {
 		next.cas = slices.Concat(next.cas, bundle)
 	}
 	p.findStaleNodes(transport, http.pair, bundle)
@@ -64,7 +65,8 @@ func (p *preparer) ensureCertificates() (trust certificates, complete bool) {
 // ensureTrust lists the CAs and names of every HTTP certificate that a node shows, or is about to.
 func (p *preparer) ensureTrust(http, next served) certificates {
 	trust, serverNames := slices.Concat(http.cas, next.cas), []string{p.serverName(http.leaf())}
-	if p.firstNode(func(seen Seen) bool { return seen.HTTP == nil || !seen.HTTP.Equal(http.leaf()) }) != "" {
+	showsAnother := func(seen Seen) bool { return !seen.PlainHTTP && (seen.HTTP == nil || !seen.HTTP.Equal(http.leaf())) }
+	if p.firstNode(showsAnother) != "" {
 		stored := p.stored(names.AuthoritySecret(p.Cluster.Name))
 		trust = slices.Concat(trust, readCertificates(stored[trustKey]),
 			readCertificates(p.stored(names.NodeSecret(p.Cluster.Name))[httpCAFile]))

@@ -9,10 +9,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
+	"github.com/shardwarden/shardwarden/internal/shared/secretuse"
 	"github.com/shardwarden/shardwarden/internal/step"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
@@ -48,6 +50,8 @@ type Input struct {
 	Accounts map[engine.AccountID]string
 	// Grants is what those accounts allow now. One that has no entry is taken to be as its mark says.
 	Grants map[engine.AccountID]string
+	// Unmarked is the accounts there that are not ours.
+	Unmarked sets.Set[engine.AccountID]
 	// AccountFailure says why the last pass could not change one, or why the engine cannot use a role in its files.
 	AccountFailure *step.Wait
 	// Certificate is the cluster's cert-manager Certificate, if it has one, and CertManager whether it could.
@@ -63,6 +67,8 @@ type preparer struct {
 	// authority and node are the data of those Secrets as it will be stored.
 	authority, node map[string][]byte
 	accountChanges  []step.Action
+	// ca is set once the certificates have been worked out.
+	ca authority
 }
 
 // Prepare decides what to write. With the result stored, the same input leads to no more writes.
@@ -71,9 +77,11 @@ func Prepare(input Input) input.Security {
 	p.ensureKeystores()
 	if !p.Spec.Security.IsEnabled() {
 		p.removeUnused()
+		p.ensureDashboards()
 		return p.result
 	}
 	trust, complete := p.ensureCertificates()
+	p.ensureDashboards()
 	admin := p.ensureAccounts()
 	p.ensureSystemIndices()
 
@@ -109,7 +117,7 @@ func Sources(specs ...*v1.SearchClusterSpec) []string {
 			continue
 		}
 		for i := range spec.NodeSets {
-			for _, source := range spec.SecureSettingsOf(&spec.NodeSets[i]) {
+			for _, source := range engine.Keystore(spec, &spec.NodeSets[i]) {
 				all = append(all, string(source.SecretName))
 			}
 		}
@@ -118,8 +126,8 @@ func Sources(specs ...*v1.SearchClusterSpec) []string {
 				all = append(all, string(source.SecretName))
 			}
 		}
-		if name := spec.Security.HTTPCertificate.SecretName; name != "" {
-			all = append(all, string(name))
+		for _, use := range secretuse.Single(spec) {
+			all = append(all, string(use.Name))
 		}
 	}
 	return all
@@ -151,6 +159,18 @@ func (p *preparer) unusable(problem error, lastGoodInUse bool) {
 
 func overdue(cluster *v1.SearchCluster, now time.Time) bool {
 	return now.Sub(cluster.CreationTimestamp.Time) > patience
+}
+
+// value reads one key of a Secret of the user's.
+func value(named map[string]*corev1.Secret, from v1.SecretKey) ([]byte, error) {
+	secret, err := source(named, from.SecretName)
+	if err != nil {
+		return nil, err
+	}
+	if len(secret.Data[from.Key]) == 0 {
+		return nil, fmt.Errorf("the Secret %s has no key %s; add it, or correct the key in the spec", secret.Name, from.Key)
+	}
+	return secret.Data[from.Key], nil
 }
 
 // source finds a Secret of the user's. Errors about one name it and its keys, and never quote a value.

@@ -19,10 +19,7 @@ func (p *preparer) takeExporter(now *ledger, last ledger) {
 		}
 		return
 	}
-	password := p.stored(name)[corev1.BasicAuthPasswordKey]
-	if !generated.Match(password) {
-		password = nil
-	}
+	password := p.generatedPassword(name)
 	data := map[string][]byte{corev1.BasicAuthPasswordKey: orGenerated(password)}
 	if writes := p.ensure(name, owned, data); writes != nil {
 		p.result.Steps = append(p.result.Steps, step.Optional("ExporterSecretFailed", writes...))

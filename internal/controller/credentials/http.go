@@ -22,8 +22,11 @@ type served struct {
 
 // serviceNames holds no pod's address, so one certificate serves every pod, whenever it starts.
 func (p *preparer) serviceNames() []string {
-	service, namespace := names.HTTPService(p.Cluster.Name), "."+p.Cluster.Namespace
-	return []string{service + namespace + ".svc", service, service + namespace, service + namespace + ".svc.cluster.local"}
+	all := names.DNSNames(names.HTTPService(p.Cluster.Name), p.Cluster.Namespace)
+	for i := range p.Spec.Services {
+		all = append(all, names.DNSNames(p.Spec.Services[i].Name, p.Cluster.Namespace)...)
+	}
+	return all
 }
 
 func (p *preparer) httpNames(more ...string) []string {

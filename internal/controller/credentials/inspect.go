@@ -8,16 +8,18 @@ import (
 )
 
 // Inspect asks a node, by a handshake on each port, which certificates it has really loaded.
-// The engines' own APIs report what is in the files.
+// The engines' own APIs report what is in the files. httpAddress is empty for a port without TLS.
 func (a *Access) Inspect(ctx context.Context, transportAddress, httpAddress string) Seen {
-	var seen Seen
+	seen := Seen{PlainHTTP: httpAddress == ""}
 	var transportErr, httpErr error
 	seen.Transport, seen.Trusted, transportErr = a.handshake(ctx, transportAddress, tls.VersionTLS13)
 	if transportErr == nil && len(seen.Trusted) == 0 {
 		// Java 12 to 14 name the CAs that they accept only in the older protocol.
 		_, seen.Trusted, _ = a.handshake(ctx, transportAddress, tls.VersionTLS12)
 	}
-	seen.HTTP, _, httpErr = a.handshake(ctx, httpAddress, tls.VersionTLS13)
+	if !seen.PlainHTTP {
+		seen.HTTP, _, httpErr = a.handshake(ctx, httpAddress, tls.VersionTLS13)
+	}
 	unreachable := transportAddress
 	if httpErr != nil {
 		unreachable = httpAddress

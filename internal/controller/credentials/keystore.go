@@ -63,10 +63,10 @@ func Objection(
 ) *step.Wait {
 	for i := range cluster.Spec.NodeSets {
 		set := &cluster.Spec.NodeSets[i]
-		sources := cluster.Spec.SecureSettingsOf(set)
+		sources := engine.Keystore(&cluster.Spec, set)
 		// A set whose sources stay the same goes on with its copy.
 		existed := lastGood != nil && lastGood.NodeSet(set.Name) != nil
-		if existed && reflect.DeepEqual(sources, lastGood.SecureSettingsOf(lastGood.NodeSet(set.Name))) {
+		if existed && reflect.DeepEqual(sources, engine.Keystore(lastGood, lastGood.NodeSet(set.Name))) {
 			continue
 		}
 		if _, err := readKeystore(sources, named); err != nil {
@@ -83,7 +83,7 @@ func (p *preparer) ensureKeystores() {
 	p.result.Keystores = map[string]string{}
 	for i := range p.Spec.NodeSets {
 		set := &p.Spec.NodeSets[i]
-		sources := p.Spec.SecureSettingsOf(set)
+		sources := engine.Keystore(p.Spec, set)
 		if len(sources) == 0 {
 			continue
 		}

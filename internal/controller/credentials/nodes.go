@@ -27,6 +27,8 @@ type Seen struct {
 	Transport, HTTP *x509.Certificate
 	// Trusted is the names of the CAs that it accepts other nodes from.
 	Trusted [][]byte
+	// PlainHTTP means that it has no HTTP certificate to show.
+	PlainHTTP bool
 	// Problem says why something is missing.
 	Problem string
 }
@@ -47,7 +49,7 @@ func (s Seen) differs(transport, http *pair, bundle certificates) bool {
 // Current reports whether a node has shown all that the nodes' Secret holds, so that it need not be asked again.
 func (s Seen) Current(secret *corev1.Secret) bool {
 	transport, http := pairIn(secret.Data, "transport"), pairIn(secret.Data, "http")
-	bothKnown := s.Transport != nil && s.HTTP != nil && transport != nil && http != nil
+	bothKnown := s.Transport != nil && (s.HTTP != nil || s.PlainHTTP) && transport != nil && http != nil
 	return bothKnown && !s.differs(transport, http, readCertificates(secret.Data[engine.CAFile]))
 }
 

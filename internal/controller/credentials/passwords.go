@@ -4,6 +4,7 @@ import (
 	"regexp"
 
 	"golang.org/x/crypto/bcrypt"
+	corev1 "k8s.io/api/core/v1"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 )
 
@@ -42,4 +43,12 @@ func newHash(password []byte) string {
 	utilruntime.Must(err) // the length has been checked
 	matchingHashes.Add(digest(string(hash), string(password)), true)
 	return string(hash)
+}
+
+// generatedPassword is nil until one of our Secrets has stored one that we made.
+func (p *preparer) generatedPassword(secret string) []byte {
+	if password := p.stored(secret)[corev1.BasicAuthPasswordKey]; generated.Match(password) {
+		return password
+	}
+	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
+	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/step"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
@@ -39,33 +40,52 @@ func (p *preparer) writeRealm(now ledger) {
 	p.node[engine.RolesFile] = append([]byte("# Written by Shardwarden.\n"), roles...)
 }
 
-// changeIndex brings our accounts in the security index up to date. It deletes none that it did not make.
-func (p *preparer) changeIndex(now ledger) {
+// indexAccounts has the roles first, since a user cannot be given one that does not exist.
+func (l *ledger) indexAccounts(spec *v1.SearchClusterSpec) []engine.AccountChange {
+	accounts := l.roleAccounts(spec)
+	for _, secret := range l.secretsByUser() {
+		user := l.Users[secret]
+		if strings.HasPrefix(secret, "/") {
+			secret = "" // the operator's own
+		}
+		accounts = append(accounts,
+			account(engine.UserAccount, user.Name, secret, engine.UserDefinition(user.Hash, user.Roles)))
+	}
+	return accounts
+}
+
+// changeIndex brings our accounts in the security index up to date, with those of single sign-on. It deletes none that
+// it did not make.
+func (p *preparer) changeIndex(desired []engine.AccountChange, now ledger) {
+	signOn, unreadable := p.signOnAccounts(now)
+	if desired = append(desired, signOn...); len(desired) == 0 && p.authority[signOnKey] == nil {
+		return
+	}
 	if p.Accounts == nil {
 		p.wait(reasonAccountsPending, false,
 			"the security index cannot be read yet; it needs a data node, and an active copy of its shard")
 		return
 	}
-	// Roles come first, since a user cannot be given one that does not exist.
-	desired := now.roleAccounts(p.Spec)
-	for _, secret := range now.secretsByUser() {
-		user := now.Users[secret]
-		desired = append(desired,
-			account(engine.UserAccount, user.Name, secret, engine.UserDefinition(user.Hash, user.Roles)))
-	}
+	var changes []engine.AccountChange
 	surplus := maps.Clone(p.Accounts)
+	for _, id := range unreadable {
+		delete(surplus, id)
+	}
 	for _, change := range desired {
 		delete(surplus, change.AccountID)
 		grants, compared := p.Grants[change.AccountID]
 		altered := compared && grants != change.Kind.Grants(change.Definition)
 		if altered || p.Accounts[change.AccountID] != change.Mark {
-			p.changeAccount(change)
+			changes = append(changes, change)
 		}
 	}
 	for _, id := range slices.SortedFunc(maps.Keys(surplus), func(a, b engine.AccountID) int {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
 	}) {
-		p.changeAccount(engine.AccountChange{AccountID: id})
+		changes = append(changes, engine.AccountChange{AccountID: id})
+	}
+	for _, change := range p.withoutLockout(changes) {
+		p.changeAccount(change)
 	}
 }
 

@@ -2,9 +2,11 @@
 package engineclient
 
 import (
+	"cmp"
 	"context"
 	"net"
 	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
 	"time"
@@ -41,10 +43,11 @@ func NewDialer() *Dialer {
 
 // Client is for the engine in a pod. secured is what Access.Transport returns.
 func (d *Dialer) Client(pod *corev1.Pod, release engine.Release, secured http.RoundTripper) *searchapi.Client {
-	if secured != nil {
-		return d.quarantine.Guard(searchapi.New(secured, "https://"+addressOf(pod, names.HTTPPort), release))
+	transport, scheme := cmp.Or[http.RoundTripper](secured, d.plain), "http://"
+	if podtemplate.ServesTLS(pod) {
+		scheme = "https://"
 	}
-	return d.quarantine.Guard(searchapi.New(d.plain, "http://"+addressOf(pod, names.HTTPPort), release))
+	return d.quarantine.Guard(searchapi.New(transport, scheme+addressOf(pod, names.HTTPPort), release))
 }
 
 func addressOf(pod *corev1.Pod, port int) string {
@@ -55,7 +58,9 @@ func addressOf(pod *corev1.Pod, port int) string {
 type Access struct {
 	// LastContact names the pod that last answered.
 	LastContact string
-	login       *login
+	// Admin, if set, logs in where the controller can neither show its certificate nor has an account yet.
+	Admin *url.Userinfo
+	login *login
 }
 
 // login is what one version of the authority's Secret gives.
@@ -104,17 +109,24 @@ func (a *Access) Anonymous() http.RoundTripper {
 // CanLogIn reports whether the Secret held credentials.
 func (a *Access) CanLogIn() bool { return a.login != nil && a.login.err == nil }
 
-// Transport is nil for a pod that speaks plain HTTP. It goes by the pod, which can differ from the spec.
+// Transport is nil for a pod without security. It goes by the pod, which can differ from the spec.
 func (a *Access) Transport(pod *corev1.Pod) http.RoundTripper {
-	if !podtemplate.Secured(pod) {
+	switch {
+	case !podtemplate.Secured(pod):
 		return nil
+	case !podtemplate.ServesTLS(pod) && a.CanLogIn():
+		return a.login.Plain(a.Admin)
 	}
 	return a.login
 }
 
 // Inspect reads the certificates that a pod serves. It needs CanLogIn.
 func (a *Access) Inspect(ctx context.Context, pod *corev1.Pod) credentials.Seen {
-	return a.login.Inspect(ctx, addressOf(pod, names.TransportPort), addressOf(pod, names.HTTPPort))
+	httpAddress := ""
+	if podtemplate.ServesTLS(pod) {
+		httpAddress = addressOf(pod, names.HTTPPort)
+	}
+	return a.login.Inspect(ctx, addressOf(pod, names.TransportPort), httpAddress)
 }
 
 // Contactable reports whether a pod is a node that can be asked.

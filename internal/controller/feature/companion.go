@@ -2,9 +2,6 @@ package feature
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -19,6 +16,7 @@ import (
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/controller/executor"
 	"github.com/shardwarden/shardwarden/internal/planner/model"
+	"github.com/shardwarden/shardwarden/internal/planner/resources"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
 	"github.com/shardwarden/shardwarden/internal/shared/podstate"
 	"github.com/shardwarden/shardwarden/internal/step"
@@ -64,10 +62,21 @@ func (c Companion) deployment(ctx context.Context) (live *appsv1.Deployment, our
 	return live, live.Labels[v1.ClusterLabel] == c.Cluster.Name || metav1.IsControlledBy(live, c.Cluster), nil
 }
 
-// Ensure returns nil once every pod runs the template and is ready, and until then what it waits for.
-func (c Companion) Ensure(
-	ctx context.Context, template podtemplate.Template, count int32, selector map[string]string, port corev1.ServicePort,
-) error {
+// Shape is what a companion is to be.
+type Shape struct {
+	Template podtemplate.Template
+	Count    int32
+	// Label has the cluster's name on its pods.
+	Label   string
+	Port    corev1.ServicePort
+	Service v1.Service
+	// Recreate stops all old pods before a new one starts.
+	Recreate bool
+}
+
+// Ensure returns nil once every pod runs the template and is ready, and until then what it waits for. shapeFor gets
+// the live Deployment, or nil.
+func (c Companion) Ensure(ctx context.Context, shapeFor func(*appsv1.Deployment) (Shape, error)) error {
 	live, ours, err := c.deployment(ctx)
 	if err != nil {
 		return err
@@ -75,22 +84,22 @@ func (c Companion) Ensure(
 	if live != nil && !ours {
 		return fmt.Errorf("the Deployment %s is not this cluster's; delete it", c.Name)
 	}
-	if c.Cluster.InForce.Hibernate {
-		count = 0
+	shape, err := shapeFor(live)
+	if err != nil {
+		return err
 	}
-	owner := model.OwnerOf(c.Cluster.SearchCluster)
+	if c.Cluster.InForce.Hibernate {
+		shape.Count = 0
+	}
+	owner, selector := model.OwnerOf(c.Cluster.SearchCluster), map[string]string{shape.Label: c.Cluster.Name}
 	// The Service comes first and goes last, so that the cache shows whether there is anything to remove.
-	writes := step.ApplyOwned(owner, c.service(ctx), c.Name, func(service *corev1.Service) {
-		service.Spec.Selector, service.Spec.Ports = selector, []corev1.ServicePort{port}
-	}, "selector", "ports")
-	changes := step.Ensure(owner, live, c.Name, func(deployment *appsv1.Deployment) {
-		shape(deployment, template, count, selector)
-	})
+	writes := resources.ClientService(owner, c.service(ctx), c.Name, shape.Service, selector, shape.Port)
+	changes := step.Ensure(owner, live, c.Name, func(deployment *appsv1.Deployment) { shape.apply(deployment, selector) })
 	err = c.Executor(c.Cluster).Run(ctx, []step.Step{step.Upkeep(append(writes, changes...)...)})
 	switch {
 	case err != nil && executor.WaitFor(err) != nil:
 		return err
-	case count == 0:
+	case c.Cluster.InForce.Hibernate:
 		return errors.New("it has no pod while the cluster is hibernated")
 	case err != nil || len(changes) > 0:
 		return fmt.Errorf("the Deployment %s is being written", c.Name)
@@ -98,14 +107,12 @@ func (c Companion) Ensure(
 	return c.progress(ctx, live)
 }
 
-// shape goes by a hash and by the generation of our last write. Comparing templates could not tell a manual edit
+// apply goes by a hash and by the generation of our last write. Comparing templates could not tell a manual edit
 // from a default or an injection.
-func shape(deployment *appsv1.Deployment, template podtemplate.Template, count int32, selector map[string]string) {
-	rendered := template.Clone()
-	data, _ := json.Marshal([]any{rendered, count}) // API types always encode
-	sum := sha256.Sum256(data)
+func (s Shape) apply(deployment *appsv1.Deployment, selector map[string]string) {
+	rendered := s.Template.Clone()
 	stamp := map[string]string{
-		templateHashAnnotation:     hex.EncodeToString(sum[:8]),
+		templateHashAnnotation:     digestOf(rendered, s.Count),
 		model.GenerationAnnotation: strconv.FormatInt(deployment.Generation, 10),
 	}
 	if labels.SelectorFromSet(stamp).Matches(labels.Set(deployment.Annotations)) {
@@ -114,17 +121,26 @@ func shape(deployment *appsv1.Deployment, template podtemplate.Template, count i
 	// A Deployment's generation also rises with its annotations.
 	stamp[model.GenerationAnnotation] = strconv.FormatInt(deployment.Generation+1, 10)
 	deployment.Annotations = step.With(deployment.Annotations, stamp)
-	deployment.Spec.Replicas, deployment.Spec.Template = &count, rendered
+	deployment.Spec.Replicas, deployment.Spec.Template = &s.Count, rendered
 	deployment.Spec.Selector = &metav1.LabelSelector{MatchLabels: selector}
+	deployment.Spec.Strategy = appsv1.DeploymentStrategy{Type: appsv1.RollingUpdateDeploymentStrategyType}
+	if s.Recreate {
+		deployment.Spec.Strategy.Type = appsv1.RecreateDeploymentStrategyType
+	}
+}
+
+// RolledOut reports whether all pods of a Deployment have its template, and are available.
+func RolledOut(live *appsv1.Deployment) bool {
+	status, count := live.Status, *live.Spec.Replicas
+	return status.ObservedGeneration == live.Generation && status.Replicas == count && status.UpdatedReplicas == count &&
+		status.AvailableReplicas == count
 }
 
 func (c Companion) progress(ctx context.Context, live *appsv1.Deployment) error {
-	status, count := live.Status, *live.Spec.Replicas
-	if status.ObservedGeneration == live.Generation && status.Replicas == count && status.UpdatedReplicas == count &&
-		status.AvailableReplicas == count {
+	if RolledOut(live) {
 		return nil
 	}
-	for _, condition := range status.Conditions {
+	for _, condition := range live.Status.Conditions {
 		if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
 			return fmt.Errorf("the Deployment %s cannot make a pod: %s", c.Name, condition.Message)
 		}

@@ -28,6 +28,7 @@ import (
 	"github.com/shardwarden/shardwarden/internal/controller/executor"
 	"github.com/shardwarden/shardwarden/internal/record"
 	"github.com/shardwarden/shardwarden/internal/server/observe"
+	"github.com/shardwarden/shardwarden/internal/shared/names"
 	"github.com/shardwarden/shardwarden/internal/step"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 	"github.com/shardwarden/shardwarden/pkg/searchapi"
@@ -44,6 +45,14 @@ type Env struct {
 	Events  events.EventRecorder
 	Clock   clock.PassiveClock
 	Connect func(pod *corev1.Pod, release engine.Release, secured http.RoundTripper) *searchapi.Client
+}
+
+// NewEnv is that of a manager. connect may be nil for a controller that calls no engine.
+func NewEnv(mgr manager.Manager, connect func(*corev1.Pod, engine.Release, http.RoundTripper) *searchapi.Client) Env {
+	return Env{
+		Client: client.WithFieldOwner(mgr.GetClient(), names.Controller), Live: mgr.GetAPIReader(),
+		Events: mgr.GetEventRecorder(names.Controller), Clock: clock.RealClock{}, Connect: connect,
+	}
 }
 
 // Cluster is a SearchCluster with what its own controller has recorded of it.

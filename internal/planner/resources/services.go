@@ -24,15 +24,14 @@ func ensureServices(c *cluster) *step.Output {
 	}
 	// Meshes read a port's protocol from its name.
 	http, transport := servicePort("http", names.HTTPPort), servicePort("tcp-transport", names.TransportPort)
-	if c.Spec().Security.IsEnabled() {
+	if security := c.Spec().Security; security.IsEnabled() && !security.PlainHTTP() {
 		http.Name = "https"
 	}
 
-	desired, class := nextClientService(step.Find(live, names.HTTPService(name)), c.Spec().Service)
-	ensure(names.HTTPService(name), func(service *corev1.Service) {
-		service.Spec.Selector = map[string]string{v1.ClusterLabel: name, names.HTTPLabel: "true"}
-		shapeClientService(service, desired, class, http)
-	}, "ports", "publishNotReadyAddresses", "loadBalancerSourceRanges")
+	main := names.HTTPService(name)
+	out.Add(step.Upkeep(ClientService(c.Owner(), step.Find(live, main), main, c.Spec().Service,
+		names.ServiceSelector(name, &v1.ExtraService{}), http)...))
+	ensureExtraServices(c, out, http)
 	ensure(names.NodesService(name), func(service *corev1.Service) {
 		headless(&service.Spec, map[string]string{v1.ClusterLabel: name}, http, transport)
 	}, "ports")
@@ -40,6 +39,18 @@ func ensureServices(c *cluster) *step.Output {
 		headless(&service.Spec, map[string]string{v1.ClusterLabel: name, names.MasterLabel: "true"}, transport)
 	}, "ports")
 	return out
+}
+
+// ClientService returns the write, if any, that gives a Service the shape that the user has chosen. live may be nil.
+func ClientService(
+	owner step.Owner, live *corev1.Service, name string, inSpec v1.Service, selector map[string]string,
+	port corev1.ServicePort,
+) []step.Action {
+	desired, class := nextClientService(live, inSpec)
+	return step.ApplyOwned(owner, live, name, func(service *corev1.Service) {
+		service.Spec.Selector = selector
+		shapeClientService(service, desired, class, port)
+	}, "ports", "publishNotReadyAddresses", "loadBalancerSourceRanges")
 }
 
 // nextClientService is what the Service becomes in this pass, and the load balancer class to write, if any. A class

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -51,15 +53,22 @@ func LookUp(
 			}, reader.List(ctx, &classes)
 		})
 	}
+	byKey := map[string][]search{}
 	for _, set := range needed.NewSets {
-		searches := lookup{reader, cluster}.searchesFor(set)
+		byKey[set] = lookup{reader, cluster}.searchesFor(set)
+	}
+	for _, name := range needed.NewServices {
+		byKey["service/"+name] = []search{lookup{reader, cluster}.foreign("Service", name, &corev1.Service{})}
+	}
+	for _, key := range slices.Sorted(maps.Keys(byKey)) {
+		searches := byKey[key]
 		holders := make([]string, len(searches))
 		for i, search := range searches {
 			add("looking for other users of the names", func() (func(), error) {
 				holder, err := search(ctx)
 				return func() {
 					holders[i] = holder
-					found.TakenNames[set] = cmp.Or(holders...)
+					found.TakenNames[key] = cmp.Or(holders...)
 				}, err
 			})
 		}

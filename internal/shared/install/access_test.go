@@ -36,6 +36,7 @@ func TestTheCheckedRightsAreTheShippedOnes(t *testing.T) {
 	optional := [][2]string{
 		{"nodes", "get list"}, {"persistentvolumes", "get"}, {"deployments.apps", "get create patch delete"},
 		{"searchconfigs.shardwarden.dev", "get list watch"}, {"searchconfigs.shardwarden.dev/status", "patch"},
+		{"networkpolicies.networking.k8s.io", "list create patch delete"},
 	}
 	assert.ElementsMatch(t, shipped, slices.Concat(needed, neededEverywhere, optional))
 }

@@ -5,6 +5,7 @@ const (
 	// budgets and users select the nodes.
 	ExporterLabel     = Prefix + "exporter"
 	ExporterContainer = "exporter"
+	ExporterPort      = 9114
 	// ExporterAccount names the exporter's user in the engine, and that user's role.
 	ExporterAccount = "shardwarden-exporter"
 )

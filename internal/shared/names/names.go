@@ -3,8 +3,11 @@
 package names
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
 )
 
 // Prefix starts every label and annotation of ours.
@@ -101,6 +104,11 @@ func PDB(cluster, group string) string { return cluster + "-" + group }
 
 // AdminSecret names the Secret with the admin's name and password.
 func AdminSecret(cluster string) string { return cluster + "-admin" }
+
+// AdminSecretOf names the Secret that is in use for that, which may be the user's.
+func AdminSecretOf(cluster string, spec *v1.SearchClusterSpec) string {
+	return cmp.Or(string(spec.Security.AdminSecretName), AdminSecret(cluster))
+}
 
 // CASecret names the Secret with what clients have to trust.
 func CASecret(cluster string) string { return cluster + "-ca" }

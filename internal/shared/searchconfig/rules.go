@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
 // Finding is one thing that a rule has to say. Where it is about one object, Field is that object's.
@@ -157,6 +158,10 @@ func oneOwner(e *edit) {
 			e.say(object.Field, "SearchConfig %s already declares this %s; choose another name, or remove it there first",
 				other.config, object.Kind)
 		}
+		if object.Kind == RoleMapping && mappedByCluster(e.Cluster, object.Name) {
+			e.say(object.Field, "the SearchCluster already has this role mapping, through spec.security.groups; "+
+				"declare it in one place")
+		}
 	}
 	for i, user := range e.config.Spec.Users {
 		if e.Cluster != nil && slices.Contains(e.Cluster.Security.Users, user) {
@@ -170,6 +175,13 @@ func oneOwner(e *edit) {
 			}
 		}
 	}
+}
+
+func mappedByCluster(cluster *v1.SearchClusterSpec, name string) bool {
+	release, known := releaseOf(cluster)
+	return known && slices.ContainsFunc(release.SignOn(cluster).Accounts, func(account engine.SignOnAccount) bool {
+		return account.AccountID == engine.AccountID{Kind: engine.GroupMapping, Name: name}
+	})
 }
 
 func clusterExists(e *edit) {

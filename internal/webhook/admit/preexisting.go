@@ -72,7 +72,10 @@ func secretsOf(cluster *v1.SearchCluster) []string {
 		return nil
 	}
 	name := cluster.Name
-	secrets := []string{names.AdminSecret(name), names.AuthoritySecret(name), names.CASecret(name), names.NodeSecret(name)}
+	secrets := []string{names.AuthoritySecret(name), names.CASecret(name), names.NodeSecret(name)}
+	if cluster.Spec.Security.AdminSecretName == "" {
+		secrets = slices.Insert(secrets, 0, names.AdminSecret(name))
+	}
 	if cluster.Spec.Security.HTTPCertificate.IssuerRef != nil {
 		secrets = append(secrets, names.IssuedSecret(name))
 	}

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/shared/secretuse"
 )
 
 // right is a verb on a resource in the cluster's namespace.
@@ -20,6 +21,7 @@ type right = authorizationv1.ResourceAttributes
 var (
 	createPods         = right{Verb: "create", Resource: "pods"}
 	createServices     = right{Verb: "create", Resource: "services"}
+	createPolicies     = right{Verb: "create", Group: "networking.k8s.io", Resource: "networkpolicies"}
 	createCertificates = right{Verb: "create", Group: "cert-manager.io", Resource: "certificates"}
 )
 
@@ -62,8 +64,24 @@ func privilegesOf(cluster *v1.SearchCluster, operatorNamespace string) (all priv
 	}
 	all.addSecurity(path.Child("security"), &spec.Security)
 	all.addKeystore(path.Child("secureSettings"), spec.SecureSettings)
-	if spec.Service.IsExternal() {
-		all.add(path.Child("service", "type"), "makes a Service of type "+string(spec.Service.Type), "", createServices)
+	for _, use := range secretuse.Single(spec) {
+		all.addSecret(use.Path, string(use.Name), use.Purpose)
+	}
+	all.addService(path.Child("service"), "", &spec.Service)
+	for i := range spec.Services {
+		// Any name may be one that other pods of the namespace rely on.
+		extra, at := &spec.Services[i], path.Child("services").Index(i)
+		all.add(at, fmt.Sprintf("makes Service %q", extra.Name), "", createServices)
+		all.addService(at, extra.Name, &extra.Service)
+	}
+	if policy := spec.NetworkPolicy; policy.Enabled {
+		// It can open what the namespace's own policies keep closed.
+		lists, _ := json.Marshal(policy) // it came from JSON
+		all.add(path.Child("networkPolicy"), "writes NetworkPolicies", string(lists), createPolicies)
+	}
+	if ui := spec.Dashboards; ui != nil {
+		all.addService(path.Child("dashboards", "service"), "/dashboards", &ui.Service)
+		all.addTemplate(path.Child("dashboards"), ui.PodTemplate, scopeOf("/dashboards", ui.Image))
 	}
 	for i := range spec.NodeSets {
 		set, at := &spec.NodeSets[i], path.Child("nodeSets").Index(i)
@@ -72,6 +90,12 @@ func privilegesOf(cluster *v1.SearchCluster, operatorNamespace string) (all priv
 	}
 	all.addTemplate(path.Child("monitoring"), spec.Monitoring.PodTemplate, scopeOf("/monitoring", spec.Monitoring.Image))
 	return all
+}
+
+func (p *privileges) addService(path *field.Path, scope string, service *v1.Service) {
+	if service.IsExternal() {
+		p.add(path.Child("type"), "makes a Service of type "+string(service.Type), scope, createServices)
+	}
 }
 
 func (p *privileges) addTemplate(holder *field.Path, written *runtime.RawExtension, scope func(template any) string) {
@@ -108,7 +132,6 @@ func (p *privileges) addSecurity(path *field.Path, security *v1.Security) {
 		p.addSecret(path.Child("roles").Index(i), string(source.SecretName), "roles")
 	}
 	certificate, path := &security.HTTPCertificate, path.Child("httpCertificate")
-	p.addSecret(path.Child("secretName"), string(certificate.SecretName), "certificate")
 	if ref := certificate.IssuerRef; ref != nil {
 		issuer := fmt.Sprintf("%s %q", cmp.Or(ref.Kind, "Issuer"), ref.Name)
 		group := cmp.Or(ref.Group, createCertificates.Group)

@@ -29,7 +29,7 @@ configMap:
       shardwarden.dev/image: opensearchproject/opensearch:2.19.1
       shardwarden.dev/rendered-hash: 71eae621d3
       shardwarden.dev/roles: data,ingest,master
-      shardwarden.dev/template-revision: "4"
+      shardwarden.dev/template-revision: "5"
     labels:
       shardwarden.dev/cluster: logs
       shardwarden.dev/node-set: nodes

@@ -43,9 +43,9 @@ configMap:
   metadata:
     annotations:
       shardwarden.dev/image: docker.elastic.co/elasticsearch/elasticsearch:8.19.4
-      shardwarden.dev/rendered-hash: 947af794eb
+      shardwarden.dev/rendered-hash: a2cabb0d06
       shardwarden.dev/roles: data,ingest,master
-      shardwarden.dev/template-revision: "4"
+      shardwarden.dev/template-revision: "5"
     labels:
       shardwarden.dev/cluster: logs
       shardwarden.dev/node-set: nodes

@@ -99,10 +99,10 @@ configMap:
   metadata:
     annotations:
       shardwarden.dev/image: opensearchproject/opensearch:2.19.1
-      shardwarden.dev/rendered-hash: c3305b352f
+      shardwarden.dev/rendered-hash: 1729127a67
       shardwarden.dev/roles: data,ingest,master
       shardwarden.dev/system-indices: protected
-      shardwarden.dev/template-revision: "4"
+      shardwarden.dev/template-revision: "5"
     labels:
       shardwarden.dev/cluster: logs
       shardwarden.dev/node-set: nodes

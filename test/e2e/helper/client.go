@@ -22,21 +22,29 @@ func mountedLogin() string {
 	return string(user) + ":" + string(password)
 }
 
-// send makes one request, trusting what the CA's Secret holds at this moment. login is USER:PASSWORD, or empty.
+// send makes one request, trusting what the CA's Secret holds at this moment. login is USER:PASSWORD,
+// "Bearer TOKEN", or empty.
 func send(ctx context.Context, host, login, method, path string, body []byte) (*http.Response, error) {
 	// On a kept connection, Go's client would retry a failed request by itself.
-	scheme, transport := "http://", &http.Transport{DisableKeepAlives: true}
-	if cas, err := os.ReadFile(caFile); err == nil {
+	scheme, transport := "http://", &http.Transport{
+		DisableKeepAlives: true, DialContext: (&net.Dialer{Timeout: 30 * time.Second}).DialContext,
+	}
+	if cas, err := os.ReadFile(caFile); err == nil && os.Getenv("PLAIN_HTTP") != "true" {
 		scheme, transport.TLSClientConfig = "https://", &tls.Config{RootCAs: x509.NewCertPool()}
 		transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(cas)
 	}
-	address := scheme + net.JoinHostPort(host, "9200") + path
+	if !strings.Contains(host, ":") {
+		host += ":9200"
+	}
+	address := scheme + host + path
 	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
 	request.Header.Set("Content-Type", "application/json")
-	if user, password, _ := strings.Cut(login, ":"); user != "" {
+	if strings.HasPrefix(login, "Bearer ") {
+		request.Header.Set("Authorization", login)
+	} else if user, password, _ := strings.Cut(login, ":"); user != "" {
 		request.SetBasicAuth(user, password)
 	}
 	return (&http.Client{Timeout: 90 * time.Second, Transport: transport}).Do(request)
@@ -47,7 +55,7 @@ func send(ctx context.Context, host, login, method, path string, body []byte) (*
 func relay(reply http.ResponseWriter, request *http.Request) {
 	host := request.Header.Get("X-Engine")
 	body, err := io.ReadAll(request.Body)
-	if err != nil || !strings.HasSuffix(host, ".svc") {
+	if name, _, _ := strings.Cut(host, ":"); err != nil || !strings.HasSuffix(name, ".svc") {
 		http.Error(reply, "X-Engine must name a Service or pod of the test cluster", http.StatusBadRequest)
 		return
 	}

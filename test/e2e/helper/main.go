@@ -1,10 +1,13 @@
-// The helper runs in pods of the test cluster: as a client of the engine, a sick engine, or an injecting webhook.
+// The helper runs in pods of the test cluster: as a client of the engine, a sick engine, an injecting webhook or,
+// under a name such as kibana@8.19.4, a stand-in for that UI.
 package main
 
 import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
@@ -14,14 +17,16 @@ import (
 )
 
 func main() {
-	if err := run(signals.SetupSignalHandler(), os.Args[1:]); err != nil {
+	if err := run(signals.SetupSignalHandler(), filepath.Base(os.Args[0]), os.Args[1:]); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 }
 
-func run(ctx context.Context, arguments []string) error {
-	switch {
+func run(ctx context.Context, program string, arguments []string) error {
+	switch product, version, isUI := strings.Cut(program, "@"); {
+	case isUI:
+		return serveUI(ctx, product, version)
 	case len(arguments) == 2 && arguments[0] == "traffic":
 		return serveTraffic(ctx, arguments[1])
 	case len(arguments) == 2 && arguments[0] == "sick":

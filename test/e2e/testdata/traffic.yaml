@@ -3,6 +3,7 @@ apiVersion: v1
 kind: Pod
 metadata:
   name: traffic
+  labels: {app: traffic}
 spec:
   restartPolicy: Never
   terminationGracePeriodSeconds: 1
@@ -23,6 +24,7 @@ spec:
       image: shardwarden.test/e2e-helper:dev
       imagePullPolicy: Never
       args: [traffic, logs-http]
+      env: [{name: PLAIN_HTTP, value: "false"}]
       volumeMounts: [{name: ca, mountPath: /mnt/ca}, {name: admin, mountPath: /mnt/admin}]
       readinessProbe: {tcpSocket: {port: 8080}, periodSeconds: 1}
       resources: {limits: {memory: 128Mi}}

@@ -44,10 +44,13 @@
 - apiGroups: [shardwarden.dev]
   resources: [searchconfigs/status]
   verbs: [patch]
-# For the exporter.
+# For dashboards and the exporter.
 - apiGroups: [apps]
   resources: [deployments]
   verbs: [get, create, patch, delete]
+- apiGroups: [networking.k8s.io]
+  resources: [networkpolicies]
+  verbs: [list, create, patch, delete]
 {{- end }}
 
 {{- define "shardwarden.controller.everywhere" }}

@@ -27,6 +27,8 @@ spec:
     type: LoadBalancer
     annotations:
       example.com/internal: "true"
+  services:
+  - name: orders-es-http
   nodeSets:
   - name: masters
     count: 3

@@ -8,6 +8,9 @@ spec:
   version: 2.19.1
   config:
     indices.query.bool.max_clause_count: "4096"
+  dashboards:
+    count: 1
+    tls: false
   plugins:
   - repository-s3
   secureSettings:
@@ -18,8 +21,11 @@ spec:
     - key: password
       setting: s3.client.default.secret_key
   security:
+    adminSecretName: logs-login
     httpCertificate:
       secretName: logs-public-tls
+  services:
+  - name: logs
   snapshots:
     repositories:
     - name: nightly

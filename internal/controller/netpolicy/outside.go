@@ -1,0 +1,57 @@
+package netpolicy
+
+import (
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/pkg/engine"
+)
+
+var (
+	// address matches a URL's scheme and port.
+	address      = regexp.MustCompile(`\b(https?|ldaps?)://(?:\[[^\]]*\]|[^/:"\s]+)(?::(\d{1,5}))?`)
+	defaultPorts = map[string]string{"http": "80", "https": "443", "ldap": "389", "ldaps": "636"}
+)
+
+// portsIn lists the ports of the URLs in some parts of a spec.
+func portsIn(parts ...any) []int32 {
+	text, _ := json.Marshal(parts) // it came from JSON
+	found := sets.New[int32]()
+	for _, match := range address.FindAllStringSubmatch(string(text), -1) {
+		if port, err := strconv.ParseUint(cmp.Or(match[2], defaultPorts[match[1]]), 10, 16); err == nil && port > 0 {
+			found.Insert(int32(port))
+		}
+	}
+	return sets.List(found)
+}
+
+// outsidePorts is those of the servers that a spec has its nodes call.
+func outsidePorts(spec *v1.SearchClusterSpec) []int32 {
+	const vendorsServer = "https://vendor"
+	parts := []any{spec.Security.OIDC, spec.Security.LDAP, spec.Security.Realms}
+	for _, repository := range cmp.Or(spec.Snapshots, &v1.Snapshots{}).Repositories {
+		if parts = append(parts, repository.Settings); repository.Type != "fs" && repository.Type != "url" {
+			parts = append(parts, vendorsServer)
+		}
+	}
+	for i := range spec.NodeSets {
+		settings, _ := engine.MergeSettings(spec.Config, spec.NodeSets[i].Config) // the rules have read them
+		for key, value := range settings {
+			if strings.HasSuffix(key, ".endpoint") {
+				parts = append(parts, value)
+			}
+		}
+		for _, plugin := range spec.PluginsOf(&spec.NodeSets[i]) {
+			if parts = append(parts, plugin); !strings.Contains(plugin, "/") {
+				parts = append(parts, vendorsServer)
+			}
+		}
+	}
+	return portsIn(parts...)
+}

@@ -1,0 +1,47 @@
+// Package secretuse lists the Secrets that a spec names, for all who watch them, count them or ask who may read them.
+package secretuse
+
+import (
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+)
+
+// Use is a field that names a Secret.
+type Use struct {
+	Path *field.Path
+	Name v1.SecretName
+	// Purpose stays the same while the Secret's content goes to the same place.
+	Purpose string
+}
+
+// Single lists the fields that name one Secret each: all but the users, the roles and the keystore's sources.
+func Single(spec *v1.SearchClusterSpec) (uses []Use) {
+	add := func(path *field.Path, name v1.SecretName, purpose ...string) {
+		if name != "" {
+			uses = append(uses, Use{path, name, strings.Join(purpose, " ")})
+		}
+	}
+	security, at := &spec.Security, field.NewPath("spec", "security")
+	add(at.Child("httpCertificate", "secretName"), security.HTTPCertificate.SecretName, "certificate")
+	add(at.Child("adminSecretName"), security.AdminSecretName, "admin")
+	// These are sent to a server of the author's choice.
+	if oidc := security.OIDC; oidc != nil && oidc.ClientSecret != nil {
+		add(at.Child("oidc", "clientSecret"), oidc.ClientSecret.SecretName, "oidc", oidc.ClientSecret.Key, oidc.Issuer)
+	}
+	if ldap := security.LDAP; ldap != nil && ldap.BindPassword != nil {
+		add(at.Child("ldap", "bindPassword"), ldap.BindPassword.SecretName, append(
+			[]string{"ldap", ldap.BindPassword.Key}, ldap.URLs...)...)
+	}
+	for i, realm := range security.Realms {
+		for j, secret := range realm.Secrets {
+			add(at.Child("realms").Index(i).Child("secrets").Index(j), secret.SecretName, "realm", realm.Name, secret.Key)
+		}
+	}
+	if spec.Dashboards != nil {
+		add(field.NewPath("spec", "dashboards", "certificateSecretName"), spec.Dashboards.CertificateSecretName, "dashboards")
+	}
+	return uses
+}
