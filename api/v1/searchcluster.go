@@ -314,6 +314,7 @@ type NodeSet struct {
 //
 // +kubebuilder:validation:XValidation:rule="!(has(self.ephemeral) && self.ephemeral && has(self.storageClassName))",message="ephemeral storage has no storage class; remove storageClassName or ephemeral"
 // +kubebuilder:validation:XValidation:rule="!(has(self.ephemeral) && self.ephemeral && (has(self.labels) || has(self.annotations)))",message="ephemeral storage has no PVCs to label or annotate; remove labels and annotations, or ephemeral"
+// +kubebuilder:validation:XValidation:rule="!(has(self.ephemeral) && self.ephemeral && has(self.claimTemplateName))",message="ephemeral storage has no PVCs to name; remove claimTemplateName or ephemeral"
 type Storage struct {
 	// The size of each volume, 10Gi by default. For ephemeral storage it is a limit past which the
 	// pod is evicted, and there is none by default.
@@ -324,6 +325,13 @@ type Storage struct {
 	// +optional
 	// +kubebuilder:validation:MaxLength=253
 	StorageClassName *string `json:"storageClassName,omitempty"`
+
+	// Starts the name of each PVC, which the pod's name ends. It is `data` by default, and cannot change.
+	// Set it to keep the PVCs of StatefulSets that another tool made.
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	ClaimTemplateName string `json:"claimTemplateName,omitempty"`
 
 	// Labels for the PVCs. Changing them restarts nothing.
 	// +optional

@@ -52,6 +52,8 @@ const (
 	// ILM and ISM are the two products' lifecycle policies. Minimal builds lack them.
 	ILM
 	ISM
+	// SecuredByDefault means that the vendor's image asks for a login unless it is told not to.
+	SecuredByDefault
 )
 
 type product struct {
@@ -85,6 +87,7 @@ var products = map[v1.Engine]*product{
 		supported:  span{Version{1, 0, 0}, Version{4, 0, 0}},
 		features: map[Feature]span{
 			Voting:              {},
+			SecuredByDefault:    {},
 			ExclusionsByQuery:   {},
 			IndependentFilters:  {},
 			roleList:            {},
@@ -117,6 +120,7 @@ var products = map[v1.Engine]*product{
 		supported:  span{Version{6, 2, 0}, Version{10, 0, 0}},
 		features: map[Feature]span{
 			Voting:              since(7, 0),
+			SecuredByDefault:    since(8, 0),
 			ExclusionsByQuery:   since(7, 8),
 			roleList:            since(7, 9),
 			readOnlyOldIndices:  since(9, 0),

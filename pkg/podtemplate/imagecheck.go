@@ -66,7 +66,7 @@ func (t Template) ImageCheckWith(layout engine.Layout, options ImageCheckOptions
 	if !options.EngineSized {
 		spec.Resources = nil
 	}
-	standInForStorage(spec)
+	standInForStorage(spec, names.ClaimTemplateOf(pod))
 	relaxPlacement(spec)
 	return pod
 }
@@ -122,9 +122,9 @@ func checkResources(from corev1.ResourceRequirements, engineSized bool) corev1.R
 
 // standInForStorage keeps every volume's name, for injected containers to mount, but only those sources
 // that hand a pod its tokens and settings.
-func standInForStorage(spec *corev1.PodSpec) {
-	if volumeNamed(spec, names.DataVolume) == nil {
-		spec.Volumes = append(spec.Volumes, scratch(names.DataVolume))
+func standInForStorage(spec *corev1.PodSpec, data string) {
+	if volumeNamed(spec, data) == nil {
+		spec.Volumes = append(spec.Volumes, scratch(data))
 	}
 	for i := range spec.Volumes {
 		volume := &spec.Volumes[i]

@@ -54,6 +54,8 @@ type hashedInputs struct {
 	// Files go into the config directory of a secured node.
 	Files         map[string]string `json:"files,omitempty"`
 	ServiceLabels map[string]string `json:"serviceLabels,omitempty"`
+	// ClaimTemplate is empty for the default name.
+	ClaimTemplate string `json:"claimTemplate,omitempty"`
 }
 
 type resourceClaim struct {
@@ -102,6 +104,9 @@ func InputsOf(cluster string, spec *v1.SearchClusterSpec, set *v1.NodeSet, resta
 	hashed.ZoneAware = hashed.Roles.Master() && slices.ContainsFunc(spec.NodeSets, func(other v1.NodeSet) bool {
 		return other.Zone != "" && engine.RolesOf(spec.Engine, &other).Data()
 	})
+	if template := names.ClaimTemplate(set); template != names.DataVolume {
+		hashed.ClaimTemplate = template
+	}
 	if hashed.Image == "" {
 		hashed.Image = release.Layout().Image
 	}

@@ -55,10 +55,26 @@ func (in Inputs) pod(id string) (Template, error) {
 	spec.Annotations[names.RolesAnnotation] = strings.Join(in.hashed.Roles, ",")
 	spec.Annotations[names.EvictableVolumesAnnotation] = names.EvictableVolumes(
 		spec.Annotations[names.EvictableVolumesAnnotation], spec.Labels, spec.Spec.Volumes)
+	in.nameDataVolume(&spec)
 	if in.hashed.Zone != "" {
 		spec.Spec.NodeSelector = labels.Merge(spec.Spec.NodeSelector, labels.Set{corev1.LabelTopologyZone: in.hashed.Zone})
 	}
 	return New(&spec), nil
+}
+
+// nameDataVolume comes after the user's template, which may mount the volume as `data` whatever its PVCs are called.
+func (in Inputs) nameDataVolume(pod *corev1.PodTemplateSpec) {
+	if in.hashed.ClaimTemplate == "" {
+		return
+	}
+	names.MarkClaimTemplate(&pod.ObjectMeta, in.hashed.ClaimTemplate)
+	for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
+		for i := range container.VolumeMounts {
+			if mount := &container.VolumeMounts[i]; mount.Name == names.DataVolume {
+				mount.Name = in.hashed.ClaimTemplate
+			}
+		}
+	}
 }
 
 func (in Inputs) labels(id string) map[string]string {

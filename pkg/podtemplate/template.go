@@ -50,10 +50,10 @@ func (t Template) DryRun(ctx context.Context, api Creator, namespace, statefulSe
 	pod.OwnerReferences = []metav1.OwnerReference{
 		{APIVersion: "apps/v1", Kind: "StatefulSet", Name: statefulSet, UID: "dry-run", Controller: new(true)},
 	}
-	if volumeNamed(&pod.Spec, names.DataVolume) == nil {
-		pvc := &corev1.PersistentVolumeClaimVolumeSource{ClaimName: names.PVC(statefulSet + "-0")}
+	if data := names.ClaimTemplateOf(pod); volumeNamed(&pod.Spec, data) == nil {
+		pvc := &corev1.PersistentVolumeClaimVolumeSource{ClaimName: data + "-" + statefulSet + "-0"}
 		pod.Spec.Volumes = append(pod.Spec.Volumes,
-			corev1.Volume{Name: names.DataVolume, VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: pvc}})
+			corev1.Volume{Name: data, VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: pvc}})
 	}
 	if err := api.Create(ctx, pod, client.DryRunAll); err != nil {
 		return nil, err

@@ -36,7 +36,7 @@ func grownCluster() (*v1.SearchCluster, Facts) {
 	}}
 	for ordinal := range 4 {
 		pvc := corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{
-			Name: names.PVC(names.Pod("logs", "data", ordinal)), Labels: map[string]string{names.NodeSetLabel: "data"},
+			Name: "data-" + names.Pod("logs", "data", ordinal), Labels: map[string]string{names.NodeSetLabel: "data"},
 		}}
 		pvc.Status.Capacity = corev1.ResourceList{corev1.ResourceStorage: size}
 		record.PVC{ClusterUUID: "uuid"}.WriteTo(&pvc)

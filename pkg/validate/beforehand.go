@@ -44,7 +44,7 @@ func (e *edit) newNodesPVCs(set *nodeSet, among sets.Set[string]) string {
 	}
 	var pvcs []string
 	for ordinal := first; ordinal < int(set.Count); ordinal++ {
-		if pvc := names.PVC(names.Pod(e.cluster.Name, set.Name, ordinal)); among.Has(pvc) {
+		if pvc := names.PVC(set.NodeSet, names.Pod(e.cluster.Name, set.Name, ordinal)); among.Has(pvc) {
 			pvcs = append(pvcs, pvc)
 		}
 	}

@@ -24,7 +24,7 @@ func (e *edit) neverRanAs(set *nodeSet, has func(engine.Roles) bool) bool {
 			if has(podtemplate.RolesOf(pod)) {
 				return false
 			}
-			witnessed[names.PVC(pod.Name)] = true
+			witnessed[names.PVCOf(pod)] = true
 		}
 	}
 	for i := range e.facts.Objects.Claims {

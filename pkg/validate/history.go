@@ -64,9 +64,9 @@ func (e *edit) startsByPVC() (starts map[string]start, inUse map[string]bool, co
 		if pod.Labels[names.NodeSetLabel] == "" {
 			continue
 		}
-		complete, inUse[names.PVC(pod.Name)] = true, true
+		complete, inUse[names.PVCOf(pod)] = true, true
 		if podstate.HasRun(pod) {
-			starts[names.PVC(pod.Name)] = start{e.versionOf(pod), "pod " + pod.Name}
+			starts[names.PVCOf(pod)] = start{e.versionOf(pod), "pod " + pod.Name}
 		}
 	}
 	for i := range e.facts.Objects.Claims {
@@ -95,7 +95,7 @@ func (e *edit) neverTakenUp() bool {
 // awaitsCreation reports whether the controller has yet to ask for the PVC's pod at all.
 func (e *edit) awaitsCreation(pvc *corev1.PersistentVolumeClaim) bool {
 	return slices.ContainsFunc(e.cluster.Status.PendingNodes, func(node v1.PendingNode) bool {
-		return names.PVC(node.Name) == pvc.Name && node.Step == v1.StepCreate && node.BlockedBy != plan.ReasonPodCreating
+		return node.Name == names.PodOf(pvc) && node.Step == v1.StepCreate && node.BlockedBy != plan.ReasonPodCreating
 	})
 }
 

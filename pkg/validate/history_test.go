@@ -126,7 +126,7 @@ func TestStorageIsValidatedAgainstThePVCs(t *testing.T) {
 			for ordinal, capacity := range test.capacities {
 				facts.Objects.Claims = append(facts.Objects.Claims, corev1.PersistentVolumeClaim{
 					ObjectMeta: metav1.ObjectMeta{
-						Name: names.PVC(names.Pod("logs", "a", ordinal)), Labels: map[string]string{names.NodeSetLabel: "a"},
+						Name: "data-" + names.Pod("logs", "a", ordinal), Labels: map[string]string{names.NodeSetLabel: "a"},
 					},
 					Spec: corev1.PersistentVolumeClaimSpec{StorageClassName: new("standard")},
 					Status: corev1.PersistentVolumeClaimStatus{

@@ -44,7 +44,7 @@ func (e *edit) lastingPVCs() (pvcs []*corev1.PersistentVolumeClaim) {
 	for i := range e.facts.Objects.Claims {
 		pvc := &e.facts.Objects.Claims[i]
 		ordinal, _ := names.Ordinal(pvc.Name)
-		ofANode := pvc.Name == names.PVC(names.Pod(e.cluster.Name, pvc.Labels[names.NodeSetLabel], ordinal))
+		ofANode := names.PodOf(pvc) == names.Pod(e.cluster.Name, pvc.Labels[names.NodeSetLabel], ordinal)
 		owner := metav1.GetControllerOfNoCopy(pvc)
 		goesWithPredecessor := owner != nil && owner.Kind == v1.Kind && owner.UID != e.cluster.UID
 		if ofANode && !goesWithPredecessor && pvc.DeletionTimestamp == nil {
@@ -79,7 +79,7 @@ func (e *edit) inheritedVolumes() (volumes []inheritedVolume) {
 	ranOn := map[string]*corev1.Pod{}
 	for i := range e.facts.Objects.Pods {
 		if pod := &e.facts.Objects.Pods[i]; podstate.HasRun(pod) {
-			ranOn[names.PVC(pod.Name)] = pod
+			ranOn[names.PVCOf(pod)] = pod
 		}
 	}
 	for _, pvc := range e.lastingPVCs() {

@@ -19,7 +19,7 @@ import (
 func usedPVCs(set string, count int, roles ...string) (pvcs []corev1.PersistentVolumeClaim) {
 	for ordinal := range count {
 		pvc := corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{
-			Name: names.PVC(names.Pod("logs", set, ordinal)), Labels: map[string]string{names.NodeSetLabel: set},
+			Name: "data-" + names.Pod("logs", set, ordinal), Labels: map[string]string{names.NodeSetLabel: set},
 		}}
 		pvc.Spec.VolumeName, pvc.Spec.StorageClassName = "volume", new("fast")
 		pvc.Spec.Resources.Requests = corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("20Gi")}

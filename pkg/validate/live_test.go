@@ -24,7 +24,7 @@ func TestADataRoleCanBeTakenBackOnlyOnProof(t *testing.T) {
 			for ordinal := range 2 {
 				pod := names.Pod("logs", "a", ordinal)
 				facts.Objects.Claims = append(facts.Objects.Claims, corev1.PersistentVolumeClaim{
-					ObjectMeta: metav1.ObjectMeta{Name: names.PVC(pod), Labels: labels},
+					ObjectMeta: metav1.ObjectMeta{Name: "data-" + pod, Labels: labels},
 				})
 				if ordinal < len(test.podRoles) {
 					roles := map[string]string{names.RolesAnnotation: test.podRoles[ordinal]}

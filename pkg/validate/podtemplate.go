@@ -115,7 +115,7 @@ func mountedVolumes(e *edit) {
 		if pod == nil {
 			continue
 		}
-		volumes := sets.New(names.DataVolume)
+		volumes := sets.New(names.DataVolume, names.ClaimTemplate(set.NodeSet))
 		for i := range pod.Spec.Volumes {
 			volumes.Insert(pod.Spec.Volumes[i].Name)
 		}

@@ -18,7 +18,7 @@ func reservedVolumes(e *edit) {
 		template := set.template()
 		for i := range template.Spec.Volumes {
 			name, at := template.Spec.Volumes[i].Name, template.path.Child("spec", "volumes").Index(i)
-			if name == names.DataVolume {
+			if name == names.DataVolume || name == names.ClaimTemplate(set.NodeSet) {
 				e.refuse(at, "a volume named %s would take the place of the node's data; "+
 					"rename it, and describe the data volume in %s", name, set.path.Child("storage")).about(set.Name, name)
 			} else if strings.HasPrefix(name, names.VolumePrefix) {

@@ -106,6 +106,8 @@ var coreRules = []rule{
 	{"no-volume-shrink", noVolumeShrink, firm, "A size below both the earlier size and the PVCs' capacity."},
 	{"same-storage-class", sameStorageClass, firm, "A storage class other than the one that the PVCs have."},
 	{"same-storage-kind", sameStorageKind, firm, "Persistent storage made ephemeral, or the reverse."},
+	{"claim-template", claimTemplate, firm,
+		"A `claimTemplateName` other than the one that the set has, or its PVCs, or one that starts with `shardwarden-`."},
 
 	{"readable-settings", readableSettings, firm,
 		"A `config` that is not a map, or a setting with a malformed name or a list of maps as its value."},
@@ -128,7 +130,8 @@ var coreRules = []rule{
 			"two mounts at one path, a variable or volume with two sources, or a field that a StatefulSet cannot have."},
 	{"mounted-volumes", mountedVolumes, overridable,
 		"A mount without a volume. Override it for a volume that a webhook injects."},
-	{"reserved-volumes", reservedVolumes, firm, "A volume named `data` or `shardwarden-*`. Containers may mount these."},
+	{"reserved-volumes", reservedVolumes, firm,
+		"A volume named `data`, `shardwarden-*` or as the PVC template is. Containers may mount these."},
 	{"reserved-paths", reservedPaths, firm,
 		"A mount that hides or alters the engine's data path, its program directories or its generated configuration."},
 	{"reserved-labels", reservedLabels, firm, "A pod label or annotation that the operator or the StatefulSet sets."},

@@ -105,7 +105,7 @@ func addPVC(
 	size := corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("10Gi")}
 	pvc := &corev1.PersistentVolumeClaim{
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace: cluster.Namespace, Name: names.PVC(names.Pod(cluster.Name, set, ordinal)),
+			Namespace: cluster.Namespace, Name: "data-" + names.Pod(cluster.Name, set, ordinal),
 			Labels: map[string]string{v1.ClusterLabel: cluster.Name, names.NodeSetLabel: set},
 		},
 		Spec: corev1.PersistentVolumeClaimSpec{

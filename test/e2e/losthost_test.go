@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
-	"github.com/shardwarden/shardwarden/internal/shared/names"
 	"github.com/shardwarden/shardwarden/test/repo"
 )
 
@@ -27,7 +26,7 @@ func (c *cluster) plugin(arguments ...string) (string, error) {
 }
 
 func (c *cluster) pvcUID(pod string) string {
-	return c.kubectl("get", "pvc", names.PVC(pod), "-o", "jsonpath={.metadata.uid}")
+	return c.kubectl("get", "pvc", "data-"+pod, "-o", "jsonpath={.metadata.uid}")
 }
 
 func (c *cluster) podOn(host string) string {
@@ -95,7 +94,7 @@ func TestALostHostIsReplacedUnlessItHasASoleCopy(t *testing.T) {
 	require.Error(t, err)
 	assert.Contains(t, output, "orders")
 	assert.Equal(t, keptPVC, risky.pvcUID(kept))
-	assert.Empty(t, risky.kubectl("get", "pvc", names.PVC(kept), "-o", "jsonpath={.metadata.deletionTimestamp}"))
+	assert.Empty(t, risky.kubectl("get", "pvc", "data-"+kept, "-o", "jsonpath={.metadata.deletionTimestamp}"))
 
 	t.Log("the host returns, and with it the sole copy")
 	testCluster(t, "start-host", host)

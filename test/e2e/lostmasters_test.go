@@ -14,7 +14,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shardwarden/shardwarden/internal/shared/names"
 	"github.com/shardwarden/shardwarden/test/repo"
 )
 
@@ -55,7 +54,7 @@ func TestTheRunbookForLostMastersSavesTheData(t *testing.T) {
 func (c *cluster) loseVolumes(pods ...string) {
 	resume := stopOperator(c.t, "controller")
 	for _, pod := range pods {
-		c.kubectl("delete", "pvc", names.PVC(pod), "--wait=false")
+		c.kubectl("delete", "pvc", "data-"+pod, "--wait=false")
 	}
 	c.kubectl(append([]string{"delete", "pod", "--grace-period=1"}, pods...)...)
 	resume()

@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
-	"github.com/shardwarden/shardwarden/internal/shared/names"
 )
 
 func setVersion(version string) func(*v1.SearchClusterSpec) {
@@ -103,5 +102,5 @@ func TestUpgradeUnderTraffic(t *testing.T) {
 	c.refused(func(spec *v1.SearchClusterSpec) { spec.Paused = true }, "failed calling webhook")
 	c.kubectl("label", "searchcluster", clusterName, "team=search")
 	c.kubectl("delete", "searchcluster", clusterName)
-	assert.Contains(t, c.kubectl("get", "pvc", "-o", "name"), names.PVC("logs-data-0"))
+	assert.Contains(t, c.kubectl("get", "pvc", "-o", "name"), "data-logs-data-0")
 }

@@ -317,7 +317,7 @@ func (w *world) checkRemoval(s seat, all seats) {
 }
 
 func (w *world) neverJoined(s seat) bool {
-	disk := w.volumes[names.PVC(s.name)]
+	disk := w.volumes[w.pvcName(s.name)]
 	return len(s.set.Spec.VolumeClaimTemplates) > 0 && (disk == nil || disk.Cluster == nil)
 }
 

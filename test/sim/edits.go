@@ -111,6 +111,7 @@ func edited(manifest *v1.SearchCluster, changes words) *v1.SearchCluster {
 
 // admission validates a manifest as the webhook would.
 func (w *world) admission(manifest *v1.SearchCluster) validate.Verdict {
+	w.namePVCs(manifest)
 	stored, proposed := w.stored(), w.overStored(manifest)
 	if stored != nil && reflect.DeepEqual(stored.Spec, manifest.Spec) {
 		return validate.Verdict{}
@@ -152,6 +153,7 @@ func (w *world) submit(manifest *v1.SearchCluster) string {
 
 // force stores a manifest without admission.
 func (w *world) force(manifest *v1.SearchCluster) {
+	w.namePVCs(manifest)
 	from, to := search.ParseVersion(w.manifest.Spec.Version), search.ParseVersion(manifest.Spec.Version)
 	if w.stored() != nil && to < from {
 		w.noteRevert(from, to)

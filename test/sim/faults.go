@@ -31,6 +31,8 @@ const (
 	held            = "held:"
 	lingers         = "lingers:"
 	hideUnreachable = "hide-silence"
+	// oddPVCNames gives every node set a claimTemplateName. It has to be on before the cluster is made.
+	oddPVCNames = "odd-pvc-names"
 )
 
 const (

@@ -59,6 +59,9 @@ func generate(seed uint64) script {
 	if g.IntN(10) == 0 {
 		g.add("on injector")
 	}
+	if g.IntN(5) == 0 {
+		g.add("on %s", oddPVCNames)
+	}
 	product := pick(g, v1.OpenSearch, v1.OpenSearch, v1.Elasticsearch)
 	g.ladder = versionLadders[product]
 	if product == v1.Elasticsearch {

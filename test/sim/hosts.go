@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/shardwarden/shardwarden/internal/shared/names"
 	"github.com/shardwarden/shardwarden/test/sim/kube"
 )
 
@@ -165,7 +164,7 @@ func (w *world) chooseHost(pod *corev1.Pod) (chosen *host, refusal string) {
 
 func (w *world) mayRunOn(pod *corev1.Pod, h *host) bool {
 	return cmp.Or(pod.Spec.NodeSelector[corev1.LabelTopologyZone], h.zone) == h.zone &&
-		cmp.Or(w.boundTo[names.PVC(pod.Name)], h) == h
+		cmp.Or(w.boundTo[w.pvcName(pod.Name)], h) == h
 }
 
 func (w *world) hostOfNamed(name string) *host {

@@ -265,12 +265,12 @@ func (w *world) noteRevert(from, to search.Version) {
 				continue
 			}
 		}
-		w.overtaken[names.PVC(s.name)] = max(w.overtaken[names.PVC(s.name)], from)
+		w.overtaken[w.pvcName(s.name)] = max(w.overtaken[w.pvcName(s.name)], from)
 	}
 }
 
 func (w *world) checkDowngrade(pod *corev1.Pod, p *process) {
-	if p.disk.Version > w.overtaken[names.PVC(pod.Name)] {
+	if p.disk.Version > w.overtaken[w.pvcName(pod.Name)] {
 		w.violate(noDowngrade, "pod %s: %v", pod.Name, p.fatal)
 	}
 }

@@ -142,7 +142,7 @@ func (w *world) mount(pod *corev1.Pod, p *process) bool {
 			return false
 		case volume.Secret != nil && kube.Get[*corev1.Secret](w.store, volume.Secret.SecretName) == nil:
 			return false
-		case volume.Name != names.DataVolume || p.disk != nil:
+		case volume.Name != names.ClaimTemplateOf(pod) || p.disk != nil:
 		case volume.EmptyDir != nil:
 			p.disk, p.ephemeral = &search.Disk{Capacity: hostDisk}, true
 		case doomed(w.pvc(pod.Name)):

@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/shardwarden/shardwarden/internal/shared/names"
 	"github.com/shardwarden/shardwarden/test/sim/kube"
 	"github.com/shardwarden/shardwarden/test/sim/search"
 )
@@ -28,7 +27,7 @@ type keptDisk struct {
 // lasting yields the disks that will still be mounted once all that has been asked for has happened.
 func (w *world) lasting(yield func(keptDisk) bool) {
 	for pvc, disk := range w.volumes {
-		pod := pvc[len(names.PVC("")):]
+		pod := pvc[len(w.pvcName("")):]
 		name, ordinal := splitOrdinal(pod)
 		set := w.statefulSet(name)
 		if set == nil || ordinal >= int(*set.Spec.Replicas) || doomed(w.pvc(pod)) {

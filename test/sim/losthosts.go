@@ -11,7 +11,6 @@ import (
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/shared/annotations"
-	"github.com/shardwarden/shardwarden/internal/shared/names"
 	"github.com/shardwarden/shardwarden/test/sim/kube"
 )
 
@@ -74,7 +73,7 @@ func (w *world) returnHosts() {
 
 // hostFor is the host that the seat's volume is bound to or, failing that, that its pod is on. It may be nil.
 func (w *world) hostFor(s seat) *host {
-	if h := w.boundTo[names.PVC(s.name)]; h != nil || s.pod == nil {
+	if h := w.boundTo[w.pvcName(s.name)]; h != nil || s.pod == nil {
 		return h
 	}
 	return w.hostOf(s.pod)
@@ -112,7 +111,7 @@ func replaceRequest(s seat, pvc *corev1.PersistentVolumeClaim) (value string) {
 // checkReplacement checks the deletion of a PVC whose node stays. It reports whether the user has given its data up.
 func (w *world) checkReplacement(pvc *corev1.PersistentVolumeClaim) (givenUp bool) {
 	spec := w.specInForce()
-	s := w.seat(pvc.Name[len(names.PVC("")):], spec)
+	s := w.seat(pvc.Name[len(w.pvcName("")):], spec)
 	if s.spec == nil || pvc.Spec.VolumeName == "" || pvc.DeletionTimestamp != nil || w.cluster() == nil {
 		return false
 	}
@@ -159,7 +158,7 @@ func (w *world) hostJustFailed(s seat) bool {
 func (w *world) checkLostHosts() {
 	cluster, spec, all := w.cluster(), w.specInForce(), w.seats()
 	stranded := func(s seat) bool {
-		h := w.boundTo[names.PVC(s.name)]
+		h := w.boundTo[w.pvcName(s.name)]
 		return s.spec != nil && h != nil && !h.removedAt.IsZero()
 	}
 	otherTrouble := slices.ContainsFunc(all, func(s seat) bool { return !s.serving() && !stranded(s) })

@@ -11,7 +11,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
-	"github.com/shardwarden/shardwarden/internal/shared/names"
 	"github.com/shardwarden/shardwarden/test/sim/search"
 )
 
@@ -170,7 +169,7 @@ var facts = map[string]func(*world, words) bool{
 	"capacity": func(w *world, a words) bool { return w.pvc(a[0]).Status.Capacity.Storage().String() == a[1] },
 	"draining": func(w *world, _ words) bool { return w.cluster().Filters(drainSetting) },
 	"shutdown": func(w *world, a words) bool {
-		return w.cluster().ShutdownOf(w.volumes[names.PVC(a[0])].NodeID).Type == strings.ToUpper(a.at(1))
+		return w.cluster().ShutdownOf(w.volumes[w.pvcName(a[0])].NodeID).Type == strings.ToUpper(a.at(1))
 	},
 	"transient":    func(w *world, a words) bool { return w.cluster().Transient[a[0]] == a.at(1) },
 	"desired":      func(w *world, a words) bool { return len(w.cluster().Desired.Names) == a.number(0) },

@@ -7,6 +7,7 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
 	"github.com/shardwarden/shardwarden/test/sim/kube"
 	"github.com/shardwarden/shardwarden/test/sim/search"
@@ -34,8 +35,26 @@ func (w *world) addStorageClasses() {
 	}
 }
 
+func (w *world) claimTemplate() string {
+	if w.on[oddPVCNames] {
+		return "engine-data"
+	}
+	return names.DataVolume
+}
+
+func (w *world) pvcName(pod string) string { return w.claimTemplate() + "-" + pod }
+
+// namePVCs completes a manifest, so that scripts need not repeat the name.
+func (w *world) namePVCs(manifest *v1.SearchCluster) {
+	for i := range manifest.Spec.NodeSets {
+		if storage := &manifest.Spec.NodeSets[i].Storage; w.on[oddPVCNames] && !storage.Ephemeral {
+			storage.ClaimTemplateName = w.claimTemplate()
+		}
+	}
+}
+
 func (w *world) pvc(pod string) *corev1.PersistentVolumeClaim {
-	return kube.Get[*corev1.PersistentVolumeClaim](w.store, names.PVC(pod))
+	return kube.Get[*corev1.PersistentVolumeClaim](w.store, w.pvcName(pod))
 }
 
 func mountsPVC(pod *corev1.Pod) bool {
@@ -72,7 +91,7 @@ func (w *world) losePVC(a words) {
 // runVolumes is the storage driver, and the controller that protects PVCs in use.
 func (w *world) runVolumes() {
 	for pvc := range kube.All[*corev1.PersistentVolumeClaim](w.store) {
-		pod := w.pod(pvc.Name[len(names.PVC("")):])
+		pod := w.pod(pvc.Name[len(w.pvcName("")):])
 		inUse := pod != nil && pod.Spec.NodeName != ""
 		switch {
 		case pvc.DeletionTimestamp != nil:

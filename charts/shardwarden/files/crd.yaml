@@ -1142,6 +1142,13 @@ spec:
                             nothing.
                           maxProperties: 64
                           type: object
+                        claimTemplateName:
+                          description: |-
+                            Starts the name of each PVC, which the pod's name ends. It is `data` by default, and cannot change.
+                            Set it to keep the PVCs of StatefulSets that another tool made.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
                         ephemeral:
                           description: |-
                             Keeps the data in the pod, where it is lost with the pod. Such a node is drained before
@@ -1177,6 +1184,9 @@ spec:
                           remove labels and annotations, or ephemeral
                         rule: '!(has(self.ephemeral) && self.ephemeral && (has(self.labels)
                           || has(self.annotations)))'
+                      - message: ephemeral storage has no PVCs to name; remove claimTemplateName
+                          or ephemeral
+                        rule: '!(has(self.ephemeral) && self.ephemeral && has(self.claimTemplateName))'
                     zone:
                       description: |-
                         The zone to run in, as in the Kubernetes nodes' label topology.kubernetes.io/zone. Once a set of data nodes

@@ -1,15 +1,13 @@
-// Package convert turns the manifests of ECK and of the OpenSearch operator into SearchClusters.
+// Package convert turns the manifests of ECK and of the OpenSearch operator, and plain StatefulSets, into
+// SearchClusters.
 package convert
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
@@ -31,6 +29,17 @@ type Result struct {
 	Dropped []Remark
 	// Notes is what was carried over, but works differently.
 	Notes []Remark
+	// Sets names the node set that each StatefulSet of the source has become.
+	Sets map[string]string
+}
+
+// Known is what a running cluster tells better than its manifests do. The zero value knows nothing.
+type Known struct {
+	// InPlace means that the new cluster replaces the old one, and never runs beside it.
+	InPlace bool
+	Release *engine.Release
+	// Name is the cluster's, where its StatefulSets do not say it.
+	Name string
 }
 
 type peer struct {
@@ -39,6 +48,8 @@ type peer struct {
 	engine  v1.Engine
 	version []string
 	convert func(*conversion)
+	// derived matches the names that only this operator makes. %s is the cluster's name.
+	derived string
 }
 
 const eckKind = "Elasticsearch"
@@ -47,10 +58,12 @@ var peers = []peer{
 	{
 		kind: eckKind, groups: []string{"elasticsearch.k8s.elastic.co"},
 		engine: v1.Elasticsearch, version: []string{"spec", "version"}, convert: (*conversion).fromECK,
+		derived: eckNames,
 	},
 	{
 		kind: "OpenSearchCluster", groups: []string{"opensearch.opster.io", "opensearch.org"},
 		engine: v1.OpenSearch, version: []string{"spec", "general", "version"}, convert: (*conversion).fromOpenSearch,
+		derived: openSearchNames,
 	},
 }
 
@@ -63,13 +76,12 @@ func peerOf(source *manifest.Object) *peer {
 	return nil
 }
 
-// Knows reports whether an object is one that Convert takes.
-func Knows(source *manifest.Object) bool { return peerOf(source) != nil }
-
 type conversion struct {
-	// root is the object that is converted, and beside the others that belong to it.
+	known Known
+	// root is the resource that is converted, if there is one, and beside the other objects.
 	root   *node
 	beside []*node
+	sets   map[string]string
 	// source and spec are the spec before and after.
 	source    *node
 	spec      object
@@ -81,49 +93,82 @@ type conversion struct {
 	lost []string
 }
 
-// Belongs reports whether an object is a part of the cluster that source describes.
-func Belongs(other, source *manifest.Object) bool {
-	reference, _, _ := unstructured.NestedStringMap(other.Object, "spec", "elasticsearchRef")
-	return other.GroupVersionKind().GroupKind() == schema.GroupKind{Group: "kibana.k8s.elastic.co", Kind: "Kibana"} &&
-		source.GetKind() == eckKind && reference["name"] == source.GetName() &&
-		cmp.Or(reference["namespace"], other.GetNamespace(), source.GetNamespace()) == source.GetNamespace()
-}
-
-// Convert takes an object that Knows accepts, and those that belong to it.
-func Convert(source *manifest.Object, beside ...*manifest.Object) (Result, error) {
-	p, root := peerOf(source), newNode(nil, "", source.Object)
-	version := root.at(p.version...)
-	release, err := engine.Lookup(p.engine, version.text())
+// Convert makes one SearchCluster.
+func Convert(source Source, known Known) (Result, error) {
+	c := &conversion{known: known}
+	convert, others := c.fromStatefulSets, slices.Concat(source.Objects, source.Beside)
+	if peerOf(source.Objects[0]) != nil {
+		convert, others = c.fromResource, source.Beside
+	}
+	for _, other := range others {
+		c.beside = append(c.beside, rootOf(other))
+	}
+	metadata, err := convert(source.Objects[0])
 	if err != nil {
-		return Result{}, fmt.Errorf("%s: %w", strings.Join(p.version, "."), err)
+		return Result{}, err
 	}
-	hideSecrets(root)
-	spec := object{"engine": string(p.engine), "version": version.carry()}
-	c := &conversion{root: root, source: root.at("spec"), spec: spec, name: source.GetName(), release: release}
-	for _, other := range beside {
-		c.beside = append(c.beside, newNode(field.NewPath(other.GetKind()+"/"+other.GetName()), "", other.Object))
-		hideSecrets(c.beside[len(c.beside)-1])
+	for _, set := range c.spec.list("nodeSets") {
+		prepareAfterSysctl(set.(object))
 	}
-	root.at("apiVersion").carry()
-	root.at("kind").carry()
-	root.at("status").explain("the operator writes it")
-	metadata := metadataOf(root.at("metadata"))
-	converted := object{"apiVersion": v1.GroupVersion.String(), "kind": v1.Kind, "metadata": metadata, "spec": c.spec}
-	p.convert(c)
 
-	result := Result{Manifest: plain(converted).(map[string]any), Dropped: root.leftBehind(), Notes: c.notes}
-	for _, other := range c.beside {
-		result.Dropped = append(result.Dropped, other.leftBehind()...)
-	}
+	converted := object{"apiVersion": v1.GroupVersion.String(), "kind": v1.Kind, "metadata": metadata, "spec": c.spec}
+	result := Result{Manifest: plain(converted).(map[string]any), Notes: c.notes, Sets: c.sets}
 	quantity.QuoteFractions(result.Manifest) // the source takes `cpu: 0.5`, and our schema does not
-	for _, path := range source.Repeated {
-		result.Dropped = append(result.Dropped,
-			Remark{validate.ShownPath(path), "given twice; only the last counts, as with kubectl"})
+	for _, root := range append([]*node{c.root}, c.beside...) {
+		result.Dropped = append(result.Dropped, root.leftBehind()...)
+	}
+	for _, converted := range source.Objects {
+		for _, path := range converted.Repeated {
+			result.Dropped = append(result.Dropped,
+				Remark{validate.ShownPath(path), "given twice; only the last counts, as with kubectl"})
+		}
 	}
 	return result, nil
 }
 
+// rootOf is for one of several objects, whose fields are told apart by its name.
+func rootOf(source *manifest.Object) *node {
+	return withoutSecrets(newNode(field.NewPath(source.GetKind()+"/"+source.GetName()), "", source.Object))
+}
+
+func (c *conversion) fromResource(source *manifest.Object) (metadata object, err error) {
+	p := peerOf(source)
+	c.root = withoutSecrets(newNode(nil, "", source.Object))
+	c.source, c.name = c.root.at("spec"), source.GetName()
+	version := c.root.at(p.version...)
+	if err := c.begin(p.engine, version.text()); err != nil {
+		return nil, fmt.Errorf("%s: %w", strings.Join(p.version, "."), err)
+	}
+	version.carry()
+	c.root.at("apiVersion").carry()
+	c.root.at("kind").carry()
+	c.root.at("status").explain("the operator writes it")
+	metadata = metadataOf(c.root.at("metadata"))
+	p.convert(c)
+	c.noteDerivedNames(p.derived)
+	return metadata, nil
+}
+
+var partialVersion = regexp.MustCompile(`^\d+(\.\d+)?$`)
+
+// begin takes a version that lacks its last numbers too, and leaves it to `check` to ask for them.
+func (c *conversion) begin(name v1.Engine, version string) (err error) {
+	if known := c.known.Release; known != nil {
+		c.release, c.spec = *known, object{"engine": string(name), "version": known.Version().String()}
+		return nil
+	}
+	c.spec = object{"engine": string(name), "version": version}
+	if partialVersion.MatchString(version) {
+		version += strings.Repeat(".0", 2-strings.Count(version, "."))
+	}
+	c.release, err = engine.Lookup(name, version)
+	return err
+}
+
 func (c *conversion) note(about *node, message string) {
+	if about == nil {
+		return
+	}
 	if remark := about.remark(message); !slices.Contains(c.notes, remark) {
 		c.notes = append(c.notes, remark)
 	}
@@ -132,7 +177,7 @@ func (c *conversion) note(about *node, message string) {
 const ofOldObject = "it belongs to the old object"
 
 var (
-	peerKey = regexp.MustCompile(`(^|\.)(k8s\.elastic\.co|opster\.io|opensearch\.org)/`)
+	peerKey = regexp.MustCompile(`(^|\.)(elastic\.co|opster\.io|opensearch\.org)/`)
 	// deployerKey would make a tool take the new object for the one that it deployed.
 	deployerKey = regexp.MustCompile(`^(kubectl\.kubernetes\.io/|meta\.helm\.sh/|helm\.sh/chart$|` +
 		`(kustomize|helm)\.toolkit\.fluxcd\.io/name|` +
@@ -141,10 +186,13 @@ var (
 
 // takeIdentity accounts for what only says which object this is.
 func takeIdentity(root *node) {
-	for _, part := range []*node{
-		root.at("apiVersion"), root.at("kind"), root.at("status"), root.at("metadata", "name"), root.at("metadata", "namespace"),
+	for _, key := range []string{"apiVersion", "kind", "status"} {
+		root.at(key).carry()
+	}
+	for _, key := range []string{
+		"name", "namespace", "uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "ownerReferences",
 	} {
-		part.carry()
+		root.at("metadata", key).carry()
 	}
 	for _, rest := range root.at("metadata").all() {
 		rest.explain(ofOldObject)
@@ -163,7 +211,9 @@ func metadataOf(source *node) object {
 
 func dropForeignKeys(metadata *node) {
 	for _, entry := range slices.Concat(metadata.at("labels").all(), metadata.at("annotations").all()) {
-		if peerKey.MatchString(entry.key) {
+		if strings.HasSuffix(entry.key, "elastic.co/autoscaling-spec") {
+			entry.drop("give each node set its bounds in count, storage.size and autoscaling")
+		} else if peerKey.MatchString(entry.key) {
 			entry.drop("only the other operator reads it")
 		} else if deployerKey.MatchString(entry.key) {
 			entry.drop(ofOldObject)

@@ -18,13 +18,22 @@ import (
 	"github.com/shardwarden/shardwarden/internal/cli/offline"
 )
 
-func read(t *testing.T, text string) *manifest.Object {
+func read(t *testing.T, text string) Source {
+	t.Helper()
+	sources := sourcesIn(t, text)
+	require.Len(t, sources, 1)
+	return sources[0]
+}
+
+func sourcesIn(t *testing.T, text string) []Source {
 	t.Helper()
 	objects, err := manifest.Read(strings.NewReader(text))
 	require.NoError(t, err)
-	require.Len(t, objects, 1)
-	require.True(t, Knows(&objects[0]))
-	return &objects[0]
+	var all []*manifest.Object
+	for i := range objects {
+		all = append(all, &objects[i])
+	}
+	return Sources(all)
 }
 
 func sample(t *testing.T, name string) string {
@@ -36,7 +45,7 @@ func sample(t *testing.T, name string) string {
 
 func converted(t *testing.T, text string) (result Result, output string) {
 	t.Helper()
-	result, err := Convert(read(t, text))
+	result, err := Convert(read(t, text), Known{})
 	require.NoError(t, err)
 	printed, err := result.YAML()
 	require.NoError(t, err)
@@ -206,7 +215,30 @@ func TestFields(t *testing.T) {
 
 		"a size in gibibytes": {openSearch("", "diskSize: 30"), "set.storage", "{size: 30Gi}", nil},
 		"a host path": {openSearch("", "persistence: {hostPath: {path: /data}}"),
-			"set.storage", "", []string{pool + "persistence.hostPath"}},
+			"set.storage", "{size: 30Gi}", []string{pool + "persistence.hostPath"}},
+		"the OpenSearch operator's default size": {openSearch("", ""), "set.storage", "{size: 30Gi}", nil},
+		"a node set's own resources": {eck("8.19.4", "", `resources: {requests: {cpu: 0.5}, limits: {memory: 16Gi}},
+			podTemplate: {spec: {containers: [{name: elasticsearch, resources: {limits: {memory: 1Gi, cpu: 2}}}]}}`),
+			"set.resources", `{requests: {cpu: "0.5"}, limits: {memory: 16Gi, cpu: 2}}`, nil},
+		"ECK's zones": {eck("8.19.4", "", "zoneAwareness: {zones: [a, b]}"), "set.zone", "", []string{set + "zoneAwareness"}},
+		"client certificates": {eck("8.19.4", "http: {tls: {client: {authentication: true}}},", ""),
+			"security", "", []string{"spec.http.tls.client.authentication"}},
+		"an unknown field in a known one": {eck("8.19.4", "http: {tls: {new: {a: 1, b: 2}}},", ""),
+			"security", "", []string{"spec.http.tls.new"}},
+		"an annotation of Elastic's": {
+			strings.Replace(eck("8.19.4", "", ""), "name: logs",
+				"name: logs, annotations: {elasticsearch.alpha.elastic.co/autoscaling-spec: a}", 1),
+			"set.autoscaling", "", []string{"metadata.annotations[elasticsearch.alpha.elastic.co/autoscaling-spec]"}},
+		"a required anti-affinity": {eck("8.19.4", "", `podTemplate: {spec: {affinity: {podAntiAffinity: {
+			requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: a, labelSelector: {
+				matchLabels: {elasticsearch.k8s.elastic.co/cluster-name: logs}}}]}}}}`),
+			"set.podTemplate", `{spec: {affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [
+				{topologyKey: a, labelSelector: {matchLabels: {app.kubernetes.io/instance: logs}}}]}}}}`, nil},
+		"a raised limit of memory maps": {openSearch("", `initContainers: [
+			{name: a, image: b, command: [sysctl, -w, vm.max_map_count=262144], securityContext: {privileged: true}}, {name: c, image: d}]`),
+			"set.podTemplate", `{spec: {initContainers: [
+				{name: a, image: b, command: [sysctl, -w, vm.max_map_count=262144],
+					securityContext: {privileged: true, runAsUser: 0, runAsNonRoot: false}}, {name: prepare}, {name: c, image: d}]}}`, nil},
 		"a mirror": {openSearch("defaultRepo: mirror.example.com/search", ""),
 			"image", "mirror.example.com/search/opensearch:2.19.1", nil},
 		"another port": {openSearch("httpPort: 9400", ""), "config", "", []string{"spec.general.httpPort"}},
@@ -234,8 +266,17 @@ func TestFields(t *testing.T) {
 	}
 }
 
+func TestAPartialVersionIsLeftToCheck(t *testing.T) {
+	result, output := converted(t, strings.Replace(openSearch("", ""), "2.19.1", `"3"`, 1))
+
+	verdict, err := offline.Check(t.Context(), nil, &manifest.Object{Unstructured: unstructured.Unstructured{Object: result.Manifest}})
+	require.NoError(t, err)
+	assert.Contains(t, output, `version: "3"`)
+	assert.Contains(t, verdict.Refusal(), "spec.version")
+}
+
 func TestKibanaBecomesDashboards(t *testing.T) {
-	objects, err := manifest.Read(strings.NewReader(eck("8.19.4", "", "") + `
+	result, _ := converted(t, eck("8.19.4", "", "")+`
 ---
 apiVersion: kibana.k8s.elastic.co/v1
 kind: Kibana
@@ -247,13 +288,8 @@ spec:
   enterpriseSearchRef: {name: other}
   config: {server.publicBaseUrl: "https://logs.example.com", xpack.security.encryptionKey: hunter2}
   http: {tls: {selfSignedCertificate: {disabled: true}}}
-  podTemplate: {spec: {containers: [{name: kibana, resources: {limits: {memory: 2Gi}}}]}}`))
-	require.NoError(t, err)
-	require.True(t, Belongs(&objects[1], &objects[0]))
+  podTemplate: {spec: {containers: [{name: kibana, resources: {limits: {memory: 2Gi}}}]}}`)
 
-	result, err := Convert(&objects[0], &objects[1])
-
-	require.NoError(t, err)
 	got, err := json.Marshal(result.Manifest["spec"].(map[string]any)["dashboards"])
 	require.NoError(t, err)
 	assert.JSONEq(t,
@@ -348,16 +384,29 @@ func TestWhatWorksDifferentlyGetsANote(t *testing.T) {
 		"data on the host": {eck("8.19.4", "",
 			"podTemplate: {spec: {volumes: [{name: elasticsearch-data, hostPath: {path: /data}}]}}"),
 			set, "get 1Gi"},
+		"ECK's policy for PVCs": {eck("8.19.4", "", ""), "spec", "keeps both"},
+		"no security block":     {openSearch("", ""), "spec", "plain HTTP and no password"},
+		"no resources":          {openSearch("", ""), "spec.nodePools[1]", "no memory limit"},
+		"a Secret that ECK makes": {
+			eckEngineWith("env: [{name: A, valueFrom: {secretKeyRef: {name: logs-es-elastic-user, key: elastic}}}]"),
+			pod + "containers[0].env[0].valueFrom.secretKeyRef.name", "only the other operator makes"},
+		"a file that the OpenSearch operator mounts": {
+			openSearch("additionalConfig: {reindex.ssl.certificate_authorities: /usr/share/opensearch/config/tls-http/ca.crt}", ""),
+			"spec.general.additionalConfig[reindex.ssl.certificate_authorities]", "only the other operator makes"},
+		"a variable that ECK sets": {eckEngineWith("env: [{name: A, value: $(POD_IP)}]"),
+			pod + "containers[0].env[0].value", "POD_IP"},
 		"two PVCs of other names": {
 			eck("8.19.4", "", "volumeClaimTemplates: [{metadata: {name: a}}, {metadata: {name: b}}]"),
 			set, "get 1Gi"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			// A pool without a size has a note of its own.
-			result, _ := converted(t, strings.ReplaceAll(test.source, "replicas:", "diskSize: 5Gi, replicas:"))
+			result, _ := converted(t, test.source)
 
-			// ECK's Service always has one.
-			notes := slices.DeleteFunc(result.Notes, func(note Remark) bool { return note.Field == "metadata.name" })
+			// These have the notes on defaults and on ECK's Service.
+			always := []string{"metadata.name", "spec", "spec.nodePools[0]", "spec.nodePools[1]"}
+			notes := slices.DeleteFunc(result.Notes, func(note Remark) bool {
+				return note.Field != test.field && slices.Contains(always, note.Field)
+			})
 			require.Equal(t, []string{test.field}, fieldsOf(notes))
 			assert.Contains(t, notes[0].Message, test.phrase)
 		})
@@ -385,7 +434,7 @@ func TestNothingIsLostInSilence(t *testing.T) {
 	const mark = "unforeseen"
 	for _, name := range []string{"eck.yaml", "opensearch.yaml"} {
 		source := read(t, sample(t, name))
-		eachValue(newNode(nil, "", source.Object), func(n *node, replace func(any)) {
+		eachValue(newNode(nil, "", source.Objects[0].Object), func(n *node, replace func(any)) {
 			path := n.path.String()
 			if slices.Contains([]string{"apiVersion", "kind"}, path) {
 				return
@@ -398,7 +447,7 @@ func TestNothingIsLostInSilence(t *testing.T) {
 			}
 			for _, replacement := range replacements {
 				replace(replacement)
-				result, err := Convert(source)
+				result, err := Convert(source, Known{})
 				if err != nil {
 					require.ErrorContains(t, err, "version: ", path)
 					continue

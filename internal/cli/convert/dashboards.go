@@ -88,7 +88,7 @@ func (c *conversion) kibana(root *node) {
 
 	template := source.at("podTemplate")
 	dropForeignKeys(template.at("metadata"))
-	c.relabel(template.at("spec"))
+	c.relabel(template.at("spec"), template.at("metadata", "labels"))
 	for _, container := range template.at("spec", "containers").items() {
 		if container.at("name").text() == "kibana" {
 			ui.take("resources", container.at("resources").detach())

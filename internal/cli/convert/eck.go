@@ -2,7 +2,6 @@ package convert
 
 import (
 	"fmt"
-	"slices"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
@@ -33,9 +32,12 @@ func (c *conversion) fromECK() {
 		if set["count"] == nil {
 			c.note(source, "has no count, so it gets one node")
 		}
-		set["roles"] = c.eckRoles(config)
+		set["roles"] = c.rolesIn(config)
 		c.eckStorage(source, set)
 		c.screen(config, c.eckPod(source.at("podTemplate"), set))
+		overlayResources(source.at("resources"), set)
+		source.at("zoneAwareness").drop("nodes spread over zones by themselves; " +
+			"to spread a shard's copies too, make a node set for each zone, and give it that `zone`")
 		sets, layers = append(sets, set), append(layers, config)
 	}
 	c.screenAwareness(layers)
@@ -63,6 +65,9 @@ func (c *conversion) eckHTTP(http *node) {
 	}
 	generated.at("subjectAltNames").explain("names cannot be added to a certificate of your own")
 	generated.at("disabled").implied(false)
+	if required := http.at("tls", "client", "authentication"); !required.implied(false) {
+		required.drop("clients no longer need a certificate: a password is enough to log in")
+	}
 	// ECK turns TLS off only if there is no certificate of the user's either.
 	if generated.at("disabled").implied(true) && certificate["secretName"] == nil {
 		c.usePlainHTTP()
@@ -132,32 +137,13 @@ func (c *conversion) eckPolicies() {
 
 	policy := c.source.at("volumeClaimDeletePolicy")
 	policy.implied("DeleteOnScaledownOnly")
+	if policy == nil {
+		c.note(c.source, "ECK deletes the PVCs of a deleted cluster and of removed nodes, and a SearchCluster keeps both; "+
+			"see volumeClaimPolicy")
+	}
 	if policy.implied("DeleteOnScaledownAndClusterDeletion") {
 		c.spec.put("volumeClaimPolicy.whenDeleted", string(v1.DeleteClaim))
 	}
-}
-
-// eckRoles spells out the engine's own default, which is more than a node set's.
-func (c *conversion) eckRoles(config settings) []any {
-	if listed := config.pull("node.roles"); listed != nil {
-		listed.carry()
-		return listOf(wordsOf(listed))
-	}
-	var roles []string
-	for _, role := range []string{"master", "data", "ingest", "ml", "remote_cluster_client", "transform", "voting_only"} {
-		key := "node." + role
-		if !c.release.RoleFlag(key) {
-			continue // on this version the flag stays a setting
-		}
-		has := role != "voting_only" && (role != "transform" || slices.Contains(roles, "data"))
-		if flag := config.pull(key); flag != nil {
-			has = fmt.Sprint(flag.carry()) == "true"
-		}
-		if has {
-			roles = append(roles, role)
-		}
-	}
-	return listOf(roles)
 }
 
 func (c *conversion) eckStorage(source *node, set object) {
@@ -187,18 +173,20 @@ func (c *conversion) eckStorage(source *node, set object) {
 			pvc.drop("a node has one PVC, for its data")
 			continue
 		}
-		pvc.at("apiVersion").implied("v1")
-		pvc.at("kind").implied("PersistentVolumeClaim")
-		pvc.at("spec", "volumeMode").implied("Filesystem")
-		takeAccessModes(pvc.at("spec", "accessModes"))
-		dropForeignKeys(pvc.at("metadata"))
-		set.copyFrom(pvc.at("metadata"), "storage.", "labels", "annotations")
-		size := pvc.at("spec", "resources", "requests", "storage")
-		set.take("storage.size", size)
-		unsized = size == nil || size.hollow()
-		set.put("storage.storageClassName", pvc.at("spec", "storageClassName").carry()) // an empty name means no class
+		unsized = !takePVC(pvc, set)
 	}
 	if unsized {
 		c.note(source, "the size of its data is not known, so its volumes get "+eckDefaultSize+"; set storage.size")
+	}
+}
+
+// overlayResources takes a node set's own resources, each of which wins over its container's.
+func overlayResources(source *node, set object) {
+	for _, kind := range []string{"requests", "limits"} {
+		for _, amount := range source.at(kind).all() {
+			if _, mapped := set["resources"].(object); mapped || set["resources"] == nil {
+				set.take("resources."+kind+"."+amount.key, amount)
+			}
+		}
 	}
 }

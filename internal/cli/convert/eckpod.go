@@ -17,7 +17,7 @@ var ourVolumes = map[string]string{eckDataVolume: names.DataVolume, "elasticsear
 func (c *conversion) eckPod(template *node, set object) func(string) bool {
 	spec := template.at("spec")
 	dropForeignKeys(template.at("metadata"))
-	c.relabel(spec)
+	c.relabel(spec, template.at("metadata", "labels"))
 	var volumes []string
 	for _, volume := range spec.at("volumes").items() {
 		if name := volume.at("name").text(); strings.HasPrefix(name, eckInternal) {
@@ -68,6 +68,7 @@ func (c *conversion) eckEngine(container *node, set object) func(string) bool {
 		})
 	}
 	defined := c.screenVariables(container.at("env"), set)
+	c.noteECKVariables(container)
 	renameContainer(container, names.EngineContainer)
 	if container.at("envFrom") != nil {
 		return func(string) bool { return true }
@@ -117,7 +118,6 @@ func pluginsInstalledBy(script string) []string {
 			return nil
 		}
 		if match != nil && match[1] == "install" {
-			isFlag := func(word string) bool { return word[0] == '-' }
 			plugins = append(plugins, slices.DeleteFunc(strings.Fields(match[2]), isFlag)...)
 		}
 	}

@@ -11,7 +11,11 @@ import (
 	"github.com/shardwarden/shardwarden/internal/shared/names"
 )
 
-const securityOff = "plugins.security.disabled"
+const (
+	securityOff = "plugins.security.disabled"
+	// openSearchDefaultSize is that of the PVCs of a pool without a diskSize.
+	openSearchDefaultSize = "30Gi"
+)
 
 func (c *conversion) fromOpenSearch() {
 	general := c.source.at("general")
@@ -23,6 +27,10 @@ func (c *conversion) fromOpenSearch() {
 		c.source.at("security").explain("security is switched off")
 	} else {
 		c.openSearchSecurity(c.source.at("security"))
+		if c.source.at("security", "tls", "http") == nil && !c.known.InPlace {
+			c.note(c.source, "has no security.tls.http, so clients may be using plain HTTP and no password. The new cluster "+
+				"has TLS and logins; to keep it open, set security.enabled to false")
+		}
 	}
 
 	var sets []object
@@ -139,6 +147,9 @@ func (c *conversion) openSearchPool(pool *node) object {
 	set.take("count", pool.at("replicas"))
 	set.put("roles", pool.at("roles").carry())
 	set.take("resources", pool.at("resources"))
+	if set["resources"] == nil {
+		c.note(pool, "has no resources, so its nodes had no memory limit; they now get a SearchCluster's default of 2Gi")
+	}
 	pool.at("pdb").explain(ownPDBs)
 
 	persistence := pool.at("persistence")
@@ -154,7 +165,7 @@ func (c *conversion) openSearchPool(pool *node) object {
 	set.copyFrom(persistence.at("pvc"), "storage.", "labels", "annotations")
 	switch size := pool.at("diskSize").carry().(type) {
 	case nil:
-		c.note(pool, "has no diskSize, so its volumes get 10Gi; compare that with the old PVCs")
+		set.put("storage.size", openSearchDefaultSize)
 	case int64: // from the time when it counted gibibytes
 		set.put("storage.size", fmt.Sprintf("%dGi", size))
 	default:
@@ -167,7 +178,7 @@ func (c *conversion) openSearchPool(pool *node) object {
 func (c *conversion) openSearchPod(general, pool *node, set object) func(string) bool {
 	template, container := object{}, object{}
 	dropForeignKeys(pool)
-	c.relabel(pool)
+	c.relabel(pool, pool.at("labels"))
 	for _, container := range pool.at("initContainers").items() {
 		allowRoot(container)
 	}

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -37,6 +38,7 @@ func (c *conversion) screenVariables(env *node, set object) func(string) bool {
 		key, isSetting := c.release.SettingOfVariable(name)
 		_, ours := c.release.Environment(!c.unsecured)[name]
 		switch {
+		case variable.detached: // it has become a setting or a field
 		case isSetting && c.whyReserved(key) != "", ours, name == c.release.ConfigDirectoryVariable():
 			variable.drop("the operator sets it")
 		case name == "READINESS_PROBE_TIMEOUT" || strings.HasPrefix(name, "PRE_STOP_"):
@@ -67,13 +69,17 @@ var ourLabels = map[string]string{
 }
 
 // relabel makes affinities and spreading select the new pods.
-func (c *conversion) relabel(podSpec *node) {
+func (c *conversion) relabel(podSpec, podLabels *node) {
+	// The pod that checks an image has the cluster's label too, and must be let onto the nodes' hosts.
+	const instance = "app.kubernetes.io/instance"
+	podSpec.at("affinity", "podAntiAffinity", "requiredDuringSchedulingIgnoredDuringExecution").walk(func(n *node) {
+		if podLabels.at(instance) == nil && c.noteClusterSelector(n, instance) {
+			n.rename(instance)
+		}
+	})
 	for _, rules := range []*node{podSpec.at("affinity"), podSpec.at("topologySpreadConstraints")} {
 		rules.walk(func(n *node) {
-			if ourLabels[n.key] == v1.ClusterLabel || n.key == "key" && ourLabels[n.text()] == v1.ClusterLabel {
-				c.note(n, "now selects by "+v1.ClusterLabel+"; if you rename the cluster, "+
-					"change the value too, or it matches none of the new pods")
-			}
+			c.noteClusterSelector(n, v1.ClusterLabel)
 			switch {
 			case ourLabels[n.key] != "":
 				n.key = ourLabels[n.key]
@@ -83,6 +89,25 @@ func (c *conversion) relabel(podSpec *node) {
 				c.note(n, "no new pod has this label; select by "+v1.ClusterLabel+" and "+names.NodeSetLabel)
 			}
 		})
+	}
+}
+
+// noteClusterSelector reports whether a node is the other operator's label for the cluster.
+func (c *conversion) noteClusterSelector(n *node, becomes string) bool {
+	is := ourLabels[n.key] == v1.ClusterLabel || n.key == "key" && ourLabels[n.text()] == v1.ClusterLabel
+	if is {
+		c.noteUnlessInPlace(n, "now selects by "+becomes+"; if you rename the cluster, "+
+			"change the value too, or it matches none of the new pods")
+	}
+	return is
+}
+
+// rename changes the label that a map's entry or an expression's key selects by.
+func (n *node) rename(label string) {
+	if n.key == "key" {
+		n.value = label
+	} else {
+		n.key = label
 	}
 }
 
@@ -100,5 +125,32 @@ func allowRoot(container *node) {
 func takeAccessModes(modes *node) {
 	if !modes.implied([]any{"ReadWriteOnce"}) {
 		modes.explain("PVCs are always ReadWriteOnce")
+	}
+}
+
+// takePVC reports whether the template has a size.
+func takePVC(pvc *node, set object) bool {
+	pvc.at("apiVersion").implied("v1")
+	pvc.at("kind").implied("PersistentVolumeClaim")
+	pvc.at("status").carry()
+	pvc.at("spec", "volumeMode").implied("Filesystem")
+	takeAccessModes(pvc.at("spec", "accessModes"))
+	dropForeignKeys(pvc.at("metadata"))
+	set.copyFrom(pvc.at("metadata"), "storage.", "labels", "annotations")
+	size := pvc.at("spec", "resources", "requests", "storage")
+	set.take("storage.size", size)
+	set.put("storage.storageClassName", pvc.at("spec", "storageClassName").carry()) // an empty name means no class
+	return size != nil && !size.hollow()
+}
+
+// prepareAfterSysctl lets `prepare` see the raised limit, or it would turn mmap off on a fresh host.
+func prepareAfterSysctl(set object) {
+	const field = "podTemplate.spec.initContainers"
+	containers := set.list(field)
+	for i, container := range slices.Backward(containers) {
+		if strings.Contains(fmt.Sprint(container), "max_map_count") {
+			set.put(field, slices.Insert(containers, i+1, any(object{"name": names.PrepareContainer})))
+			return
+		}
 	}
 }

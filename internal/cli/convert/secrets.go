@@ -35,14 +35,21 @@ var (
 	dotted = strings.NewReplacer("[", ".", "]", "")
 )
 
-// hideSecrets drops values that should never have stood in a manifest, before anything can copy them.
+// withoutSecrets drops values that should never have stood in a manifest, before anything can copy them.
+func withoutSecrets(root *node) *node {
+	hideSecrets(root)
+	root.walk(func(n *node) { n.entered = false })
+	return root
+}
+
 func hideSecrets(n *node) {
 	for _, child := range n.all() {
 		switch {
 		case child.key == settingsNames || child.key == lastApplied: // names only; dropped anyway
+		case n.key == "data" && strings.HasSuffix(child.key, ".yml"): // a config file is looked at setting by setting
 		case holdsSecret(settingName(child), child), holdsSecret(child.at("name").text(), child.at("value")):
 			child.drop(looksSecret)
-		case commandHoldsSecret(child) && n.key == "containers" && child.at("name").text() == eckEngine:
+		case commandHoldsSecret(child) && n.key == "containers" && productOf(child) != "":
 			child.at("command").drop(looksSecret)
 			child.at("args").drop(looksSecret)
 			hideSecrets(child)

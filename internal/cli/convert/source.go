@@ -25,6 +25,8 @@ type node struct {
 	children []*node
 
 	carried bool
+	// entered means that some code knows of fields in it, so that what is left of it is listed field by field.
+	entered bool
 	// detached leaves it out of the copies of what holds it.
 	detached bool
 	dropped  string
@@ -48,11 +50,20 @@ func newNode(path *field.Path, key string, value any) *node {
 	case []any:
 		for i, item := range typed {
 			if item != nil {
-				n.children = append(n.children, newNode(path.Index(i), "", item))
+				n.children = append(n.children, newNode(itemPath(path, i, item), "", item))
 			}
 		}
 	}
 	return n
+}
+
+// itemPath goes by name in what a chart has made, where the user has no file to count in.
+func itemPath(list *field.Path, i int, item any) *field.Path {
+	fields, _ := item.(map[string]any)
+	if name, _ := fields["name"].(string); name != "" && strings.Contains(list.Root().String(), "/") {
+		return list.Key(name)
+	}
+	return list.Index(i)
 }
 
 func (n *node) isMap() bool {
@@ -95,6 +106,9 @@ func (n *node) items() []*node {
 
 func (n *node) at(keys ...string) *node {
 	for _, key := range keys {
+		if n.isMap() {
+			n.entered = true
+		}
 		children := n.all()
 		i := slices.IndexFunc(children, func(child *node) bool { return child.key == key })
 		if i < 0 {
@@ -196,11 +210,13 @@ func (n *node) hollow() bool {
 // leftBehind names the largest parts of which nothing was carried over.
 func (n *node) leftBehind() []Remark {
 	switch {
+	case n == nil:
+		return nil
 	case n.dropped != "":
 		return []Remark{n.remark(n.dropped)}
 	case n.untouched() && n.hollow():
 		return nil
-	case n.untouched():
+	case n.untouched() && !n.entered:
 		return []Remark{n.remark(noCounterpart)}
 	}
 	var left []Remark

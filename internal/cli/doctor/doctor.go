@@ -48,6 +48,8 @@ type Report struct {
 	// Namespace is the operator's, if it was found.
 	Namespace string   `json:"namespace,omitempty"`
 	Checks    []Result `json:"checks"`
+	// RegistryMirror is where the controller has pods pull the vendors' images, if that is known.
+	RegistryMirror string `json:"-"`
 }
 
 // Count is the number of findings in a state.
@@ -85,7 +87,7 @@ func Examine(ctx context.Context, api client.Client, userNamespace string) (Repo
 	e.examineWebhook(ctx, !apierrors.IsNotFound(crdErr))
 	e.examineCertificate(ctx)
 	e.examineProtection(ctx)
-	return Report{Namespace: e.namespace, Checks: e.results}, nil
+	return Report{Namespace: e.namespace, Checks: e.results, RegistryMirror: e.registryMirror()}, nil
 }
 
 func (e *examination) ok(check, format string, arguments ...any) {

@@ -107,3 +107,15 @@ func (o *operator) served() []string {
 }
 
 var errNotFound = errors.New("the operator was not found")
+
+func (o *operator) registryMirror() string {
+	if o.controller == nil {
+		return ""
+	}
+	for _, argument := range o.controller.Spec.Template.Spec.Containers[0].Args {
+		if mirror, found := strings.CutPrefix(argument, "--registry-mirror="); found {
+			return mirror
+		}
+	}
+	return ""
+}

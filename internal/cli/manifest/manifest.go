@@ -126,3 +126,12 @@ func appendObjects(objects []Object, value any, repeated []string) ([]Object, er
 	}
 	return objects, nil
 }
+
+// ReadValue reads one YAML document that is no object, such as a config file.
+func ReadValue(text string) (any, error) {
+	documents, err := readYAML([]byte(text))
+	if len(documents) == 0 {
+		return nil, err
+	}
+	return documents[0].value, nil
+}

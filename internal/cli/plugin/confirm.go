@@ -19,11 +19,18 @@ func confirm(command *cobra.Command, question string) error {
 	if yes, _ := command.Flags().GetBool(yesFlag); yes {
 		return nil
 	}
-	command.PrintErr(question + " [y/N] ")
-	answer, _ := bufio.NewReader(command.InOrStdin()).ReadString('\n')
-	if slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))) {
+	if ask(command, question) {
 		return nil
 	}
 	command.PrintErrln("Nothing was changed. A script can pass --yes.")
 	return errRefused
+}
+
+// ask leaves the lines after the answer for the next question.
+func ask(command *cobra.Command, question string) bool {
+	input := bufio.NewReader(command.InOrStdin())
+	command.SetIn(input)
+	command.PrintErr(question + " [y/N] ")
+	answer, _ := input.ReadString('\n')
+	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
 }

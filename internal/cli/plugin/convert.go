@@ -18,13 +18,14 @@ func convertCommand() *cobra.Command {
 	var files []string
 	command := &cobra.Command{
 		Use:   "convert -f FILE",
-		Short: "Turn an ECK Elasticsearch or an OpenSearchCluster into a SearchCluster",
+		Short: "Turn an ECK Elasticsearch, an OpenSearchCluster or StatefulSets into a SearchCluster",
 		Long: "Convert prints the new manifest, and lists on standard error every field that it did not carry over. " +
 			"It moves no data.\n" +
 			"It exits with 0 if `check` admits the result, 1 if that needs an edit first, " +
 			"and 2 if it cannot read its input.",
 		Example: "  kubectl shardwarden convert -f eck.yaml >logs.yaml\n" +
-			"  kubectl get opensearchcluster logs -o yaml | kubectl shardwarden convert -f -",
+			"  kubectl get opensearchcluster logs -o yaml | kubectl shardwarden convert -f -\n" +
+			"  helm template logs ./chart | kubectl shardwarden convert -f -",
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return convertFiles(command, files) },
 	}
@@ -40,24 +41,25 @@ func convertFiles(command *cobra.Command, files []string) error {
 	if err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(objects, convert.Knows) {
+	sources := convert.Sources(objects)
+	if len(sources) == 0 {
 		return fmt.Errorf("nothing to convert in %s; it needs an Elasticsearch of elasticsearch.k8s.elastic.co, "+
-			"or an OpenSearchCluster of opensearch.opster.io or opensearch.org", strings.Join(files, ", "))
+			"an OpenSearchCluster of opensearch.opster.io or opensearch.org, or a StatefulSet that runs one of the engines",
+			strings.Join(files, ", "))
+	}
+	for _, object := range objects {
+		if !slices.ContainsFunc(sources, func(source convert.Source) bool { return source.Has(object) }) {
+			command.PrintErrln(kindAndName(object), "is skipped")
+		}
 	}
 	var results []convert.Result
 	var outcome error
-	for _, source := range objects {
-		key := strings.TrimPrefix(source.GetNamespace()+"/"+source.GetName(), "/")
-		name := fmt.Sprintf("%.64s %.320q", cmp.Or(source.GetKind(), "Object"), key)
-		if !convert.Knows(source) {
-			if !slices.ContainsFunc(objects, func(other *manifest.Object) bool { return convert.Belongs(source, other) }) {
-				command.PrintErrln(name, "is skipped")
-			}
-			continue
+	for _, source := range sources {
+		name := kindAndName(source.Objects[0])
+		if others := len(source.Objects) - 1; others > 0 {
+			name += fmt.Sprintf(" and %d more", others)
 		}
-		result, err := convert.Convert(source, slices.DeleteFunc(slices.Clone(objects), func(other *manifest.Object) bool {
-			return !convert.Belongs(other, source)
-		})...)
+		result, err := convert.Convert(source, convert.Known{})
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
@@ -72,6 +74,11 @@ func convertFiles(command *cobra.Command, files []string) error {
 		}
 	}
 	return cmp.Or(printManifests(command, results), outcome)
+}
+
+func kindAndName(object *manifest.Object) string {
+	key := strings.TrimPrefix(object.GetNamespace()+"/"+object.GetName(), "/")
+	return fmt.Sprintf("%.64s %.320q", cmp.Or(object.GetKind(), "Object"), key)
 }
 
 func reportConversion(command *cobra.Command, name string, result convert.Result, checked verdict) {

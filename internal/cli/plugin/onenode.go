@@ -105,7 +105,7 @@ func (s *session) target(ctx context.Context, clusterName, node string) (*target
 		found.pod, err = ownedBy[corev1.Pod](ctx, s, cluster, found.name)
 	}
 	if found.set != nil && err == nil {
-		found.pvc, err = ownedBy[corev1.PersistentVolumeClaim](ctx, s, cluster, names.PVC(found.name))
+		found.pvc, err = ownedBy[corev1.PersistentVolumeClaim](ctx, s, cluster, names.PVC(found.set, found.name))
 	}
 	if err == nil && (found.pod == nil && found.pvc == nil || ordinal >= found.desired()) {
 		return nil, &missingError{fmt.Sprintf("%q is not among the nodes that SearchCluster %s keeps; list them with: "+

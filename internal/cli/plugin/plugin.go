@@ -54,7 +54,7 @@ func Run(ctx context.Context, arguments []string, stdin io.Reader, stdout, stder
 	for _, command := range []*cobra.Command{
 		statusCommand(kube), planCommand(kube), restartCommand(kube), replaceCommand(kube), pauseCommand(kube),
 		resumeCommand(kube), snapshotCommand(kube), rehearseCommand(kube), reportCommand(kube), doctorCommand(kube),
-		checkCommand(), convertCommand(), versionCommand(),
+		adoptCommand(kube), checkCommand(), convertCommand(), versionCommand(),
 	} {
 		addOutputFlag(command)
 		root.AddCommand(command)

@@ -2,7 +2,6 @@ package plugin
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -52,7 +51,7 @@ func rehearseCommand(kube connection) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("it took longer than --timeout, %s", timeout))
+			ctx, cancel := withTimeout(ctx, timeout)
 			defer cancel()
 			return reportRehearsal(command, r.Run(ctx))
 		},
@@ -68,7 +67,7 @@ func rehearseCommand(kube connection) *cobra.Command {
 func readOneCluster(command *cobra.Command, files []string) (*manifest.Object, error) {
 	objects, err := readProposed(command, files)
 	if objects = slices.DeleteFunc(objects, offline.IsConfig); err == nil && len(objects) != 1 {
-		err = fmt.Errorf("-f has %d SearchClusters; give the one to rehearse", len(objects))
+		err = fmt.Errorf("-f has %d SearchClusters; give just one", len(objects))
 	}
 	if err != nil {
 		return nil, err

@@ -59,14 +59,16 @@ func (c *collector) collectRecord(ctx context.Context) {
 // objectNames matches the names of a cluster's objects, and not those of a cluster whose name only starts the same.
 func objectNames(cluster *v1.SearchCluster) *regexp.Regexp {
 	suffixes := []string{"http", "data", "masters", "others", "image-check"}
+	templates := []string{names.DataVolume}
 	for _, set := range cluster.Spec.NodeSets {
 		suffixes = append(suffixes, regexp.QuoteMeta(set.Name))
+		templates = append(templates, regexp.QuoteMeta(names.ClaimTemplate(&set)))
 	}
 	for _, set := range cluster.Status.NodeSets {
 		suffixes = append(suffixes, regexp.QuoteMeta(set.Name))
 	}
-	return regexp.MustCompile(fmt.Sprintf(`^(%s)?%s(-(%s)(-\d+)?)?$`,
-		names.PVC(""), regexp.QuoteMeta(cluster.Name), strings.Join(suffixes, "|")))
+	return regexp.MustCompile(fmt.Sprintf(`^((%s)-)?%s(-(%s)(-\d+)?)?$`,
+		strings.Join(templates, "|"), regexp.QuoteMeta(cluster.Name), strings.Join(suffixes, "|")))
 }
 
 func (c *collector) collectEvents(ctx context.Context) {

@@ -67,7 +67,7 @@ func To(ctx context.Context, config *rest.Config, pod *corev1.Pod, admin, ca *co
 		user := cmp.Or(string(admin.Data[corev1.BasicAuthUsernameKey]), "admin")
 		opened.Transport = clienttransport.NewBasicAuthRoundTripper(user, string(admin.Data["password"]), direct)
 	}
-	port, err := forward(ctx, config, pod)
+	port, err := Forward(ctx, config, pod, names.HTTPPort)
 	opened.Base = fmt.Sprintf("%s://127.0.0.1:%d", scheme, port)
 	return opened, err
 }
@@ -119,8 +119,8 @@ func trusting(cas []byte) *tls.Config {
 	}}
 }
 
-// forward opens a port on loopback that leads to the pod's HTTP port, until ctx ends.
-func forward(ctx context.Context, config *rest.Config, pod *corev1.Pod) (port uint16, err error) {
+// Forward opens a port on loopback that leads to one of the pod's, until ctx ends.
+func Forward(ctx context.Context, config *rest.Config, pod *corev1.Pod, to int) (port uint16, err error) {
 	core, coreErr := corev1client.NewForConfig(config)
 	transport, upgrader, err := spdy.RoundTripperFor(config)
 	if err := cmp.Or(coreErr, err); err != nil {
@@ -131,7 +131,7 @@ func forward(ctx context.Context, config *rest.Config, pod *corev1.Pod) (port ui
 	dialer := spdy.NewDialer(upgrader, &http.Client{Transport: transport}, http.MethodPost, target.URL())
 	ready, ended := make(chan struct{}), make(chan error, 1)
 	forwarder, err := portforward.NewOnAddressesWithContext(ctx, dialer, []string{"127.0.0.1"},
-		[]string{"0:" + strconv.Itoa(names.HTTPPort)}, ready, io.Discard, io.Discard)
+		[]string{"0:" + strconv.Itoa(to)}, ready, io.Discard, io.Discard)
 	if err != nil {
 		return 0, err
 	}

@@ -14,7 +14,7 @@ import (
 const (
 	caKey                 = "ca"
 	previousCAKey         = "previous-ca"
-	controllerKey         = "controller"
+	controllerKey         = names.ControllerIdentity
 	controllerPasswordKey = "controller-password"
 	// rotationKey holds the latest request for a new CA that has been taken up.
 	rotationKey = "rotation"

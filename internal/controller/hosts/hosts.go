@@ -5,7 +5,6 @@ package hosts
 import (
 	"context"
 	"maps"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -36,7 +35,7 @@ func (t *Tracker) Observe(ctx context.Context, read Reader, observed *input.Obse
 		}
 		site := input.Site{Host: pod.Spec.NodeName, Zone: pod.Spec.NodeSelector[corev1.LabelTopologyZone]}
 		if inTrouble(pod, observed.Now) {
-			pvc := step.Find(observed.Claims, names.PVC(pod.Name))
+			pvc := step.Find(observed.Claims, names.PVCOf(pod))
 			site = read.examine(ctx, site, pvc)
 			site.GoneFor = t.goneFor(observed.Now, pvc, site.State)
 		}
@@ -97,7 +96,7 @@ func (t *Tracker) goneFor(now time.Time, pvc *corev1.PersistentVolumeClaim, stat
 func stillAwaited(observed *input.Observation, uid types.UID) bool {
 	for i := range observed.Claims {
 		if pvc := &observed.Claims[i]; pvc.UID == uid {
-			return !podstate.Ready(step.Find(observed.Pods, strings.TrimPrefix(pvc.Name, names.PVC(""))))
+			return !podstate.Ready(step.Find(observed.Pods, names.PodOf(pvc)))
 		}
 	}
 	return false

@@ -61,7 +61,7 @@ func newScene(objects ...client.Object) *scene {
 		}},
 	}}
 	s.observed.Claims = []corev1.PersistentVolumeClaim{{
-		ObjectMeta: metav1.ObjectMeta{Name: names.PVC(podName), UID: "pvc",
+		ObjectMeta: metav1.ObjectMeta{Name: "data-" + podName, UID: "pvc",
 			Annotations: map[string]string{"volume.kubernetes.io/selected-node": "worker-1"}},
 		Spec: corev1.PersistentVolumeClaimSpec{VolumeName: "volume"},
 	}}

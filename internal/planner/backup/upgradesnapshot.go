@@ -73,7 +73,7 @@ func (o *observation) highestRun() (highest engine.Version) {
 	}
 	for i := range o.Pods {
 		pod := &o.Pods[i]
-		if pod.Labels[names.NodeSetLabel] != "" && !recorded[names.PVC(pod.Name)] && podstate.HasRun(pod) {
+		if pod.Labels[names.NodeSetLabel] != "" && !recorded[names.PVCOf(pod)] && podstate.HasRun(pod) {
 			highest = engine.Newest(highest, podtemplate.VersionOf(pod))
 		}
 	}

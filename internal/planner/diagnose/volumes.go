@@ -17,7 +17,7 @@ func LostVolume(n *decision.Node) string {
 	if n.Departing() || !n.InSpec() || n.ReplacementRequested() || !n.PVCLost() && !n.VolumeGoesWithPod() {
 		return ""
 	}
-	pvc := names.PVC(n.Name())
+	pvc := PVCName(n)
 	const letGo = "; to let it go, see that another node can take over and restart the cluster, which drains the " +
 		"node first. Do not delete the pod"
 	switch {
@@ -59,4 +59,12 @@ func ResizeWait(c *decision.Cluster, ask *input.Questions, n *decision.Node) *st
 	}
 	return step.Waiting(reason.VolumeGrowing, "PVC %s is growing from %s to %s%s",
 		pvc.Name, pvc.Status.Capacity.Storage(), &size, warningIf(c, ask, true, pvc))
+}
+
+// PVCName is for a node that has a PVC or a pod.
+func PVCName(n *decision.Node) string {
+	if n.PVC() != nil {
+		return n.PVC().Name
+	}
+	return names.PVCOf(n.Pod())
 }

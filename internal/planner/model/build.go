@@ -79,10 +79,10 @@ func (m *Model) gatherSets() {
 	}
 	setOf := func(object metav1.Object) *NodeSet { return setNamed(object.GetLabels()[names.NodeSetLabel]) }
 	// A copy of a pod or PVC, made for debugging, has our labels but not our name.
-	nodeOf := func(object metav1.Object, nameOf func(pod string) string) *Node {
+	nodeOf := func(object metav1.Object, pod string) *Node {
 		set := setOf(object)
 		ordinal, numbered := names.Ordinal(object.GetName())
-		if numbered && object.GetName() == nameOf(names.Pod(m.Name(), set.name, ordinal)) {
+		if numbered && pod == names.Pod(m.Name(), set.name, ordinal) {
 			return set.node(ordinal)
 		}
 		return &Node{}
@@ -105,10 +105,10 @@ func (m *Model) gatherSets() {
 		}
 	}
 	for i := range observed.Pods {
-		nodeOf(&observed.Pods[i], func(pod string) string { return pod }).pod = &observed.Pods[i]
+		nodeOf(&observed.Pods[i], observed.Pods[i].Name).pod = &observed.Pods[i]
 	}
 	for i := range observed.Claims {
-		n := nodeOf(&observed.Claims[i], names.PVC)
+		n := nodeOf(&observed.Claims[i], names.PodOf(&observed.Claims[i]))
 		n.pvc, n.volume = &observed.Claims[i], record.OfPVC(&observed.Claims[i])
 	}
 	delete(byName, "")
@@ -140,8 +140,8 @@ func (m *Model) gatherNodes(set *NodeSet) {
 		if n.pod != nil {
 			n.roles = podtemplate.RolesOf(n.pod)
 			n.outdated = set.target.Exists() && n.RevisionID() != set.target.ID()
+			n.pvcVanished = len(m.observed.VanishedPVCs) > 0 && slices.Contains(m.observed.VanishedPVCs, names.PVCOf(n.pod))
 		}
-		n.pvcVanished = len(m.observed.VanishedPVCs) > 0 && slices.Contains(m.observed.VanishedPVCs, names.PVC(n.name))
 		n.index = len(m.nodes)
 		m.nodes = append(m.nodes, n)
 	}

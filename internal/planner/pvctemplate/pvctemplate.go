@@ -60,11 +60,15 @@ func fromSpec(set *model.NodeSet) corev1.PersistentVolumeClaim {
 		storage := set.Spec().Storage.DeepCopy()
 		// A provisioner may need them from the start.
 		template.Labels, template.Annotations = storage.Labels, storage.Annotations
-		template.Spec.StorageClassName = storage.StorageClassName
+		template.Name, template.Spec.StorageClassName = names.ClaimTemplate(set.Spec()), storage.StorageClassName
 		template.Spec.Resources.Requests = corev1.ResourceList{corev1.ResourceStorage: storage.ClaimSize()}
 	} else if left := set.Nodes()[0].PVC(); left != nil {
 		template.Spec.StorageClassName, template.Spec.Resources = left.Spec.StorageClassName, *left.Spec.Resources.DeepCopy()
+		template.Name = names.ClaimTemplateOf(left)
+	} else if pod := set.Nodes()[0].Pod(); pod != nil {
+		template.Name = names.ClaimTemplateOf(pod)
 	}
+	names.MarkClaimTemplate(&template.ObjectMeta, template.Name)
 	return template
 }
 

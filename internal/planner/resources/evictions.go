@@ -16,7 +16,7 @@ import (
 func evictionHold(c *cluster, ask *input.Questions, covered decision.Nodes) string {
 	if n := covered.First(func(n *node) bool { return evictionEndsVolume(c, n) }); n != nil {
 		return fmt.Sprintf("the data of %s would go with it, since PVC %s has been deleted or lost",
-			n.Name(), names.PVC(n.Name()))
+			n.Name(), names.PVCOf(n.Pod()))
 	}
 	if n := covered.First(func(n *node) bool { return pacing.UpgradedByEviction(c, n) }); n != nil {
 		return n.Name() + " is held back from the upgrade, and would come back upgraded; finish the upgrade"

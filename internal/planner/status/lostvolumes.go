@@ -6,7 +6,6 @@ import (
 	"github.com/shardwarden/shardwarden/internal/planner/diagnose"
 	"github.com/shardwarden/shardwarden/internal/planner/model"
 	"github.com/shardwarden/shardwarden/internal/planner/reason"
-	"github.com/shardwarden/shardwarden/internal/shared/names"
 	"github.com/shardwarden/shardwarden/internal/shared/podstate"
 	"github.com/shardwarden/shardwarden/internal/step"
 )
@@ -41,6 +40,6 @@ func lostVolumeNotices(c *cluster) []v1.Notice {
 		return notice(reason.VolumeDeleted, "%s", diagnose.LostVolume(troubled[0]))
 	default:
 		return notice(reason.VolumeDeleted, "%s. So it is with %d more, among them %s",
-			diagnose.LostVolume(troubled[0]), len(troubled)-1, names.PVC(troubled[1].Name()))
+			diagnose.LostVolume(troubled[0]), len(troubled)-1, diagnose.PVCName(troubled[1]))
 	}
 }

@@ -108,8 +108,9 @@ func (l lookup) searchesFor(set string) (searches []search) {
 			searches = append(searches, l.namesake(statefulSet[:i], statefulSet[i+1:]))
 		}
 	}
+	firstPVC := names.PVC(cmp.Or(l.cluster.Spec.NodeSet(set), &v1.NodeSet{}), names.Pod(l.cluster.Name, set, 0))
 	return append(searches, l.foreign("StatefulSet", statefulSet, &appsv1.StatefulSet{}),
-		l.foreign("PVC", names.PVC(names.Pod(l.cluster.Name, set, 0)), &corev1.PersistentVolumeClaim{}))
+		l.foreign("PVC", firstPVC, &corev1.PersistentVolumeClaim{}))
 }
 
 func (l lookup) namesake(cluster, set string) search {

@@ -73,9 +73,6 @@ func Ordinal(name string) (int, bool) {
 	return int(ordinal), err == nil
 }
 
-// PVC names a pod's data PVC.
-func PVC(pod string) string { return DataVolume + "-" + pod }
-
 // HTTPService names the Service for clients.
 func HTTPService(cluster string) string { return cluster + "-http" }
 
@@ -115,6 +112,9 @@ func CASecret(cluster string) string { return cluster + "-ca" }
 
 // AuthoritySecret names the Secret with the CA's key and the controller's identity. No pod mounts it.
 func AuthoritySecret(cluster string) string { return cluster + "-authority" }
+
+// ControllerIdentity, with .crt and .key, names the controller's certificate in that Secret.
+const ControllerIdentity = "controller"
 
 // NodeSecret names the Secret with the nodes' certificates and password hashes.
 func NodeSecret(cluster string) string { return cluster + "-security" }

@@ -33,9 +33,9 @@ func (c *cluster) runStatefulSets() (made bool) {
 func (c *cluster) pod(name string) *corev1.Pod { return kube.Get[*corev1.Pod](c.store, name) }
 
 func (c *cluster) createPod(set *appsv1.StatefulSet, name string) {
-	if kube.Get[*corev1.PersistentVolumeClaim](c.store, names.PVC(name)) == nil {
+	if kube.Get[*corev1.PersistentVolumeClaim](c.store, "data-"+name) == nil {
 		pvc := set.Spec.VolumeClaimTemplates[0].DeepCopy()
-		pvc.Namespace, pvc.Name, pvc.Labels = namespace, names.PVC(name), maps.Clone(set.Spec.Selector.MatchLabels)
+		pvc.Namespace, pvc.Name, pvc.Labels = namespace, "data-"+name, maps.Clone(set.Spec.Selector.MatchLabels)
 		pvc.Spec.VolumeName = "volume-" + name
 		pvc.Status = corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimBound, Capacity: pvc.Spec.Resources.Requests}
 		c.store.Put(pvc)
@@ -47,7 +47,7 @@ func (c *cluster) createPod(set *appsv1.StatefulSet, name string) {
 	pod.Spec.Volumes = append(slices.Clip(pod.Spec.Volumes), corev1.Volume{
 		Name: names.DataVolume,
 		VolumeSource: corev1.VolumeSource{
-			PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: names.PVC(name)},
+			PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "data-" + name},
 		},
 	})
 	pod.Status = corev1.PodStatus{

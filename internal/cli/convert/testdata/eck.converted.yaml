@@ -69,7 +69,7 @@ spec:
             requiredDuringSchedulingIgnoredDuringExecution:
             - labelSelector:
                 matchLabels:
-                  shardwarden.dev/cluster: orders
+                  app.kubernetes.io/instance: orders
               topologyKey: kubernetes.io/hostname
         containers:
         - name: engine
@@ -92,3 +92,4 @@ spec:
             privileged: true
             runAsNonRoot: false
             runAsUser: 0
+        - name: prepare

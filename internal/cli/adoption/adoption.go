@@ -1,0 +1,162 @@
+// Package adoption takes over a running cluster on its own volumes, and gives it back.
+package adoption
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// World is what an adoption works with.
+type World struct {
+	// API is bound to the cluster's namespace, and Everywhere is not.
+	API, Everywhere client.Client
+	Namespace       string
+	// Forward opens a port on loopback that leads to one of a pod's, until ctx ends.
+	Forward func(ctx context.Context, pod *corev1.Pod, port int) (uint16, error)
+	// Log reads what a pod of one container has printed.
+	Log func(ctx context.Context, pod *corev1.Pod) (string, error)
+	// Say gets a line of progress.
+	Say func(string)
+	// Poll is the time between two tries of a step.
+	Poll time.Duration
+}
+
+// Refusal is a reason not to go on that waiting will not remove.
+type Refusal struct{ error }
+
+func refuse(format string, arguments ...any) error { return Refusal{fmt.Errorf(format, arguments...)} }
+
+// Adoption is one take-over, at whichever step it stands.
+type Adoption struct {
+	World
+	*journal
+	// secret holds the journal. It is nil before the first step.
+	secret *corev1.Secret
+}
+
+// A step can be tried any number of times. It returns what it still waits for as an error.
+type step struct {
+	name string
+	run  func(context.Context) error
+	// perishable steps are repeated by each run until the old nodes are being stopped.
+	perishable bool
+	// does is the step's line in the plan, and empty if it has nothing to do.
+	does string
+}
+
+func (a *Adoption) steps() []step {
+	when := func(needed bool, does string) string { return map[bool]string{true: does}[needed] }
+	return slices.DeleteFunc([]step{
+		{"save", a.save, false, "keep all that is needed to go back in the Secret " + journalName(a.Cluster.Name)},
+		{"pull", a.pull, false, "pull the image onto each node's host, and see that it has the nodes' plugins"},
+		{"snapshot", a.snapshot, false, when(a.Snapshot.Repository != "", "take the snapshot "+a.Snapshot.String())},
+		{"pause", a.pause, true, when(a.Owner.isECK(), "tell ECK to leave "+a.Owner.Name+" alone")},
+		{"protect", a.protect, true, "take the PVCs from their owners, set their volumes' reclaim policy to Retain, " +
+			"and record the cluster's UUID and version on them"},
+		{"flush", a.flush, true, "flush, and count the documents"},
+		{"stop", a.stop, false, "hold the replicas where they are, and delete " + a.describeStatefulSets() +
+			". From here, clients get no answer"},
+		{"clear", a.clear, false, a.describeClearing()},
+		{"start", a.start, false, "create the SearchCluster " + a.Cluster.Name + ", and wait for its nodes. Clients are served again"},
+		{"prove", a.prove, false, "compare the UUID, and each index's documents"},
+		{"demo", a.removeDemoUsers, false, when(a.RemoveDemoUsers, "remove the demo accounts")},
+	}, func(s step) bool { return s.does == "" })
+}
+
+// Steps says what Run does.
+func (a *Adoption) Steps() (lines []string) {
+	for _, s := range a.steps() {
+		lines = append(lines, s.name+": "+s.does)
+	}
+	return lines
+}
+
+// Run does the steps that are left.
+func (a *Adoption) Run(ctx context.Context) (Proof, error) {
+	if a.Undoing {
+		return Proof{}, refuse("this adoption is being undone; finish that with --undo, and then begin again")
+	}
+	for _, s := range a.steps() {
+		if slices.Contains(a.Done, s.name) && (!s.perishable || a.Stopping) {
+			continue
+		}
+		if err := a.try(ctx, s.name, s.run); err != nil {
+			return Proof{}, err
+		}
+		if !slices.Contains(a.Done, s.name) {
+			a.Done = append(a.Done, s.name)
+		}
+		if err := a.try(ctx, s.name, a.save); err != nil {
+			return Proof{}, err
+		}
+		a.Say("Done: " + s.name)
+	}
+	return a.Proof, nil
+}
+
+// try repeats until it succeeds, since giving up at a hiccup would leave the cluster stopped.
+func (a *Adoption) try(ctx context.Context, name string, run func(context.Context) error) error {
+	var last error
+	said := map[string]bool{}
+	err := wait.PollUntilContextCancel(ctx, a.Poll, true, func(ctx context.Context) (bool, error) {
+		err := run(ctx)
+		if _, refused := errors.AsType[Refusal](err); err == nil || refused || lacksRight(err) {
+			return true, err
+		}
+		if ctx.Err() == nil {
+			if last = err; !said[err.Error()] {
+				said[err.Error()] = true
+				a.Say("  waiting: " + err.Error())
+			}
+		}
+		return false, nil
+	})
+	if err != nil && ctx.Err() != nil {
+		err = fmt.Errorf("%w, while it waited for this: %w", context.Cause(ctx), cmp.Or(last, errors.New("an answer")))
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
+
+// lacksRight tells the API server's own 403 from a refusal by admission, which lists its causes.
+func lacksRight(err error) bool { return apierrors.IsForbidden(err) && len(causesOf(err)) == 0 }
+
+// change patches an object, if edit changes it. It does nothing if the object does not exist.
+func change[T any, P interface {
+	*T
+	client.Object
+}](ctx context.Context, api client.Client, name string, edit func(P)) error {
+	object := P(new(T))
+	if err := api.Get(ctx, client.ObjectKey{Name: name}, object); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	before := object.DeepCopyObject().(client.Object)
+	if edit(object); equality.Semantic.DeepEqual(before, object) {
+		return nil
+	}
+	return api.Patch(ctx, object, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+}
+
+// find returns nil for an object that does not exist.
+func find[T any, P interface {
+	*T
+	client.Object
+}](ctx context.Context, api client.Reader, name string) (P, error) {
+	object := P(new(T))
+	if err := api.Get(ctx, client.ObjectKey{Name: name}, object); err != nil {
+		return nil, client.IgnoreNotFound(err)
+	}
+	return object, nil
+}

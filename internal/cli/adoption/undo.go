@@ -1,0 +1,148 @@
+package adoption
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/record"
+	"github.com/shardwarden/shardwarden/pkg/engine"
+	"github.com/shardwarden/shardwarden/pkg/searchapi"
+)
+
+// CheckUndo refuses where the old nodes could not start on the volumes, or would lack data.
+func (a *Adoption) CheckUndo(ctx context.Context) error {
+	if a.Owner.Kind != "" && a.Stopping {
+		if resource, err := a.Owner.read(ctx, a.API); resource == nil {
+			return cmp.Or(err, refuse("the %s %s is gone, with the Secrets that its nodes need, so there is no way back",
+				a.Owner.Kind, a.Owner.Name))
+		}
+	}
+	cluster, err := find[v1.SearchCluster](ctx, a.API, a.Name())
+	if err != nil || !a.Stopping {
+		return err
+	}
+	if cluster != nil {
+		if err := a.checkSameNodes(cluster); err != nil {
+			return err
+		}
+	}
+	return a.eachVolume(func(n node) error {
+		pvc, err := find[corev1.PersistentVolumeClaim](ctx, a.API, n.NewPVC)
+		switch recorded := record.OfPVC(pvc); {
+		case err != nil, pvc == nil && n.NewPVC != n.PVC && cluster == nil:
+			return err
+		case pvc == nil || pvc.Spec.VolumeName != n.Volume || pvc.DeletionTimestamp != nil:
+			return refuse("PVC %s no longer has the volume %s, so there is no way back", n.NewPVC, n.Volume)
+		case a.release().Version().Before(recorded.HighestVersion):
+			return refuse("%s has run on PVC %s, and no engine goes back to an older version", recorded.HighestVersion, n.NewPVC)
+		case recorded.Removed:
+			return refuse("the node of PVC %s has been removed; give its node set the count that it had first", n.NewPVC)
+		}
+		return nil
+	})
+}
+
+func (a *Adoption) checkSameNodes(cluster *v1.SearchCluster) error {
+	adopted := &a.Cluster.Spec
+	if cluster.Spec.Version != adopted.Version {
+		return refuse("spec.version is %s, and the old nodes run %s; there is a way back only if admission lets you set it back",
+			cluster.Spec.Version, adopted.Version)
+	}
+	same := len(cluster.Spec.NodeSets) == len(adopted.NodeSets)
+	for i := range adopted.NodeSets {
+		was := &adopted.NodeSets[i]
+		is := cluster.Spec.NodeSet(was.Name)
+		same = same && is != nil && is.Count == was.Count && is.Autoscaling == nil &&
+			slices.Equal(engine.RolesOf(adopted.Engine, is), engine.RolesOf(adopted.Engine, was))
+	}
+	leaving := func(pending v1.PendingNode) bool { return pending.Step == v1.StepRemove }
+	if !same || slices.ContainsFunc(cluster.Status.PendingNodes, leaving) {
+		return refuse("the node sets have changed, so data may be on nodes that the old cluster lacks; give them the " +
+			"counts and roles that they were adopted with, and wait until the cluster is Ready")
+	}
+	return nil
+}
+
+// Undo brings the old cluster back. Like Run, it can be repeated.
+func (a *Adoption) Undo(ctx context.Context) error {
+	a.Undoing = true
+	for _, s := range []step{
+		{name: "save", run: a.save},
+		{name: "stop", run: a.stopNew},
+		{name: "restore", run: a.restore},
+		{name: "start", run: a.awaitOld},
+		{name: "forget", run: func(ctx context.Context) error { return client.IgnoreNotFound(a.API.Delete(ctx, a.secret)) }},
+	} {
+		if err := a.try(ctx, s.name, s.run); err != nil {
+			return err
+		}
+		a.Say("Undone: " + s.name)
+	}
+	return nil
+}
+
+func (a *Adoption) stopNew(ctx context.Context) error {
+	cluster, err := find[v1.SearchCluster](ctx, a.API, a.Name())
+	if err != nil || !a.Stopping {
+		return err
+	}
+	if cluster != nil && cluster.DeletionTimestamp == nil {
+		// An undo is most needed when the new nodes do not answer.
+		_ = a.withNew(ctx, func(api *searchapi.Client) error {
+			if a.release().Has(engine.DesiredNodes) {
+				_ = api.DeleteDesiredNodes(ctx)
+			}
+			return a.holdReplicas(ctx, api)
+		})
+		if err := a.API.Delete(ctx, cluster); apierrors.IsForbidden(err) {
+			return Refusal{err}
+		} else if err != nil {
+			return err
+		}
+	}
+	var statefulSets appsv1.StatefulSetList
+	pods, err := a.newPods(ctx)
+	if err := cmp.Or(err, a.API.List(ctx, &statefulSets, client.MatchingLabels{v1.ClusterLabel: a.Name()})); err != nil {
+		return err
+	}
+	if cluster != nil || len(pods)+len(statefulSets.Items) > 0 {
+		return errors.New("the new nodes are stopping")
+	}
+	return nil
+}
+
+func (a *Adoption) restore(ctx context.Context) error {
+	err := a.eachVolume(func(n node) error { return a.giveVolumeBack(ctx, n) })
+	if err == nil && a.Stopping {
+		err = a.restoreObjects(ctx)
+	}
+	for i := range a.StatefulSets {
+		if err == nil && a.Stopping {
+			err = a.createUnlessThere(ctx, a.StatefulSets[i].DeepCopy())
+		}
+	}
+	if err == nil && a.Owner.isECK() {
+		err = a.setManaged(ctx, a.Owner.Managed)
+	}
+	return err
+}
+
+func (a *Adoption) awaitOld(ctx context.Context) error {
+	// A run that ended between holding the replicas and saying so has still done the step before.
+	if !a.Stopping && !slices.Contains(a.Done, "flush") {
+		return nil
+	}
+	if err := a.withOld(ctx, func(api *searchapi.Client) error { return a.releaseReplicas(ctx, api) }); err != nil {
+		return fmt.Errorf("the old cluster: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,143 @@
+package adoption
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/record"
+	"github.com/shardwarden/shardwarden/internal/shared/names"
+	"github.com/shardwarden/shardwarden/pkg/engine"
+)
+
+func (a *Adoption) eachVolume(visit func(node) error) (err error) {
+	for _, n := range a.Nodes {
+		if n.PVC != "" && err == nil {
+			err = visit(n)
+		}
+	}
+	return err
+}
+
+// protect leaves nobody who could delete a PVC by accident, and nothing that would delete its volume if somebody did.
+func (a *Adoption) protect(ctx context.Context) error {
+	// A StatefulSet keeps making itself the owner for as long as its policy says so.
+	for i := range a.StatefulSets {
+		settled := true
+		if err := change(ctx, a.API, a.StatefulSets[i].Name, func(set *appsv1.StatefulSet) {
+			const retain = appsv1.RetainPersistentVolumeClaimRetentionPolicyType
+			if policy := set.Spec.PersistentVolumeClaimRetentionPolicy; policy != nil {
+				settled = policy.WhenDeleted == retain && policy.WhenScaled == retain && set.Status.ObservedGeneration >= set.Generation
+				policy.WhenDeleted, policy.WhenScaled = retain, retain
+			}
+		}); err != nil || !settled {
+			return cmp.Or(err, fmt.Errorf("StatefulSet %s is letting go of its PVCs", a.StatefulSets[i].Name))
+		}
+	}
+	disown := func(pvc *corev1.PersistentVolumeClaim) {
+		pvc.OwnerReferences, pvc.Annotations = nil, names.KeptFromArgo(pvc.Annotations)
+	}
+	var err error
+	for _, n := range a.Nodes {
+		for _, other := range n.OtherPVCs {
+			err = cmp.Or(err, change(ctx, a.API, other, disown))
+		}
+	}
+	return cmp.Or(err, a.eachVolume(func(n node) error {
+		return cmp.Or(change(ctx, a.API, n.Volume, func(volume *corev1.PersistentVolume) {
+			volume.Spec.PersistentVolumeReclaimPolicy = corev1.PersistentVolumeReclaimRetain
+		}), change(ctx, a.API, n.PVC, func(pvc *corev1.PersistentVolumeClaim) {
+			if disown(pvc); n.NewPVC == n.PVC {
+				a.record(pvc, n)
+			}
+		}))
+	}))
+}
+
+// record makes a PVC the new cluster's. With the UUID nothing bootstraps, and with the version no downgrade is admitted.
+func (a *Adoption) record(pvc *corev1.PersistentVolumeClaim, n node) {
+	spec := &a.Cluster.Spec
+	pvc.Labels = labels.Merge(pvc.Labels, labels.Set{v1.ClusterLabel: a.Name(), names.NodeSetLabel: n.Set})
+	record.PVC{ClusterUUID: a.UUID, Engine: spec.Engine, HighestVersion: a.release().Version(), Zen: a.Zen}.WriteTo(pvc)
+	record.MarkRoles(pvc, engine.RolesOf(spec.Engine, spec.NodeSet(n.Set)))
+	record.MarkBorrowed(pvc)
+	names.MarkClaimTemplate(&pvc.ObjectMeta, names.ClaimTemplate(spec.NodeSet(n.Set)))
+}
+
+// rebind gives a volume to a PVC of the name that the new pod needs. The old PVC stays, as Lost.
+func (a *Adoption) rebind(ctx context.Context, api client.Client, n node) error {
+	if n.NewPVC == n.PVC {
+		return nil
+	}
+	old, err := find[corev1.PersistentVolumeClaim](ctx, api, n.PVC)
+	next, nextErr := find[corev1.PersistentVolumeClaim](ctx, api, n.NewPVC)
+	switch {
+	case err != nil || nextErr != nil:
+		return cmp.Or(err, nextErr)
+	case next != nil && next.Spec.VolumeName != n.Volume:
+		return refuse("PVC %s is not for the volume %s; delete it", n.NewPVC, n.Volume)
+	case next == nil && old == nil:
+		return refuse("PVC %s is gone; make a PVC named %s for its volume %s", n.PVC, n.NewPVC, n.Volume)
+	case next == nil:
+		next = &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: n.NewPVC}, Spec: corev1.PersistentVolumeClaimSpec{
+			AccessModes: old.Spec.AccessModes, Resources: old.Spec.Resources, VolumeMode: old.Spec.VolumeMode,
+			StorageClassName: new(ptr.Deref(old.Spec.StorageClassName, "")), VolumeName: n.Volume,
+			VolumeAttributesClassName: old.Spec.VolumeAttributesClassName,
+		}}
+		a.record(next, n)
+		if err := api.Create(ctx, next); err != nil {
+			return err
+		}
+	}
+	return bind(ctx, api, n.Volume, next)
+}
+
+func bind(ctx context.Context, api client.Client, volume string, pvc *corev1.PersistentVolumeClaim) error {
+	return cmp.Or(change(ctx, api, volume, func(volume *corev1.PersistentVolume) {
+		if held := volume.Spec.ClaimRef; held == nil || held.UID != pvc.UID {
+			volume.Spec.ClaimRef = &corev1.ObjectReference{
+				APIVersion: "v1", Kind: "PersistentVolumeClaim", Namespace: pvc.Namespace, Name: pvc.Name, UID: pvc.UID,
+			}
+		}
+	}), change(ctx, api, pvc.Name, func(pvc *corev1.PersistentVolumeClaim) {
+		// Any write makes Kubernetes look at the PVC now, and not in fifteen seconds.
+		if pvc.Status.Phase != corev1.ClaimBound {
+			metav1.SetMetaDataAnnotation(&pvc.ObjectMeta, journalLabel, pvc.ResourceVersion)
+		}
+	}))
+}
+
+// giveVolumeBack leaves the PVC without an owner and its volume retained, which can only do good.
+func (a *Adoption) giveVolumeBack(ctx context.Context, n node) error {
+	if n.NewPVC != n.PVC {
+		old, err := find[corev1.PersistentVolumeClaim](ctx, a.API, n.PVC)
+		if old == nil {
+			return cmp.Or(err, refuse("PVC %s is gone; make it again for the volume %s", n.PVC, n.Volume))
+		}
+		if err := bind(ctx, a.API, n.Volume, old); err != nil {
+			return err
+		}
+		next, err := find[corev1.PersistentVolumeClaim](ctx, a.API, n.NewPVC)
+		if next != nil && next.Spec.VolumeName == n.Volume {
+			err = client.IgnoreNotFound(a.API.Delete(ctx, next))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return change(ctx, a.API, n.PVC, func(pvc *corev1.PersistentVolumeClaim) {
+		ours := func(key, _ string) bool { return strings.HasPrefix(key, names.Prefix) }
+		maps.DeleteFunc(pvc.Labels, ours)
+		maps.DeleteFunc(pvc.Annotations, ours)
+	})
+}
