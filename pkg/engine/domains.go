@@ -12,7 +12,8 @@ import (
 var OwnUsersDomain = AccountID{LoginDomain, signOnPrefix + "basic"}
 
 // domains is single sign-on for OpenSearch.
-func domains(security *v1.Security, ownUsers []string) []SignOnAccount {
+func domains(spec *v1.SearchClusterSpec, ownUsers []string) []SignOnAccount {
+	security := &spec.Security
 	basic := authenticator("basic", map[string]any{})
 	all := []SignOnAccount{loginDomain("basic", ownUsersOrder, basic, backend("intern", map[string]any{}))}
 	withTokens := func(name, kind string, order int, config map[string]any, secrets []v1.RealmSecret) {
@@ -36,11 +37,19 @@ func domains(security *v1.Security, ownUsers []string) []SignOnAccount {
 	for i, realm := range security.Realms {
 		order := realmsOrder + i
 		if challenges(realm.Type) {
-			order += len(security.Realms) // a challenge ends the search
+			order = challengeOrder
 		}
-		withTokens(realm.Name, realm.Type, order, overlay(map[string]any{}, realm.Config), realm.Secrets)
+		withTokens(realm.Name, realm.Type, order, domainConfig(spec, realm), realm.Secrets)
 	}
 	return all
+}
+
+func domainConfig(spec *v1.SearchClusterSpec, realm v1.Realm) map[string]any {
+	config := map[string]any{}
+	if realm.Type == "saml" && spec.Dashboards != nil && spec.Dashboards.URL != "" {
+		config["kibana_url"] = strings.TrimSuffix(spec.Dashboards.URL, "/")
+	}
+	return overlay(config, realm.Config)
 }
 
 func challenges(kind string) bool { return kind == "saml" || kind == "kerberos" }

@@ -16,7 +16,8 @@ import (
 type realmWriter struct {
 	SignOn
 	release Release
-	names   []string
+	// directories is the realms that give a group as a distinguished name, and others the rest.
+	directories, others []string
 }
 
 func (r Release) realms(spec *v1.SearchClusterSpec) SignOn {
@@ -70,7 +71,11 @@ func (w *realmWriter) add(name, kind string, order int, settings map[string]any,
 			SecretName: secret.SecretName, Entries: []v1.SecureSetting{{Key: secret.Key, Setting: prefix + secret.Setting}},
 		})
 	}
-	w.names = append(w.names, signOnPrefix+name)
+	if kind == "ldap" || kind == "active_directory" {
+		w.directories = append(w.directories, signOnPrefix+name)
+	} else {
+		w.others = append(w.others, signOnPrefix+name)
+	}
 }
 
 func (w *realmWriter) trusting(name, cas string, settings map[string]any) map[string]any {
@@ -95,7 +100,7 @@ func oidcRealm(oidc *v1.OIDC, dashboards *v1.Dashboards) map[string]any {
 	return settings
 }
 
-// mapGroups matches a name as it is, and as the start of a distinguished name, which is how a directory gives it.
+// mapGroups matches a directory's group by the start of its distinguished name, which the engine compares in lower case.
 func (w *realmWriter) mapGroups(security *v1.Security) {
 	field := func(name string, values []string) map[string]any {
 		if len(values) == 1 { // as the engine gives it back
@@ -105,15 +110,19 @@ func (w *realmWriter) mapGroups(security *v1.Security) {
 	}
 	roles, groups := groupsByRole(security)
 	for _, role := range roles {
-		spellings := slices.Clone(groups[role])
+		var starts []string
 		for _, group := range groups[role] {
-			spellings = append(spellings, "cn="+group+",*")
+			starts = append(starts, "cn="+strings.ToLower(group)+",*")
+		}
+		var rules []any
+		for _, way := range [][2][]string{{w.directories, starts}, {w.others, groups[role]}} {
+			if len(way[0]) > 0 {
+				rules = append(rules, map[string]any{"all": []any{field("realm.name", way[0]), field("groups", way[1])}})
+			}
 		}
 		w.Accounts = append(w.Accounts, SignOnAccount{
 			AccountID: AccountID{GroupMapping, signOnPrefix + role},
-			Definition: map[string]any{"enabled": true, "roles": []string{role}, "rules": map[string]any{
-				"all": []any{field("realm.name", slices.Clone(w.names)), field("groups", spellings)},
-			}},
+			Definition: map[string]any{"enabled": true, "roles": []string{role}, "rules": map[string]any{"any": rules}},
 		})
 	}
 }

@@ -21,6 +21,8 @@ const (
 	oidcOrder     = -90
 	ldapOrder     = -80
 	realmsOrder   = -70
+	// A domain that challenges ends the search, so it comes just before the stock one that asks for a password.
+	challengeOrder = 3
 )
 
 // SignOn is what a spec's oidc, ldap, realms and groups come to in one engine.
@@ -51,7 +53,7 @@ func (r Release) SignOn(spec *v1.SearchClusterSpec, ownUsers ...string) SignOn {
 	if r.product.name == v1.Elasticsearch {
 		return r.realms(spec)
 	}
-	return SignOn{Accounts: append(domains(security, ownUsers), backendRoleMappings(security)...)}
+	return SignOn{Accounts: append(domains(spec, ownUsers), backendRoleMappings(security)...)}
 }
 
 // Keystore lists the sources of a node set's keystore, with those of single sign-on. A later one wins.

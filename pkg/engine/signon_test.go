@@ -35,7 +35,7 @@ func TestOpenSearchAsksItsOwnUsersFirstAndChallengesLast(t *testing.T) {
 		}
 	}
 
-	assert.Equal(t, map[int]string{-100: "basic", -90: "oidc", -80: "ldap", -69: "services", -68: "okta"}, byOrder)
+	assert.Equal(t, map[int]string{-100: "basic", -90: "oidc", -80: "ldap", -69: "services", 3: "okta"}, byOrder)
 	assert.Empty(t, signOn.Settings, "so nothing restarts")
 	assert.Empty(t, signOn.Keystore)
 }

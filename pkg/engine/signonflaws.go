@@ -43,6 +43,25 @@ func (f *signOnFlaws) ofType(r Release, i int, realm v1.Realm, known ...string) 
 		strings.Join(known, ", "))
 }
 
+// realmNeeds is the settings without which Elasticsearch does not start.
+var realmNeeds = map[string][]string{
+	"saml":             {"idp.entity_id", "idp.metadata.path", "sp.entity_id", "sp.acs", "attributes.principal"},
+	"oidc":             {"op.issuer", "op.authorization_endpoint", "op.jwkset_path", "rp.client_id", "rp.redirect_uri"},
+	"jwt":              {"allowed_issuer", "allowed_audiences"},
+	"ldap":             {"url"},
+	"active_directory": {"domain_name"},
+	"kerberos":         {"keytab.path"},
+}
+
+// needs takes keys with bars between those of which one will do.
+func (f *signOnFlaws) needs(i int, config map[string]any, keys ...string) {
+	missing := slices.DeleteFunc(slices.Clone(keys), func(key string) bool {
+		return slices.ContainsFunc(strings.Split(key, "|"), func(one string) bool { return config[one] != nil })
+	})
+	f.refuse(len(missing) > 0, realmField(i)+".config", "lacks %s, without which the engine cannot load it; add that",
+		strings.ReplaceAll(strings.Join(missing, ", "), "|", " or "))
+}
+
 func (f *signOnFlaws) ofDomains(r Release, spec *v1.SearchClusterSpec) {
 	security, inBrowser := &spec.Security, spec.Dashboards != nil
 	const oneLogin = "before 2.4, dashboards offer one way to log in, so the admin can use only the engine's own port"
@@ -70,6 +89,11 @@ func (f *signOnFlaws) ofDomains(r Release, spec *v1.SearchClusterSpec) {
 		hasKey := slices.ContainsFunc(realm.Secrets, func(s v1.RealmSecret) bool { return s.Setting == "exchange_key" })
 		f.refuse(realm.Type == "saml" && !hasKey, realmField(i)+".secrets",
 			"lacks the setting exchange_key, which signs the sessions; add it, with 64 random bytes in base64")
+		if config := domainConfig(spec, realm); realm.Type == "saml" {
+			// The node would log the whole domain that it cannot load, with its key.
+			f.needs(i, config, "idp.entity_id", "sp.entity_id", "kibana_url",
+				"idp.metadata_url|idp.metadata_file|idp.metadata_content")
+		}
 		f.warn(realm.Type == "saml" && inBrowser && !r.multipleLogins(), realmField(i), oneLogin)
 	}
 }
@@ -95,6 +119,12 @@ func (f *signOnFlaws) ofRealms(r Release, spec *v1.SearchClusterSpec) {
 	for i, realm := range security.Realms {
 		f.ofType(r, i, realm, "saml", "jwt", "oidc", "ldap", "active_directory", "kerberos")
 		f.warn(true, realmField(i), paid)
+		config := overlay(map[string]any{}, realm.Config)
+		f.needs(i, config, realmNeeds[realm.Type]...)
+		for _, key := range []string{"idp.metadata.path", "pkc_jwkset_path"} {
+			f.warn(strings.HasPrefix(fmt.Sprint(config[key]), "https://"), realmField(i)+".config", "%s is fetched as a node "+
+				"starts, and some versions do not start while that fails; mount the file, and give its path", key)
+		}
 		f.refuse(security.PlainHTTP() && (realm.Type == "saml" || realm.Type == "oidc"), realmField(i), needsTLS)
 		f.refuse(realm.Type == "jwt" && r.version.Before(Version{8, 2, 0}), realmField(i)+".type",
 			"%s has no such type; upgrade to 8.2 or later", r)
@@ -109,6 +139,7 @@ func (r Release) PlainHTTPFlaws(node NodeProfile) (flaws []Flaw) {
 		case key == "xpack.security.authc.token.enabled" && value == "true":
 			message = "keeps a node without TLS on port 9200 from starting; remove it, or spec.security.httpTLS"
 		case key == "plugins.security.restapi.roles_enabled" && !slices.Contains(strings.Split(value, ","), "all_access"),
+			key == "plugins.security.restapi.admin.enabled" && value == "true",
 			strings.HasPrefix(key, "plugins.security.restapi.endpoints_disabled.all_access."),
 			strings.HasPrefix(key, "plugins.security.restapi.endpoints_disabled.global."):
 			message = "keeps the role all_access from the security API, which the controller needs while " +

@@ -17,7 +17,7 @@ var plainHTTPRules = []rule{
 	{"same-http-tls", sameHTTPTLS, overridable,
 		"A switch of `httpTLS` while nodes run. Every client fails during the roll, and has to change its URL."},
 	{"plain-http", plainHTTP, firm,
-		"Without `httpTLS`: an HTTP certificate, a restore of OpenSearch's global state, or a setting that needs TLS or " +
+		"Without `httpTLS`: an HTTP certificate, a restore of OpenSearch's global state, or a setting or an edit that needs TLS or " +
 			"locks the controller out."},
 }
 
@@ -46,6 +46,11 @@ func plainHTTP(e *edit) {
 	}
 	if !equality.Semantic.DeepEqual(e.spec.Security.HTTPCertificate, v1.HTTPCertificate{}) {
 		e.refuse(securityPath.Child("httpCertificate"), "would do nothing, because httpTLS is false; remove one of the two")
+	}
+	if before := e.before; before != nil && !before.Security.PlainHTTP() && !e.release.Security().FileRealm &&
+		before.Security.AdminSecretName != e.spec.Security.AdminSecretName {
+		e.refuse(securityPath.Child("adminSecretName"), "cannot change together with httpTLS, since the controller may "+
+			"need the admin's present password to make its own account; change one, wait for Ready, and then the other")
 	}
 	restore := snapshotsOf(e.spec).Restore
 	if restore != nil && restore.GlobalState && e.restoredFrom() == "" && !e.release.Security().FileRealm {

@@ -22,6 +22,8 @@ var signOnRules = []rule{
 	{"sign-on", signOn, firm,
 		"In `oidc`, `ldap` or `realms`: a malformed URL or CA, a `${` in a typed field, a secret in `config`, or what this " +
 			"engine needs and is missing. It warns of a licence that is needed, and of a provider without TLS."},
+	{"one-directory", oneDirectory, overridable,
+		"On OpenSearch, `ldap` beside another way to log in. Users of one name then share their groups."},
 	{"groups", groups, firm,
 		"A group whose name the engine would take for a pattern, or groups without a way to log in. None gives a warning."},
 }
@@ -154,6 +156,15 @@ func (e *edit) checkCAs(at *field.Path, text string) {
 func (e *edit) checkLiteral(at *field.Path, fields any) {
 	if text, _ := json.Marshal(fields); bytes.Contains(text, []byte("${")) { // it came from JSON
 		e.refuse(at, "has ${ in a field, which would be taken for a variable; write the value itself, or use config")
+	}
+}
+
+func oneDirectory(e *edit) {
+	security := &e.spec.Security
+	if e.releaseErr == nil && !e.release.Security().FileRealm && security.LDAP != nil && len(e.signOnConfigs()) > 1 {
+		e.refuse(securityPath.Child("ldap"), "%s looks up every user's groups in the directory and keeps them by name, so "+
+			"a token for the name jo would get the groups of the directory's jo, and the reverse; use one way to log in, "+
+			"unless a name is the same person in each", e.release)
 	}
 }
 

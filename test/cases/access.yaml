@@ -162,3 +162,22 @@
 - name: network policy that admits nobody
   to: {networkPolicy: {enabled: true}}
   warn: network-clients
+- name: LDAP beside tokens
+  engine: OpenSearch
+  to:
+    security:
+      oidc: {issuer: "https://login.example.com", clientID: logs}
+      ldap: {urls: ["ldap://a"], userBase: "dc=example"}
+      groups: *groups
+  reject: one-directory
+- name: realm without the settings that it needs
+  engine: Elasticsearch
+  to: {security: {realms: [{name: company, type: active_directory}], groups: *groups}}
+  reject: sign-on
+  says: lacks domain_name
+- name: TLS and the admin's Secret changed together
+  engine: OpenSearch
+  from: {}
+  to: {metadata: {annotations: {shardwarden.dev/allow: same-http-tls}}, security: {httpTLS: false, adminSecretName: mine}}
+  reject: plain-http
+  field: spec.security.adminSecretName

@@ -54,7 +54,9 @@ func (c *cluster) awaitUI(version string) {
 		require.NoError(t, err)
 		assert.Contains(t, string(reply), `"number":"`+version+`"`)
 	})
-	assert.NotEqual(c.t, http.StatusOK, c.statusFor("admin:wrong", "logs-dashboards:5601", http.MethodGet, "/api/status"))
+	// Kibana answers a stranger too, but tells only how it is.
+	reply, _ := c.askAs("admin:wrong", "logs-dashboards:5601", http.MethodGet, "/api/status", "")
+	assert.NotContains(c.t, string(reply), `"number"`)
 }
 
 func (c *cluster) uiPods(t require.TestingT) []corev1.Pod {

@@ -41,10 +41,24 @@ func TestAClusterFromOneFolder(t *testing.T) {
 	}
 }
 
+// wholeImage takes the local suffix for a build with every module off, where the vendor's images run.
+func wholeImage(text string) string {
+	if os.Getenv("SHARDWARDEN_IMAGES") == "local" {
+		return text
+	}
+	return strings.ReplaceAll(text, "-full", "")
+}
+
 func applyFolder(t *testing.T, engine v1.Engine) *cluster {
 	c, folder := newCluster(t), repo.Path("test", "e2e", "testdata", "folders", string(engine))
 	text, err := os.ReadFile(folder + "/cluster.yaml")
 	require.NoError(t, err)
+	if whole := []byte(wholeImage(string(text))); !bytes.Equal(whole, text) {
+		copied := t.TempDir()
+		require.NoError(t, os.CopyFS(copied, os.DirFS(folder)))
+		require.NoError(t, os.WriteFile(copied+"/cluster.yaml", whole, 0o600))
+		folder, text = copied, whole
+	}
 	c.manifest.Spec = v1.SearchClusterSpec{}
 	require.NoError(t, yaml.UnmarshalStrict(text, c.manifest)) // which reads the first document
 

@@ -16,6 +16,8 @@ import (
 
 const securityConfig = "/_plugins/_security/api/securityconfig"
 
+var samlKey = base64.StdEncoding.EncodeToString(bytes.Repeat([]byte("a test's"), 8))
+
 // rolesOf is what the engine gives a login.
 func (c *cluster) rolesOf(t require.TestingT, login string) []string {
 	path := "/_plugins/_security/authinfo"
@@ -44,7 +46,8 @@ func TestSingleSignOnToOpenSearch(t *testing.T) {
 	}
 	clusters[1].manifest.Spec.Security.HTTPTLS = new(false)
 	for _, c := range clusters {
-		c.putSecret("providers", map[string]string{"bind": bindPassword, "client": "the client's secret"})
+		c.putSecret("providers", map[string]string{"bind": bindPassword, "client": "the client's secret", "saml": samlKey})
+		c.manifest.Annotations[v1.AllowAnnotation] = "one-directory"
 		c.start()
 	}
 	const byHand = `[{"op": "add", "path": "/config/dynamic/authc/by_hand", "value":
@@ -65,7 +68,7 @@ func TestSingleSignOnToOpenSearch(t *testing.T) {
 		c.apply(setAttribute("nodes", "rolled"))
 		c.awaitServing()
 		assert.NotEqual(t, before, c.podUIDs())
-		c.assertNoLeak(bindPassword, "the client's secret")
+		c.assertNoLeak(bindPassword, "the client's secret", samlKey)
 		assert.NotContains(t, c.kubectl("events"), "AccountReverted")
 
 		c.apply(func(spec *v1.SearchClusterSpec) { spec.Security = v1.Security{HTTPTLS: spec.Security.HTTPTLS} })
@@ -80,24 +83,28 @@ func signOn(c *cluster, p providers, oidc *v1.OIDC, ldap *v1.LDAP) {
 	t, pods := c.t, c.podUIDs()
 	c.apply(func(spec *v1.SearchClusterSpec) {
 		spec.Security.OIDC, spec.Security.LDAP = oidc, ldap
-		spec.Security.Groups = []v1.Group{{Name: "readers", Roles: []string{"readall"}}}
+		spec.Security.Groups = []v1.Group{
+			{Name: "readers", Roles: []string{"readall"}}, {Name: "analysts", Roles: []string{"readall_and_monitor"}},
+		}
 		// Its provider does not exist, and it asks every client to log in there.
 		spec.Security.Realms = []v1.Realm{{
-			Name: "wrong", Type: "saml", Config: raw(`{"idp.metadata_file": "missing.xml"}`),
-			Secrets: []v1.RealmSecret{{Setting: "exchange_key", SecretKey: *oidc.ClientSecret}},
+			Name: "wrong", Type: "saml", Config: raw(`{"idp": {"metadata_url": "http://127.0.0.1:9/", "entity_id": "a"},
+				"sp.entity_id": "b", "kibana_url": "https://logs.example.com"}`),
+			Secrets: []v1.RealmSecret{{Setting: "exchange_key", SecretKey: v1.SecretKey{SecretName: "providers", Key: "saml"}}},
 		}}
 	})
 	c.awaitReady()
 
 	assert.Equal(t, pods, c.podUIDs())
-	for user, roles := range map[string][]string{"reader": {"readall"}, "guest": {}} {
-		assert.Equal(t, roles, c.rolesOf(t, p.token(t, oidc.Issuer, "logs", user)), user)
-		assert.Equal(t, roles, c.rolesOf(t, user+":"+user+"'s password"), user)
-	}
-	token := p.token(t, oidc.Issuer, "logs", "reader")
+	token := p.token(t, oidc.Issuer, "logs", "analyst")
+	assert.Equal(t, []string{"readall_and_monitor"}, c.rolesOf(t, token))
+	assert.Empty(t, c.rolesOf(t, p.token(t, oidc.Issuer, "logs", "visitor")))
+	assert.Equal(t, []string{"readall"}, c.rolesOf(t, "reader:reader's password"))
+	assert.Empty(t, c.rolesOf(t, "guest:guest's password"))
+	assert.NotContains(t, c.kubectl("logs", "logs-nodes-0"), "Unable to initialize auth domain")
 	assert.Equal(t, http.StatusForbidden, c.statusFor(token, "logs-http", http.MethodPut, "/orders"))
-	c.assertTurnedAway("reader:wrong", token[:len(token)-8]+"AAAAAAAA", p.token(t, oidc.Issuer, "other", "reader"),
-		p.token(t, strings.Replace(oidc.Issuer, "staff", "strangers", 1), "logs", "reader"))
+	c.assertTurnedAway("reader:wrong", token[:len(token)-8]+"AAAAAAAA", p.token(t, oidc.Issuer, "other", "analyst"),
+		p.token(t, strings.Replace(oidc.Issuer, "staff", "strangers", 1), "logs", "analyst"))
 }
 
 func TestLDAPOnElasticsearch(t *testing.T) {
@@ -105,7 +112,7 @@ func TestLDAPOnElasticsearch(t *testing.T) {
 	c.putSecret("providers", map[string]string{"bind": bindPassword})
 	t.Run("while the directory runs", func(t *testing.T) {
 		assert.Contains(t, c.in(t).apply(func(spec *v1.SearchClusterSpec) {
-			spec.Image = "docker.elastic.co/elasticsearch/elasticsearch:6.8.23-full"
+			spec.Image = wholeImage("docker.elastic.co/elasticsearch/elasticsearch:6.8.23-full")
 			spec.Config = raw(`{"xpack.ml.enabled": false, "xpack.license.self_generated.type": "trial"}`)
 			spec.Security.LDAP = newProviders(t).startSlapd(t)
 			spec.Security.Groups = []v1.Group{{Name: "readers", Roles: []string{"monitoring_user"}}}

@@ -36,17 +36,14 @@ func outsidePorts(spec *v1.SearchClusterSpec) []int32 {
 	const vendorsServer = "https://vendor"
 	parts := []any{spec.Security.OIDC, spec.Security.LDAP, spec.Security.Realms}
 	for _, repository := range cmp.Or(spec.Snapshots, &v1.Snapshots{}).Repositories {
-		if parts = append(parts, repository.Settings); repository.Type != "fs" && repository.Type != "url" {
+		settings, _ := engine.MergeSettings(repository.Settings) // the rules have read them
+		if parts = append(parts, repository.Settings, serversIn(settings)); repository.Type != "fs" && repository.Type != "url" {
 			parts = append(parts, vendorsServer)
 		}
 	}
 	for i := range spec.NodeSets {
 		settings, _ := engine.MergeSettings(spec.Config, spec.NodeSets[i].Config) // the rules have read them
-		for key, value := range settings {
-			if strings.HasSuffix(key, ".endpoint") {
-				parts = append(parts, value)
-			}
-		}
+		parts = append(parts, serversIn(settings))
 		for _, plugin := range spec.PluginsOf(&spec.NodeSets[i]) {
 			if parts = append(parts, plugin); !strings.Contains(plugin, "/") {
 				parts = append(parts, vendorsServer)
@@ -54,4 +51,21 @@ func outsidePorts(spec *v1.SearchClusterSpec) []int32 {
 		}
 	}
 	return portsIn(parts...)
+}
+
+// serversIn gives the endpoints and proxies of storage clients as URLs. An endpoint is mostly written without a scheme.
+func serversIn(settings map[string]any) (urls []string) {
+	for key, value := range settings {
+		text := fmt.Sprint(value)
+		switch client, isEndpoint := strings.CutSuffix(key, "endpoint"); {
+		case isEndpoint && strings.Contains(text, "://"):
+			urls = append(urls, text)
+		case isEndpoint:
+			protocol, _ := settings[client+"protocol"].(string)
+			urls = append(urls, cmp.Or(protocol, "https")+"://"+text)
+		case strings.HasSuffix(key, "proxy.port"):
+			urls = append(urls, "http://proxy:"+text)
+		}
+	}
+	return urls
 }

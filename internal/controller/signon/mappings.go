@@ -26,7 +26,15 @@ type roleMapping struct {
 	Description     string   `json:"description,omitempty"`
 }
 
-var ourGroups = regexp.MustCompile(`^Shardwarden \(([0-9a-f]+)\) adds (\[(?:"[^"]*",?)*\])\. ?`)
+var ourGroups = regexp.MustCompile(`^Shardwarden \(([0-9a-f]+)\) adds (\[(?:"[^"]*",?)*\])(?: to (\[(?:"[^"]*",?)*\]))?\. ?`)
+
+// found lists those of our groups that the mapping had before we added them, and that so stay when we leave.
+func (m roleMapping) found() (groups []string) {
+	if match := ourGroups.FindStringSubmatch(m.Description); match != nil {
+		_ = json.Unmarshal([]byte(match[3]), &groups) // mostly there are none
+	}
+	return groups
+}
 
 // ours splits the description.
 func (m roleMapping) ours() (mark string, groups []string, rest string) {
@@ -60,9 +68,14 @@ func (s Store) changeBackendRoles(ctx context.Context, change engine.AccountChan
 	mapping := reply[change.Name]
 	_, earlier, rest := mapping.ours()
 	groups, _ := change.Definition["backend_roles"].([]string)
-	mapping.BackendRoles = sets.List(sets.New(mapping.BackendRoles...).Delete(earlier...).Insert(groups...))
+	theirs := sets.New(mapping.BackendRoles...).Delete(earlier...).Insert(mapping.found()...)
+	mapping.BackendRoles = sets.List(theirs.Clone().Insert(groups...))
 	if mapping.Description = rest; len(groups) > 0 {
 		listed, _ := json.Marshal(groups) // text always encodes
+		if shared := theirs.Intersection(sets.New(groups...)); shared.Len() > 0 {
+			found, _ := json.Marshal(sets.List(shared))
+			listed = fmt.Appendf(listed, " to %s", found)
+		}
 		mapping.Description = strings.TrimSpace(fmt.Sprintf("Shardwarden (%s) adds %s. %s", change.Mark, listed, rest))
 	}
 	if len(slices.Concat(mapping.BackendRoles, mapping.AndBackendRoles, mapping.Users, mapping.Hosts)) == 0 {

@@ -19,25 +19,25 @@ type Use struct {
 
 // Single lists the fields that name one Secret each: all but the users, the roles and the keystore's sources.
 func Single(spec *v1.SearchClusterSpec) (uses []Use) {
-	add := func(path *field.Path, name v1.SecretName, purpose ...string) {
+	add := func(path *field.Path, name v1.SecretName, purpose ...any) {
 		if name != "" {
-			uses = append(uses, Use{path, name, strings.Join(purpose, " ")})
+			text, _ := json.Marshal(purpose) // it came from JSON
+			uses = append(uses, Use{path, name, string(text)})
 		}
 	}
 	security, at := &spec.Security, field.NewPath("spec", "security")
 	add(at.Child("httpCertificate", "secretName"), security.HTTPCertificate.SecretName, "certificate")
 	add(at.Child("adminSecretName"), security.AdminSecretName, "admin")
-	// These are sent to a server of the author's choice.
+	// These are sent to a server of the author's choice, and any of their settings may name another.
 	if oidc := security.OIDC; oidc != nil && oidc.ClientSecret != nil {
-		add(at.Child("oidc", "clientSecret"), oidc.ClientSecret.SecretName, "oidc", oidc.ClientSecret.Key, oidc.Issuer)
+		add(at.Child("oidc", "clientSecret"), oidc.ClientSecret.SecretName, "oidc", oidc, cmp.Or(spec.Dashboards, &v1.Dashboards{}).Config)
 	}
 	if ldap := security.LDAP; ldap != nil && ldap.BindPassword != nil {
-		add(at.Child("ldap", "bindPassword"), ldap.BindPassword.SecretName, append(
-			[]string{"ldap", ldap.BindPassword.Key}, ldap.URLs...)...)
+		add(at.Child("ldap", "bindPassword"), ldap.BindPassword.SecretName, "ldap", ldap)
 	}
 	for i, realm := range security.Realms {
 		for j, secret := range realm.Secrets {
-			add(at.Child("realms").Index(i).Child("secrets").Index(j), secret.SecretName, "realm", realm.Name, secret.Key)
+			add(at.Child("realms").Index(i).Child("secrets").Index(j), secret.SecretName, "realm", realm)
 		}
 	}
 	if spec.Dashboards != nil {

@@ -124,9 +124,14 @@ func (u *ui) ServeHTTP(reply http.ResponseWriter, request *http.Request) {
 func (u *ui) serveStatus(ctx context.Context, reply http.ResponseWriter, login string) {
 	if err := u.checkNodes(ctx); err != nil {
 		http.Error(reply, err.Error(), http.StatusServiceUnavailable)
-	} else if status, text := u.call(ctx, login, http.MethodGet, u.whoAmI, ""); login != "" && status != http.StatusOK {
-		http.Error(reply, string(text), http.StatusUnauthorized)
-	} else {
+		return
+	}
+	switch status, text := u.call(ctx, login, http.MethodGet, u.whoAmI, ""); {
+	case login == "" || status == http.StatusOK:
 		_, _ = fmt.Fprintf(reply, `{"version":{"number":%q}}`, u.version)
+	case u.section == "elasticsearch.":
+		_, _ = fmt.Fprint(reply, `{"status":{"overall":{"level":"available"}}}`)
+	default:
+		http.Error(reply, string(text), http.StatusUnauthorized)
 	}
 }
