@@ -104,6 +104,8 @@ func TestAMappingIsSharedWithTheUser(t *testing.T) {
 	p.mapping.BackendRoles = []string{"new", "theirs"}
 	assert.NotEqual(t, id.Kind.Grants(declared), read(t, p.store(t), id).Grants, "which is drift")
 
+	mapTo("new", "theirs")
+	mapTo("theirs")
 	mapTo()
 	assert.Equal(t, &theirs, p.mapping)
 
