@@ -1,16 +1,19 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/shardwarden/shardwarden/internal/controller/executor"
 	"github.com/shardwarden/shardwarden/internal/planner/backup"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
+	"github.com/shardwarden/shardwarden/internal/shared/list"
 	"github.com/shardwarden/shardwarden/internal/step"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
@@ -76,6 +79,9 @@ func (p *pass) readBackup(ctx context.Context, call step.BackupCall, backups *in
 	return err
 }
 
+// wholeSnapshot matches the names of ours, which have every index. A lifecycle policy's may have just one.
+var wholeSnapshot = regexp.MustCompile(`-(\d{8}-\d{4}-[0-9a-f]{8}|manual-\d{8}-\d{6}|before-(\d+\.\d+\.\d+|adoption)-.+)$`)
+
 // latestSnapshot is empty if none has succeeded. The engine reads every snapshot for it, so the answer is reused.
 func (p *pass) latestSnapshot(ctx context.Context, repository string) (string, error) {
 	type listed struct {
@@ -94,7 +100,9 @@ func (p *pass) latestSnapshot(ctx context.Context, repository string) (string, e
 	}
 	var latest listed
 	for _, snapshot := range reply.Snapshots {
-		if snapshot.State == engine.SnapshotSucceeded && snapshot.Started >= latest.Started {
+		order := cmp.Or(list.FalseFirst(wholeSnapshot.MatchString(snapshot.Snapshot), wholeSnapshot.MatchString(latest.Snapshot)),
+			cmp.Compare(snapshot.Started, latest.Started))
+		if snapshot.State == engine.SnapshotSucceeded && order >= 0 {
 			latest = snapshot
 		}
 	}

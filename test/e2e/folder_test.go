@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"bytes"
 	"net/http"
 	"os"
 	"strings"
@@ -106,11 +107,12 @@ func revertDrift(c *cluster) {
 	c.call(c.t, http.MethodPut, "/_ingest/pipeline/orders", `{"processors": []}`, nil)
 	c.call(c.t, http.MethodPut, "/_cluster/settings", `{"persistent": {"search.max_buckets": 5}}`, nil)
 
-	eventually(c.t, "the pipeline and the setting are put back", func(t *assert.CollectT) {
+	const promised = 2 * time.Minute
+	require.EventuallyWithT(c.t, func(t *assert.CollectT) {
 		assert.Contains(t, c.read(t, "/_ingest/pipeline/orders"), "the pipeline")
 		assert.Contains(t, c.read(t, "/_cluster/settings?flat_settings=true"), `"search.max_buckets":"20000"`)
 		assert.Contains(t, c.kubectl("events", "--for", "searchconfig/orders"), "DriftReverted")
-	})
+	}, promised, time.Second)
 
 	c.apply(func(spec *v1.SearchClusterSpec) { spec.ClusterSettings = raw(`{"action.auto_create_index": true}`) })
 	c.awaitReady()
@@ -164,4 +166,5 @@ func removeTheTeam(c *cluster) {
 	})
 	assert.Contains(c.t, c.read(c.t, "/_ingest/pipeline"), "good", "whenRemoved is Retain by default")
 	assert.Contains(c.t, c.read(c.t, "/orders-1/_doc/1"), "c-17")
+	c.call(c.t, http.MethodPut, "/orders-1/_doc/2", "{}", nil) // its pipeline is still there
 }

@@ -79,9 +79,16 @@ func TestASchedulePrunesAcrossACrashAndItsLatestRestores(t *testing.T) {
 	time.Sleep(time.Until(time.Now().Truncate(time.Minute).Add(58 * time.Second))) // so that a run is due meanwhile
 	leader, _ := controllerLease(t.Context(), t)
 	crash(t, operatorPods(t.Context(), t, "controller")[leader])
+	due := time.Now().Round(time.Minute).UTC()
 	// A pod takes no second container of that name.
 	t.Cleanup(func() { stopOperator(t, "controller")() })
 
+	// A new leader takes over within a minute, so that very run has to be made up.
+	for _, c := range clusters {
+		eventually(t, "the run that was due is taken", func(t *assert.CollectT) {
+			assert.Contains(t, c.kubectl("events"), "Taking snapshot backups/logs-often-"+due.Format("20060102-1504"))
+		})
+	}
 	for i, c := range clusters {
 		c.createIndex("later", 1, 0)
 		c.indexDocuments("later", 50)

@@ -66,6 +66,9 @@ func rehearseCommand(kube connection) *cobra.Command {
 
 func readOneCluster(command *cobra.Command, files []string) (*manifest.Object, error) {
 	objects, err := readProposed(command, files)
+	if slices.ContainsFunc(objects, offline.IsConfig) {
+		command.PrintErrln("Warning: the SearchConfigs in -f are left out")
+	}
 	if objects = slices.DeleteFunc(objects, offline.IsConfig); err == nil && len(objects) != 1 {
 		err = fmt.Errorf("-f has %d SearchClusters; give just one", len(objects))
 	}

@@ -56,7 +56,7 @@ func copyOf(
 		// Its tasks would send the real cluster's alerts. A realm still needs its address.
 		spec.Dashboards = &v1.Dashboards{Count: new(int32(0)), URL: spec.Dashboards.URL}
 	}
-	spec.Security.Groups = nil // their roles may come from a SearchConfig, which the copy lacks
+	spec.Security.Groups, spec.Security.Users = nil, nil // their roles may come from a SearchConfig, which the copy lacks
 	spec.Hibernate, spec.Paused, spec.DeletionProtection = false, false, false
 	spec.Rollout.PauseAfter, spec.Rollout.Windows = nil, nil
 	spec.VolumeClaimPolicy = v1.VolumeClaimPolicy{WhenScaled: v1.DeleteClaim, WhenDeleted: v1.DeleteClaim}

@@ -6,10 +6,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilrand "k8s.io/apimachinery/pkg/util/rand"
 	"k8s.io/client-go/rest"
@@ -68,6 +70,9 @@ func New(world World, running, edited *v1.SearchCluster, source engine.SnapshotR
 	repository, err := Repository(&running.Spec, source.Repository)
 	if err != nil {
 		return nil, err
+	}
+	if own := cmp.Or(edited.Spec.Snapshots, &v1.Snapshots{}).Repository(repository.Name); !reflect.DeepEqual(own, repository) {
+		world.Say("Warning: the edit of repository " + repository.Name + " is not rehearsed")
 	}
 	before, err := copyOf(&running.Spec, running.Status.Autoscaling, repository, source.Name)
 	if err != nil {
@@ -133,18 +138,27 @@ func (r *Rehearsal) start(ctx context.Context) (string, error) {
 		available, desired, _ := strings.Cut(status.AvailableNodes, "/")
 		return status.ClusterUUID != "" && available == desired && desired != ""
 	})
-	// Only the restore can fail for the backup, and it may do so before the last node is ready.
-	if _, stalled := errors.AsType[failed](err); stalled && r.throwaway.Status.ClusterUUID != "" {
-		return "", err
-	} else if stalled {
-		return "", errors.New("the running spec does not start as a copy: " + err.Error())
+	if err != nil {
+		return "", r.beforeTheEdit(ctx, err)
 	}
 	return fmt.Sprintf("%s nodes on %s", r.throwaway.Status.AvailableNodes, r.throwaway.Status.Version), err
 }
 
+// beforeTheEdit keeps a stall as a verdict only if it is the backup's, and not the copy's own.
+func (r *Rehearsal) beforeTheEdit(ctx context.Context, err error) error {
+	stalled := meta.FindStatusCondition(r.throwaway.Status.Conditions, v1.ConditionStalled)
+	switch _, isVerdict := errors.AsType[failed](err); {
+	case !isVerdict:
+		return err
+	case strings.HasPrefix(stalled.Reason, "Restor") || strings.HasPrefix(stalled.Reason, "Repository"):
+		return r.withShardFailure(ctx, err)
+	}
+	return errors.New("the running spec does not start as a copy: " + err.Error())
+}
+
 func (r *Rehearsal) restore(ctx context.Context) (outcome string, err error) {
 	if err := r.await(ctx, ready); err != nil {
-		return "", r.withShardFailure(ctx, err)
+		return "", r.beforeTheEdit(ctx, err)
 	}
 	r.result.Snapshot = cmp.Or(r.throwaway.Status.Snapshots, &v1.SnapshotsStatus{}).RestoredFrom
 	r.result.Documents, err = r.count(ctx)

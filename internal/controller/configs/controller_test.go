@@ -220,6 +220,23 @@ func TestRemovalFollowsWhenRemoved(t *testing.T) {
 	}
 }
 
+func TestAPipelineStaysWhileAnIndexUsesIt(t *testing.T) {
+	const settings = "/_all/_settings/index.*_pipeline"
+	w := withOrders(t, "whenRemoved: Delete")
+	w.engine.objects[settings] = map[string]map[string]any{
+		"orders-1": {"settings": map[string]any{"index.default_pipeline": "stamp"}},
+	}
+	w.delete("orders")
+
+	w.pass()
+	assert.NotContains(t, w.engine.newWrites(), "DELETE pipeline/stamp")
+
+	delete(w.engine.objects, settings)
+	w.later()
+	w.pass()
+	assert.Contains(t, w.engine.newWrites(), "DELETE pipeline/stamp")
+}
+
 func TestAChangeToRetainCountsWhileTheEngineIsAway(t *testing.T) {
 	w := withOrders(t, "whenRemoved: Delete")
 	setHealth := func(health v1.Health) {

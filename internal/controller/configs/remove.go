@@ -3,6 +3,10 @@ package configs
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,7 +17,7 @@ import (
 	"github.com/shardwarden/shardwarden/internal/step"
 )
 
-// removeUndeclared deletes dependants first. The engine itself refuses to delete what an index still uses.
+// removeUndeclared deletes dependants first.
 func (p *pass) removeUndeclared(ctx context.Context) error {
 	var doomed []id
 	for object, kept := range p.record.entries {
@@ -59,6 +63,10 @@ func (p *pass) remove(ctx context.Context, object id) {
 		i.problem = step.Waiting(reasonPending, "the %s is yet to be deleted", object)
 		return
 	}
+	if i.problem = p.stillUsed(ctx, object); i.problem != nil {
+		p.fail(i, i.problem, retryAfter)
+		return
+	}
 	if err := p.engine.delete(ctx, object); err != nil {
 		_, known := p.memory.failures[object]
 		p.fail(i, step.Extend("the "+object.String()+" cannot be deleted: ", problemOf(object.Kind, err), ""), retryAfter)
@@ -70,4 +78,29 @@ func (p *pass) remove(ctx context.Context, object id) {
 	delete(p.record.entries, object)
 	delete(p.memory.passwords, object)
 	p.Event(ctx, audience, corev1.EventTypeNormal, "Deleted", "Deleted the %s of SearchConfig %s", object, owner)
+}
+
+// stillUsed is for pipelines. The engine keeps a template or a policy that is in use, but deletes a pipeline, and then
+// fails every write that needs it.
+func (p *pass) stillUsed(ctx context.Context, object id) *step.Wait {
+	if object.Kind != searchconfig.Pipeline {
+		return nil
+	}
+	const inUse = "the %s is not deleted, since %s uses it; change that, or declare the pipeline again"
+	for _, other := range p.items {
+		if !other.removed && slices.Contains(other.Needs(), object) {
+			return step.Stalled(reasonInUse, inUse, object, "the "+other.ID.String())
+		}
+	}
+	var indices map[string]struct{ Settings map[string]string }
+	query := url.Values{"flat_settings": {"true"}, "expand_wildcards": {"all"}}
+	if err := p.engine.Call(ctx, http.MethodGet, "/_all/_settings/index.*_pipeline", query, nil, &indices); err != nil {
+		return problemOf(object.Kind, err)
+	}
+	for _, name := range slices.Sorted(maps.Keys(indices)) {
+		if slices.Contains(slices.Collect(maps.Values(indices[name].Settings)), object.Name) {
+			return step.Stalled(reasonInUse, inUse, object, fmt.Sprintf("index %.255s", name))
+		}
+	}
+	return nil
 }

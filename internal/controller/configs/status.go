@@ -25,6 +25,7 @@ const (
 	reasonPending            = "Pending"
 	reasonDependency         = "DependencyMissing"
 	reasonRefused            = "Refused"
+	reasonInUse              = "InUse"
 	reasonNotOurs            = "NotOurs"
 	reasonSecretUnusable     = "SecretUnusable"
 	reasonTooMany            = "TooManyObjects"

@@ -53,7 +53,7 @@ func (p *pass) prune(ctx context.Context, j *job) (begun string) {
 	// An edit that is not in force yet may keep more.
 	current := slices.Contains(schedule.Of(&p.cluster.Spec), j.SnapshotSchedule)
 	expired := j.history.expired(j.Retention, p.now)
-	if expired == nil || !healthy || !current {
+	if expired == nil || !healthy || !current || j.lastRunVanished(*j.history) {
 		return ""
 	}
 	ref := engine.SnapshotRef{Repository: j.Repository, Name: expired.Snapshot}

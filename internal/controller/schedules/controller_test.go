@@ -221,6 +221,20 @@ func TestNothingIsDeletedWhileNewSnapshotsFail(t *testing.T) {
 	}
 }
 
+func TestARunThatTheRepositoryNeverListsHasFailed(t *testing.T) {
+	w := newWorld(t, hourly(v1.SnapshotRetention{MaxAge: "150m"}))
+	w.run(170 * time.Minute)
+	good := maps.Clone(w.snapshots)
+
+	for range 3 * 60 {
+		w.run(time.Minute)
+		maps.DeleteFunc(w.snapshots, func(name string, _ *snapshot) bool { return good[name] == nil })
+	}
+
+	assert.Empty(t, w.deleted)
+	assert.Contains(t, w.status().Message, "the repository does not have it")
+}
+
 func TestARunWaitsWhileItWouldBeIncompleteOrNotOurs(t *testing.T) {
 	for message, change := range map[string]func(*v1.SearchCluster, *record.Record){
 		"the cluster is red":   func(c *v1.SearchCluster, _ *record.Record) { c.Status.Health = v1.HealthRed },

@@ -61,8 +61,16 @@ func (p *pass) list(ctx context.Context, repository string) ([]listed, error) {
 
 func (p *pass) review(ctx context.Context, j *job, h history) error {
 	j.status.Message = ""
-	if err := p.noteSuccess(ctx, j, h.newestGood()); err != nil || len(h.runs) == 0 {
+	if err := p.noteSuccess(ctx, j, h.newestGood()); err != nil {
 		return err
+	}
+	if j.lastRunVanished(h) {
+		j.status.Message = fmt.Sprintf("snapshot %s/%s was started, and the repository does not have it; see the elected "+
+			"master's log. None is deleted until a run succeeds", j.Repository, h.nameFor(j.status.LastScheduleTime.Time))
+		p.warn(ctx, j)
+		return nil
+	} else if len(h.runs) == 0 {
+		return nil
 	}
 	newest := h.runs[0]
 	if last := j.status.LastScheduleTime; last == nil || last.Time.Before(newest.due) {
@@ -83,6 +91,12 @@ func (p *pass) review(ctx context.Context, j *job, h history) error {
 		p.warn(ctx, j)
 	}
 	return nil
+}
+
+// lastRunVanished is how a run ends that fails as it is finalized: the engine only forgets it.
+func (j *job) lastRunVanished(h history) bool {
+	last := j.status.LastScheduleTime
+	return last != nil && (len(h.runs) == 0 || h.runs[0].due.Before(last.Time))
 }
 
 func beingTaken(ref engine.SnapshotRef) string {

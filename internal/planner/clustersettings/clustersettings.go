@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -22,6 +23,8 @@ const (
 	reasonPending = "ClusterSettingsPending"
 	reasonRefused = "ClusterSettingsRefused"
 	maxNamed      = 10
+	// sentPrefix marks, in the record, a setting that the engine has never been seen to take from us.
+	sentPrefix = "sent:"
 )
 
 func declaredIn(spec *v1.SearchClusterSpec) map[string]any {
@@ -92,6 +95,12 @@ func (r *Result) compare(
 	r.Owned = step.With(r.Owned, nil)
 	for _, key := range keys {
 		wanted, stored := declared[key], live.Persistent[key]
+		earlier, owned := r.Owned[key]
+		sent, neverSeen := strings.CutPrefix(earlier, sentPrefix)
+		if wanted == nil && neverSeen && sent != hashOf(stored) {
+			delete(r.Owned, key) // the engine refused ours, so what it has is the user's
+			continue
+		}
 		// A transient setting would hide ours.
 		if wanted != nil && live.Transient[key] != nil {
 			change.Transient[key] = nil
@@ -109,6 +118,8 @@ func (r *Result) compare(
 			r.Owned[key] = hashOf(wanted)
 		case r.Owned[key] == hashOf(wanted):
 			drifted = append(drifted, key)
+		case !owned || neverSeen:
+			r.Owned[key] = sentPrefix + hashOf(wanted)
 		default:
 			r.Owned[key] = ""
 		}

@@ -59,6 +59,17 @@ func TestASettingIsSetKeptAndReset(t *testing.T) {
 	assert.Empty(t, clustersettings.Keys(s), "and nothing more is read")
 }
 
+func TestRevertingARefusedEditLeavesTheUsersOwnValue(t *testing.T) {
+	s := declaring(t, `{"search.max_buckets": 100, "no.such": 1}`, map[string]any{key: "5000"}, nil)
+	plan(t, s)
+
+	s.Cluster.Spec.ClusterSettings = nil
+	change, _, _ := plan(t, s)
+
+	assert.Nil(t, change)
+	assert.Empty(t, clustersettings.Keys(s))
+}
+
 func TestARefusalIsNamedAndHoldsNoRestart(t *testing.T) {
 	s := declaring(t, `{"no.such": 1}`, map[string]any{}, nil)
 	s.ClusterSettings.Failure = input.Failure{Message: "persistent setting [no.such], not recognized", Times: 2, At: s.Now}

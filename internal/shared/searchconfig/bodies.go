@@ -40,6 +40,8 @@ func bodyProblem(o Object) string {
 			"and aliases below template, and write priority for order", o.firstKey(legacyKeys), o.firstKey(composableKeys))
 	case o.Kind == Role && strings.HasPrefix(description, accountMark):
 		return "has the description of the SearchCluster's own roles; change it"
+	case o.Kind.Account() && (o.Body["hidden"] != nil || o.Body["reserved"] != nil):
+		return "has hidden or reserved, which would keep it from the cluster's admin; remove that"
 	case o.Kind == Policy:
 		return policyProblem(o.Body["policy"])
 	}

@@ -58,6 +58,9 @@ func deletesData(e *edit) {
 		earlier := e.before[object.ID]
 		when, deletes := deletionOf(object, now)
 		switch before, deleted := deletionOf(earlier, now); {
+		case !deletes && unknownPolicy(object, earlier, now) != "":
+			e.say(object.Field, "puts indices under the policy %.100q, which no SearchConfig declares; check whether that "+
+				"deletes data", unknownPolicy(object, earlier, now))
 		case !deletes:
 		case !deleted:
 			e.say(object.Field, "newly deletes data: an index goes %s; check that, and your snapshots", when)
@@ -87,7 +90,25 @@ func deletionOf(o Object, declared map[ID]Object) (deletion, bool) {
 			return deletionOf(policy, nil)
 		}
 	}
+	// The last component wins.
+	for _, name := range slices.Backward(texts(o.Body["composed_of"])) {
+		if component, found := declared[ID{ComponentTemplate, name}]; found && o.Kind != ComponentTemplate {
+			if when, deletes := deletionOf(component, declared); deletes {
+				return when, true
+			}
+		}
+	}
 	return deletion{}, false
+}
+
+// unknownPolicy is one that a template newly names, and that may be one of the engine's own.
+func unknownPolicy(now, earlier Object, declared map[ID]Object) string {
+	for _, name := range texts(now.indexSettings()[policySetting]) {
+		if _, found := declared[ID{Policy, name}]; !found && !slices.Contains(texts(earlier.indexSettings()[policySetting]), name) {
+			return name
+		}
+	}
+	return ""
 }
 
 func deletionByPhases(phases any) (deletion, bool) {

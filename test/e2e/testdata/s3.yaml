@@ -7,6 +7,7 @@ metadata:
 spec:
   securityContext:
     runAsNonRoot: true
+    runAsUser: 65532
     seccompProfile: {type: RuntimeDefault}
   volumes: [{name: tmp, emptyDir: {}}]
   containers:
