@@ -100,7 +100,8 @@ func oidcRealm(oidc *v1.OIDC, dashboards *v1.Dashboards) map[string]any {
 	return settings
 }
 
-// mapGroups matches a directory's group by the start of its distinguished name, which the engine compares in lower case.
+// mapGroups matches a directory's group by the start of its distinguished name, which the engine compares in lower
+// case.
 func (w *realmWriter) mapGroups(security *v1.Security) {
 	field := func(name string, values []string) map[string]any {
 		if len(values) == 1 { // as the engine gives it back
@@ -121,7 +122,7 @@ func (w *realmWriter) mapGroups(security *v1.Security) {
 			}
 		}
 		w.Accounts = append(w.Accounts, SignOnAccount{
-			AccountID: AccountID{GroupMapping, signOnPrefix + role},
+			AccountID:  AccountID{GroupMapping, signOnPrefix + role},
 			Definition: map[string]any{"enabled": true, "roles": []string{role}, "rules": map[string]any{"any": rules}},
 		})
 	}

@@ -157,7 +157,7 @@ func (r Release) PlainHTTP() map[string]any {
 // AccountSeed is that file with the controller as its only user, for a cluster where no certificate can log in.
 // The description marks it as ours, so that its first update is not taken for somebody's change.
 func (r Release) AccountSeed(hash string) []byte {
-	return fmt.Appendf([]byte(seed("internalusers")), 
+	return fmt.Appendf([]byte(seed("internalusers")),
 		"%s: {hash: %q, opendistro_security_roles: [%s], description: Managed by Shardwarden (0)}\n",
 		ControllerSubject, hash, r.Security().Superuser)
 }

@@ -173,7 +173,8 @@ func (r Release) addOpenSearchDashboards(
 	if slices.ContainsFunc(spec.Security.Realms, func(realm v1.Realm) bool { return realm.Type == "saml" }) {
 		const saml = "/_opendistro/_security/saml/"
 		logins = append(logins, "saml")
-		settings["server.xsrf."+strings.ToLower(allowlist)] = []string{saml + "acs", saml + "acs/idpinitiated", saml + "logout"}
+		settings["server.xsrf."+strings.ToLower(allowlist)] = []string{saml + "acs", saml + "acs/idpinitiated", saml +
+			"logout"}
 	}
 	if len(logins) > 1 && r.multipleLogins() {
 		settings[plugin+"auth.type"], settings[plugin+"auth.multiple_auth_enabled"] = logins, true

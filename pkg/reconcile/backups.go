@@ -80,7 +80,8 @@ func (p *pass) readBackup(ctx context.Context, call step.BackupCall, backups *in
 }
 
 // wholeSnapshot matches the names of ours, which have every index. A lifecycle policy's may have just one.
-var wholeSnapshot = regexp.MustCompile(`-(\d{8}-\d{4}-[0-9a-f]{8}|manual-\d{8}-\d{6}|before-(\d+\.\d+\.\d+|adoption)-.+)$`)
+var wholeSnapshot = regexp.MustCompile(
+	`-(\d{8}-\d{4}-[0-9a-f]{8}|manual-\d{8}-\d{6}|before-(\d+\.\d+\.\d+|adoption)-.+)$`)
 
 // latestSnapshot is empty if none has succeeded. The engine reads every snapshot for it, so the answer is reused.
 func (p *pass) latestSnapshot(ctx context.Context, repository string) (string, error) {
@@ -100,7 +101,8 @@ func (p *pass) latestSnapshot(ctx context.Context, repository string) (string, e
 	}
 	var latest listed
 	for _, snapshot := range reply.Snapshots {
-		order := cmp.Or(list.FalseFirst(wholeSnapshot.MatchString(snapshot.Snapshot), wholeSnapshot.MatchString(latest.Snapshot)),
+		order := cmp.Or(list.FalseFirst(wholeSnapshot.MatchString(snapshot.Snapshot),
+			wholeSnapshot.MatchString(latest.Snapshot)),
 			cmp.Compare(snapshot.Started, latest.Started))
 		if snapshot.State == engine.SnapshotSucceeded && order >= 0 {
 			latest = snapshot

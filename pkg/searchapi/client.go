@@ -35,6 +35,8 @@ type Client struct {
 	// quarantine and login may be nil.
 	quarantine *Quarantine
 	login      *url.Userinfo
+	// timeout is requestTimeout if it is 0.
+	timeout time.Duration
 }
 
 // New makes a client for the node at base, such as http://10.0.0.7:9200, which runs release.
@@ -51,6 +53,13 @@ func (c *Client) As(user, password string) *Client {
 	as := *c
 	as.login, as.quarantine = url.UserPassword(user, password), nil
 	return &as
+}
+
+// Within returns a client whose calls may each take that long, for those that ask every shard.
+func (c *Client) Within(timeout time.Duration) *Client {
+	patient := *c
+	patient.timeout = timeout
+	return &patient
 }
 
 // viaMaster is the query of a call that the elected master answers.
@@ -102,7 +111,7 @@ func (c *Client) call(ctx context.Context, method, path string, query url.Values
 }
 
 func (c *Client) exchange(ctx context.Context, method, target string, body, result any) error {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(c.timeout, requestTimeout))
 	defer cancel()
 	var payload io.Reader
 	if body != nil {

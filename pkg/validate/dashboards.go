@@ -81,7 +81,8 @@ func dashboardsSettings(e *edit) {
 	}
 	flat, _ := engine.Flatten(config) // the schema makes it a map
 	for _, one := range flat {
-		switch setting := (writtenSetting{key: one.Key, path: at.Key(one.Key), set: "/dashboards", value: fmt.Sprint(one.Value)}); {
+		switch setting := (writtenSetting{key: one.Key, path: at.Key(one.Key), set: "/dashboards",
+			value: fmt.Sprint(one.Value)}); {
 		case ui.Owns(one.Key):
 			e.refuseSetting(setting, "is left to the operator; remove it")
 		case ui.Foreign(one.Key):

@@ -42,7 +42,8 @@ func (e *edit) checkCompanion(path *field.Path, written *runtime.RawExtension, c
 	for i, entries := range []map[string]string{template.Labels, template.Annotations} {
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
 			if strings.HasPrefix(key, names.Prefix) {
-				e.refuse(path.Child("metadata", []string{"labels", "annotations"}[i]).Key(key), "belongs to the operator; remove it")
+				e.refuse(path.Child("metadata", []string{"labels", "annotations"}[i]).Key(key),
+					"belongs to the operator; remove it")
 			}
 		}
 	}

@@ -21,7 +21,8 @@ var networkPolicyPath = specPath.Child("networkPolicy")
 
 var networkPolicyRules = []rule{
 	{"network-policy", networkPolicy, firm,
-		"In `networkPolicy`: a peer that is empty or mixes addresses and selectors, or a malformed selector, network or port."},
+		"In `networkPolicy`: a peer that is empty or mixes addresses and selectors, or a malformed selector, network or " +
+			"port."},
 	{"network-clients", networkClients, advisory,
 		"A network policy that admits nobody to the nodes, dashboards or the exporter, or no address to a Service that is " +
 			"open to the outside. Lists of one that is not enabled."},
@@ -89,7 +90,8 @@ func networkClients(e *edit) {
 		return
 	}
 	check := func(name, to string, peers []networkingv1.NetworkPolicyPeer, open bool) {
-		hasAddresses := slices.ContainsFunc(peers, func(peer networkingv1.NetworkPolicyPeer) bool { return peer.IPBlock != nil })
+		hasAddresses := slices.ContainsFunc(peers,
+			func(peer networkingv1.NetworkPolicyPeer) bool { return peer.IPBlock != nil })
 		if len(peers) == 0 {
 			e.warn(networkPolicyPath.Child(name), "is empty, so none of your pods can connect to %s", to)
 		} else if open && !hasAddresses {

@@ -17,7 +17,8 @@ var plainHTTPRules = []rule{
 	{"same-http-tls", sameHTTPTLS, overridable,
 		"A switch of `httpTLS` while nodes run. Every client fails during the roll, and has to change its URL."},
 	{"plain-http", plainHTTP, firm,
-		"Without `httpTLS`: an HTTP certificate, a restore of OpenSearch's global state, or a setting or an edit that needs TLS or " +
+		"Without `httpTLS`: an HTTP certificate, a restore of OpenSearch's global state, or a setting or an edit that " +
+			"needs TLS or " +
 			"locks the controller out."},
 }
 

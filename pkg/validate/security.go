@@ -23,7 +23,8 @@ var securityRules = []rule{
 	{"same-security", sameSecurity, firm, "Security switched on or off once a node has run."},
 	{"free-security", freeSecurity, firm,
 		"Security on a version where it needs a paid licence: Elasticsearch before 6.8, and 7.0."},
-	{"unused-security", unusedSecurity, firm, "Certificates, users, roles or single sign-on for a cluster without security."},
+	{"unused-security", unusedSecurity, firm, "Certificates, users, roles or single sign-on for a cluster without " +
+		"security."},
 	{"security-settings", securitySettings, firm,
 		"In a secured cluster, a setting or mount that would replace the operator's certificates, CA, users or checks."},
 	{"certificate-names", certificateNames, firm, "An extra name that is neither a DNS name nor an IP address."},

@@ -59,7 +59,8 @@ func servicesOf(spec *v1.SearchClusterSpec) []service {
 		all = append(all, service{&spec.Services[i].Service, spec.Services[i].Name, specPath.Child("services").Index(i), tls})
 	}
 	if spec.Dashboards != nil {
-		all = append(all, service{&spec.Dashboards.Service, "/dashboards", dashboardsPath.Child("service"), spec.DashboardsTLS()})
+		all = append(all, service{&spec.Dashboards.Service, "/dashboards", dashboardsPath.Child("service"),
+			spec.DashboardsTLS()})
 	}
 	return all
 }
@@ -174,7 +175,8 @@ func extraServices(e *edit) {
 				e.refuse(at.Child("nodeSets").Index(j), "there is no node set %.50q; name one of spec.nodeSets", set)
 			}
 		}
-		if e.spec.Security.HTTPCertificate.SecretName != "" && !slices.ContainsFunc(servicesOf(e.before), service{name: extra.Name}.sameAs) {
+		if e.spec.Security.HTTPCertificate.SecretName != "" &&
+			!slices.ContainsFunc(servicesOf(e.before), service{name: extra.Name}.sameAs) {
 			e.warn(at.Child("name"), "the HTTP certificate is your own; add this name to it, or clients cannot verify it")
 		}
 	}

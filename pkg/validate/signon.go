@@ -138,7 +138,8 @@ func (e *edit) checkLDAP(at *field.Path, ldap *v1.LDAP) {
 // checkURL returns nil for one that it refuses.
 func (e *edit) checkURL(at *field.Path, address string, schemes ...string) *url.URL {
 	parsed, err := url.Parse(address)
-	if err != nil || !slices.Contains(schemes, parsed.Scheme) || parsed.User != nil || strings.ContainsAny(address, "?# ") ||
+	if err != nil || !slices.Contains(schemes, parsed.Scheme) || parsed.User != nil ||
+		strings.ContainsAny(address, "?# ") ||
 		net.ParseIP(parsed.Hostname()) == nil && len(validation.IsDNS1123Subdomain(strings.ToLower(parsed.Hostname()))) > 0 {
 		e.refuse(at, "is not a plain URL; write one such as %s://login.example.com, with no password or query", schemes[0])
 		return nil

@@ -46,7 +46,8 @@ func TestAdoptOpenSearchsChart(t *testing.T) {
 	_, err := o.sendAs("kibanaserver", "kibanaserver", http.MethodGet, "/", "")
 	require.NoError(t, err)
 
-	assert.Contains(t, o.mustAdopt("--remove-demo-users"), "demo accounts, whose default passwords are public: anomalyadmin")
+	assert.Contains(t, o.mustAdopt("--remove-demo-users"),
+		"demo accounts, whose default passwords are public: anomalyadmin")
 
 	o.assertSame()
 	_, err = o.sendAs("shop", shopsPassword, http.MethodGet, "/orders/_count", "")
@@ -77,10 +78,13 @@ func TestAdoptFromECKWithAKillAfterEachStep(t *testing.T) {
 	require.Equal(t, "Elasticsearch", o.kubectl("get", "pvc", "-o", owner))
 	o.mustSend(t, http.MethodPut, "/_cluster/settings",
 		`{"persistent": {"cluster.routing.allocation.awareness.attributes": "k8s_node_name"}}`)
-	o.mustAdopt()
-	o.mustAdopt("--undo")
-	o.assertSame()
-	assert.NotContains(t, o.kubectl("get", o.target, "-o", "jsonpath={.metadata.annotations}"), "/managed")
+	for _, step := range []string{"pause", "prove"} {
+		o.adopt(step)
+		assert.Contains(t, o.kubectl("get", o.target, "-o", "jsonpath={.metadata.annotations}"), "/managed")
+		o.mustAdopt("--undo")
+		o.assertSame()
+		assert.NotContains(t, o.kubectl("get", o.target, "-o", "jsonpath={.metadata.annotations}"), `/managed":`)
+	}
 	assert.Equal(t, "Elasticsearch", o.kubectl("get", "pdb", "-o", owner))
 
 	for _, step := range []string{"save", "pull", "pause", "protect", "flush", "stop", "clear", "start", "prove"} {
@@ -126,14 +130,15 @@ func TestAdoptFromTheOpenSearchOperator(t *testing.T) {
 }
 
 func TestAnAdoptionIsUndoneFromEachStep(t *testing.T) {
-	o := startOld(t, byHandLayout)
+	o := startOld(t, byHandLayout, "Parallel", "OrderedReady")
 	objects := func() string {
 		return o.kubectl("get", "searchclusters,statefulsets,pods,pvc,services,secrets,configmaps,pdb", "-o", "name")
 	}
 	before := objects()
 
-	for _, step := range []string{"save", "pull", "protect", "flush", "stop", "clear", "start", "prove"} {
-		said, _ := o.adopt(step)
+	for _, step := range []string{"save", "pull", "snapshot", "protect", "flush", "stop", "clear", "start", "prove"} {
+		o.mustSend(t, http.MethodPut, "/_snapshot/backups", `{"type": "fs", "settings": {"location": "`+step+`"}}`)
+		said, _ := o.adopt(step, "--snapshot-in", "backups")
 		require.Contains(t, said, "Done: "+step)
 
 		o.mustAdopt("--undo")
@@ -141,6 +146,13 @@ func TestAnAdoptionIsUndoneFromEachStep(t *testing.T) {
 		eventually(t, "nothing is left after "+step, func(t *assert.CollectT) { assert.Equal(t, before, objects()) })
 		o.assertSame()
 	}
+	assert.Equal(t, "OrderedReady", o.kubectl("get", o.target, "-o", "jsonpath={.spec.podManagementPolicy}"))
+
+	o.mustSend(t, http.MethodPut, "/_snapshot/backups", `{"type": "fs", "settings": {"location": "last"}}`)
+	o.adopt("snapshot", "--snapshot-in", "backups")
+	assert.Contains(t, o.mustSend(t, http.MethodGet, "/_cat/snapshots/backups", ""), "SUCCESS")
+	o.mustAdopt()
+	o.assertSame()
 }
 
 // BenchmarkAdoption compares the time without an answer with that of deleting all of the same cluster's pods.

@@ -61,7 +61,8 @@ func (c *cluster) awaitUI(version string) {
 
 func (c *cluster) uiPods(t require.TestingT) []corev1.Pod {
 	var list corev1.PodList
-	require.NoError(t, api.List(c.t.Context(), &list, client.InNamespace(c.namespace), client.HasLabels{names.DashboardsLabel}))
+	require.NoError(t, api.List(c.t.Context(), &list, client.InNamespace(c.namespace),
+		client.HasLabels{names.DashboardsLabel}))
 	return list.Items
 }
 

@@ -72,7 +72,8 @@ func applyFolder(t *testing.T, engine v1.Engine) *cluster {
 
 func (c *cluster) askAsTeam(method, path, body string) ([]byte, error) {
 	data := c.secret(c.t, "orders-app").Data
-	return c.askAs(string(data["username"])+":"+string(data["password"]), names.HTTPService(clusterName), method, path, body)
+	return c.askAs(string(data["username"])+":"+string(data["password"]), names.HTTPService(clusterName), method, path,
+		body)
 }
 
 // read is the reply to a GET.

@@ -27,7 +27,7 @@ import (
 	"github.com/shardwarden/shardwarden/test/repo"
 )
 
-const oldPassword, oldDocuments = "Xq7!of-the-old-admin", 500
+const oldPassword, oldDocuments = "Xq7!zebra-kettle-Moon", 500
 
 // layout is a file in test/layouts, with what a user of it knows.
 type layout struct {
@@ -139,7 +139,7 @@ func (o *oldCluster) awaitAllNodes() {
 	o.t.Helper()
 	eventually(o.t, "every node, and green", func(t *assert.CollectT) {
 		assert.JSONEq(t, fmt.Sprintf(`{"status": "green", "number_of_nodes": %d}`, o.nodes),
-			o.mustSend(t, http.MethodGet, "/_cluster/health?filter_path=status,number_of_nodes", ""))
+			o.mustSend(t, http.MethodGet, "/_cluster/health/ord*,clo*?filter_path=status,number_of_nodes", ""))
 	})
 }
 
@@ -201,7 +201,8 @@ func (o *oldCluster) mustAdopt(flags ...string) string {
 // upgrade applies the manifest that was printed, as it would come from Git.
 func (o *oldCluster) upgrade() {
 	o.t.Helper()
-	o.refused(setVersion(map[v1.Engine]string{v1.OpenSearch: "2.18.0", v1.Elasticsearch: "8.18.0"}[o.manifest.Spec.Engine]),
+	o.refused(setVersion(map[v1.Engine]string{v1.OpenSearch: "2.18.0",
+		v1.Elasticsearch: "8.18.0"}[o.manifest.Spec.Engine]),
 		"[no-downgrade]")
 	o.apply(setVersion(o.next))
 	o.awaitReady()

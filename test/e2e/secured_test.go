@@ -97,7 +97,8 @@ func (c *cluster) assertNoLeak(passwords ...string) {
 	}
 	require.Greater(c.t, len(needles), 5, "the Secrets were not found")
 	for what, text := range map[string]string{
-		"the objects":     c.kubectl("get", "searchclusters,searchconfigs,events,pods,statefulsets,configmaps,pvc", "-o", "yaml"),
+		"the objects": c.kubectl("get", "searchclusters,searchconfigs,events,pods,statefulsets,configmaps,pvc", "-o",
+			"yaml"),
 		"the nodes' logs": c.kubectl("logs", "-l", names.NodeSetLabel, "--all-containers", "--tail=-1"),
 		"the operator's logs": kubectl(c.t, "-n", operatorNamespace, "logs",
 			"-l", "app.kubernetes.io/component", "--tail=-1"),

@@ -43,6 +43,7 @@ spec:
             - {name: discovery.seed_hosts, value: logs-discovery}
             - {name: network.host, value: 0.0.0.0}
             - {name: node.store.allow_mmap, value: "false"}
+            - {name: path.repo, value: /tmp}
             - {name: OPENSEARCH_JAVA_OPTS, value: -Xms384m -Xmx384m}
             - {name: DISABLE_SECURITY_PLUGIN, value: "true"}
           volumeMounts: [{name: disk, mountPath: /usr/share/opensearch/data}]

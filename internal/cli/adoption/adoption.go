@@ -9,11 +9,15 @@ import (
 	"slices"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/shared/podstate"
 )
 
 // World is what an adoption works with.
@@ -42,6 +46,35 @@ type Adoption struct {
 	*journal
 	// secret holds the journal. It is nil before the first step.
 	secret *corev1.Secret
+	// cameBack means that the old nodes serve again, although they were stopped once.
+	cameBack bool
+	// AcceptDifferences lets the proof end although indices are not as they were.
+	AcceptDifferences bool
+}
+
+// StillServes reports whether going on would stop a cluster that runs.
+func (a *Adoption) StillServes() bool { return !a.Stopping || a.cameBack }
+
+// Started reports whether the new nodes have served.
+func (a *Adoption) Started() bool { return slices.Contains(a.Done, "start") }
+
+// Reconsider finds what has to be done again: after an undo that has not ended, or if somebody has brought the old
+// nodes back.
+func (a *Adoption) Reconsider(ctx context.Context) error {
+	pods, err := a.oldPods(ctx)
+	pod := readiest(pods)
+	a.cameBack = a.Stopping && pod != nil && podstate.Ready(pod)
+	for i := range a.StatefulSets {
+		set, failure := find[appsv1.StatefulSet](ctx, a.API, a.StatefulSets[i].Name)
+		a.cameBack = a.cameBack && set != nil && set.DeletionTimestamp == nil && set.Labels[v1.ClusterLabel] == ""
+		err = cmp.Or(err, failure)
+	}
+	if a.cameBack || a.Undoing {
+		a.Undoing, a.Done = false, slices.DeleteFunc(a.Done, func(name string) bool {
+			return !slices.Contains([]string{"save", "pull", "snapshot", "flush"}, name)
+		})
+	}
+	return err
 }
 
 // A step can be tried any number of times. It returns what it still waits for as an error.
@@ -58,7 +91,7 @@ func (a *Adoption) steps() []step {
 	when := func(needed bool, does string) string { return map[bool]string{true: does}[needed] }
 	return slices.DeleteFunc([]step{
 		{"save", a.save, false, "keep all that is needed to go back in the Secret " + journalName(a.Cluster.Name)},
-		{"pull", a.pull, false, "pull the image onto each node's host, and see that it has the nodes' plugins"},
+		{"pull", a.pull, false, "pull the images onto each node's host, and see that the nodes will have their plugins"},
 		{"snapshot", a.snapshot, false, when(a.Snapshot.Repository != "", "take the snapshot "+a.Snapshot.String())},
 		{"pause", a.pause, true, when(a.Owner.isECK(), "tell ECK to leave "+a.Owner.Name+" alone")},
 		{"protect", a.protect, true, "take the PVCs from their owners, set their volumes' reclaim policy to Retain, " +
@@ -67,7 +100,8 @@ func (a *Adoption) steps() []step {
 		{"stop", a.stop, false, "hold the replicas where they are, and delete " + a.describeStatefulSets() +
 			". From here, clients get no answer"},
 		{"clear", a.clear, false, a.describeClearing()},
-		{"start", a.start, false, "create the SearchCluster " + a.Cluster.Name + ", and wait for its nodes. Clients are served again"},
+		{"start", a.start, false, "create the SearchCluster " + a.Cluster.Name +
+			", and wait for its nodes. Clients are served again"},
 		{"prove", a.prove, false, "compare the UUID, and each index's documents"},
 		{"demo", a.removeDemoUsers, false, when(a.RemoveDemoUsers, "remove the demo accounts")},
 	}, func(s step) bool { return s.does == "" })
@@ -83,11 +117,8 @@ func (a *Adoption) Steps() (lines []string) {
 
 // Run does the steps that are left.
 func (a *Adoption) Run(ctx context.Context) (Proof, error) {
-	if a.Undoing {
-		return Proof{}, refuse("this adoption is being undone; finish that with --undo, and then begin again")
-	}
 	for _, s := range a.steps() {
-		if slices.Contains(a.Done, s.name) && (!s.perishable || a.Stopping) {
+		if slices.Contains(a.Done, s.name) && (!s.perishable || !a.StillServes()) {
 			continue
 		}
 		if err := a.try(ctx, s.name, s.run); err != nil {

@@ -30,7 +30,8 @@ func (l *look) describeChanges(ctx context.Context) error {
 	}
 	if l.resource != nil {
 		if ui, _, _ := unstructured.NestedBool(l.resource.Object, "spec", "dashboards", "enable"); ui || l.Owner.isECK() {
-			say("UI: one that the old operator runs is not taken over, and goes with its resource; add spec.dashboards afterwards")
+			say("UI: one that the old operator runs is not taken over, and goes with its resource; add spec.dashboards " +
+				"afterwards")
 		}
 	}
 	if l.deployedFromGit() {
@@ -58,11 +59,14 @@ func (l *look) describeSecurity(say func(string, ...any)) {
 		say("Users: %s keeps its password, and those in the native realm stay. Any other in the file realm goes; "+
 			"list it in spec.security.users", l.Door.User)
 	default:
-		say("Users: all in the security index stay, and %s keeps its password. Logins by an admin certificate end", l.Door.User)
+		say("Users: all in the security index stay, and %s keeps its password. It gets the role all_access in place "+
+			"of its backend roles and attributes, also if you go back. Logins by an admin certificate end", l.Door.User)
 	}
-	l.Warnings = append(l.Warnings, "nodes hide most of their security settings, so only those in manifests were seen")
+	l.Warnings = append(l.Warnings, "nodes hide most of their security settings, so only those in manifests were seen. "+
+		"An audit log, or a protection of system indices, that the image has turned on ends")
 	if len(l.Findings.DemoUsers) > 0 {
-		say("Users: these are demo accounts, whose default passwords are public: %s", strings.Join(l.Findings.DemoUsers, ", "))
+		say("Users: these are demo accounts, whose default passwords are public: %s",
+			strings.Join(l.Findings.DemoUsers, ", "))
 	}
 }
 
@@ -72,7 +76,8 @@ func (l *look) deployedFromGit() bool {
 		keys = slices.AppendSeq(slices.AppendSeq(keys, maps.Keys(g.statefulSet.Labels)), maps.Keys(g.statefulSet.Annotations))
 	}
 	if l.resource != nil {
-		keys = slices.AppendSeq(slices.AppendSeq(keys, maps.Keys(l.resource.GetLabels())), maps.Keys(l.resource.GetAnnotations()))
+		keys = slices.AppendSeq(slices.AppendSeq(keys, maps.Keys(l.resource.GetLabels())),
+			maps.Keys(l.resource.GetAnnotations()))
 	}
 	return slices.ContainsFunc(keys, func(key string) bool {
 		return strings.HasPrefix(key, "argocd.argoproj.io/") || strings.Contains(key, ".toolkit.fluxcd.io/")

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -35,6 +36,9 @@ func (l *look) checkManifest(ctx context.Context) error {
 		return refuse("spec.paused, spec.hibernate: no node would start; set them afterwards")
 	case spec.Security.IsEnabled() && l.Door.User == "", !spec.Security.IsEnabled() && l.Door.User != "":
 		return refuse("spec.security.enabled: it has to stay as it is, or no client would get in")
+	case l.imageMayMove(spec.Image):
+		return refuse("spec.image: its tag may have moved on to a newer version, from which there is no way back; "+
+			"give a tag that names %s, or a digest, with -f", spec.Version)
 	case spec.Snapshots != nil && spec.Snapshots.Restore != nil:
 		return refuse("spec.snapshots.restore: the cluster has its data; remove it")
 	}
@@ -44,6 +48,12 @@ func (l *look) checkManifest(ctx context.Context) error {
 		}
 	}
 	return cmp.Or(l.checkSecrets(ctx), l.checkAllocation(ctx))
+}
+
+func (l *look) imageMayMove(image string) bool {
+	fit, _ := l.running.FitOf(image) // admission refuses a malformed name
+	_, tag, _ := strings.Cut(path.Base(image), ":")
+	return image != "" && (fit == engine.ImageFloats || tag == "" || tag == "latest")
 }
 
 func (l *look) placeNodes(ctx context.Context, g *group, set *v1.NodeSet) error {
@@ -58,7 +68,7 @@ func (l *look) placeNodes(ctx context.Context, g *group, set *v1.NodeSet) error 
 			return refuse("node set %s: its roles or its kind of storage are not those of pod %s; make a StatefulSet's "+
 				"pods alike first, and change a node set afterwards", set.Name, m.pod.Name)
 		}
-		placed := node{Pod: m.pod.Name, Host: m.pod.Spec.NodeName, Set: set.Name}
+		placed := node{Pod: m.pod.Name, Host: m.pod.Spec.NodeName, StatefulSet: g.statefulSet.Name, Set: set.Name}
 		if m.pvc != nil {
 			placed.PVC, placed.NewPVC, placed.Volume = m.pvc.Name, names.PVC(set, names.Pod(l.name, set.Name, i)), m.volume.Name
 		}
@@ -68,7 +78,9 @@ func (l *look) placeNodes(ctx context.Context, g *group, set *v1.NodeSet) error 
 			}
 		}
 		for _, plugin := range m.Plugins {
-			placed.Plugins = append(placed.Plugins, plugin.Name)
+			if plugin.Name != "prometheus-exporter" || !l.Cluster.Spec.Monitoring.Enabled { // which takes its place
+				placed.Plugins = append(placed.Plugins, plugin.Name)
+			}
 		}
 		l.Nodes = append(l.Nodes, placed)
 		if m.pvc != nil && podErr == nil { // admission reports that error
@@ -105,10 +117,12 @@ func (l *look) checkVolume(ctx context.Context, m *member, placed node, pod *cor
 func (l *look) checkSecrets(ctx context.Context) error {
 	spec := &l.Cluster.Spec
 	needed := []v1.SecretName{spec.Security.AdminSecretName, spec.Security.HTTPCertificate.SecretName}
+	var keystore []v1.SecureSettings
 	for i := range spec.NodeSets {
-		for _, source := range engine.Keystore(spec, &spec.NodeSets[i]) {
-			needed = append(needed, source.SecretName)
-		}
+		keystore = append(keystore, engine.Keystore(spec, &spec.NodeSets[i])...)
+	}
+	for _, source := range keystore {
+		needed = append(needed, source.SecretName)
 	}
 	made := cmp.Or(l.loginSecret(), &corev1.Secret{}).Name
 	if l.Door.User == elasticUser && !slices.Contains(needed, v1.SecretName(made)) {
@@ -118,8 +132,32 @@ func (l *look) checkSecrets(ctx context.Context) error {
 		if name == "" || string(name) == made {
 			continue
 		}
-		if secret, err := find[corev1.Secret](ctx, l.API, string(name)); secret == nil {
+		secret, err := find[corev1.Secret](ctx, l.API, string(name))
+		if secret == nil {
 			return cmp.Or(err, refuse("the manifest names the Secret %s, which does not exist; create it first", name))
+		}
+		for _, source := range keystore {
+			if source.SecretName == name {
+				err = cmp.Or(err, checkKeys(source, secret))
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkKeys(source v1.SecureSettings, secret *corev1.Secret) error {
+	for _, entry := range source.Entries {
+		if secret.Data[entry.Key] == nil {
+			return refuse("secureSettings: the Secret %s has no key %s; add it, or edit the manifest", secret.Name, entry.Key)
+		}
+	}
+	for key := range secret.Data {
+		if len(source.Entries) == 0 && !engine.KeystoreSetting(key) {
+			return refuse("secureSettings: the key %s of the Secret %s is no setting's name; list its entries with -f",
+				key, secret.Name)
 		}
 	}
 	return nil
@@ -135,6 +173,12 @@ func (l *look) checkAllocation(ctx context.Context) error {
 	}
 	lost := l.lostAttributes()
 	err := checkStoredSettings("the cluster", l.state.Persistent, lost)
+	for i := range l.Cluster.Spec.NodeSets {
+		set := &l.Cluster.Spec.NodeSets[i]
+		settings, _ := engine.MergeSettings(l.Cluster.Spec.Config, set.Config) // admission says what is wrong with them
+		awareness := map[string]string{engine.AwarenessSetting: textOf(settings[engine.AwarenessSetting])}
+		err = cmp.Or(err, checkStoredSettings("node set "+set.Name, awareness, lost))
+	}
 	for _, name := range slices.Sorted(maps.Keys(indices)) {
 		err = cmp.Or(err, checkStoredSettings("index "+name, indices[name].Settings, lost))
 	}
@@ -174,7 +218,10 @@ func (a *Adoption) tryAdmission(ctx context.Context) error {
 		freed = append(freed, a.Aside[i].GetKind()+" "+a.Aside[i].GetName())
 	}
 	for _, cause := range causes {
-		if !slices.ContainsFunc(freed, func(holder string) bool { return strings.Contains(cause.Message, "taken by "+holder+";") }) {
+		if !slices.ContainsFunc(freed, func(holder string) bool {
+			return strings.Contains(cause.Message,
+				"taken by "+holder+";")
+		}) {
 			lines = append(lines, fmt.Sprintf("\n* %s: %s", cause.Field, cause.Message))
 		}
 	}

@@ -57,7 +57,10 @@ func readiest(pods []*corev1.Pod) *corev1.Pod {
 	running := func(pod *corev1.Pod) bool {
 		return pod.Status.Phase == corev1.PodRunning && pod.DeletionTimestamp == nil
 	}
-	for _, suits := range []func(*corev1.Pod) bool{func(pod *corev1.Pod) bool { return running(pod) && podstate.Ready(pod) }, running} {
+	for _, suits := range []func(*corev1.Pod) bool{func(pod *corev1.Pod) bool {
+		return running(pod) &&
+			podstate.Ready(pod)
+	}, running} {
 		if i := slices.IndexFunc(pods, suits); i >= 0 {
 			return pods[i]
 		}

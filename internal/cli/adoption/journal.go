@@ -67,7 +67,9 @@ type journal struct {
 type node struct {
 	Pod  string `json:"pod"`
 	Host string `json:"host"`
-	Set  string `json:"set"`
+	// StatefulSet is the old one, and Set the node set.
+	StatefulSet string `json:"statefulSet"`
+	Set         string `json:"set"`
 	// PVC and Volume hold its data, and are empty for a node that has none. NewPVC is another name if the
 	// volume has to be bound again.
 	PVC    string `json:"pvc,omitempty"`

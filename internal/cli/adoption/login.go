@@ -34,7 +34,8 @@ func (l *look) findLogin(ctx context.Context, pod *corev1.Pod) (user, password s
 	}
 	named := l.options.LoginSecret
 	if named == "" && l.Owner.Kind == openSearchKind {
-		own, _, _ := unstructured.NestedString(l.resource.Object, "spec", "security", "config", "adminCredentialsSecret", "name")
+		own, _, _ := unstructured.NestedString(l.resource.Object, "spec", "security", "config", "adminCredentialsSecret",
+			"name")
 		named = cmp.Or(own, l.Owner.Name+"-admin-password")
 	}
 	switch {
@@ -91,7 +92,8 @@ func (a *Adoption) loginSecret() *corev1.Secret {
 		return nil
 	}
 	return &corev1.Secret{
-		ObjectMeta: metav1.ObjectMeta{Name: names.AdminSecret(a.Name()), Labels: map[string]string{v1.ClusterLabel: a.Name()}},
+		ObjectMeta: metav1.ObjectMeta{Name: names.AdminSecret(a.Name()),
+			Labels: map[string]string{v1.ClusterLabel: a.Name()}},
 		Data: map[string][]byte{
 			corev1.BasicAuthUsernameKey: []byte(a.Door.User), corev1.BasicAuthPasswordKey: []byte(a.Door.Password),
 		},

@@ -15,6 +15,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
@@ -28,6 +29,8 @@ import (
 type Options struct {
 	// LoginSecret has the keys username and password of an admin of the old cluster.
 	LoginSecret string
+	// Name is the new cluster's, in place of the one that keeps the StatefulSets' names.
+	Name string
 	// Manifest is an edited copy of the one that was printed.
 	Manifest *v1.SearchCluster
 }
@@ -66,6 +69,8 @@ type group struct {
 	members     []*member
 	// set is the name of its node set.
 	set string
+	// fromVariables is the settings that its new pods get as variables.
+	fromVariables sets.Set[string]
 }
 
 // member is a pod with its node. pvc and volume are nil if its data goes with it.
@@ -103,7 +108,9 @@ func Look(ctx context.Context, world World, target Target, options Options) (*Ad
 }
 
 // findSeeds returns the StatefulSets that the target names or owns, and notes their owner.
-func (l *look) findSeeds(ctx context.Context, target Target, all []appsv1.StatefulSet) (seeds []*appsv1.StatefulSet, err error) {
+func (l *look) findSeeds(
+	ctx context.Context, target Target, all []appsv1.StatefulSet,
+) (seeds []*appsv1.StatefulSet, err error) {
 	controllerOf := func(set *appsv1.StatefulSet) metav1.OwnerReference {
 		return ptr.Deref(metav1.GetControllerOf(set), metav1.OwnerReference{})
 	}
@@ -144,7 +151,10 @@ func (l *look) findSeeds(ctx context.Context, target Target, all []appsv1.Statef
 
 func podsOf(statefulSets []*appsv1.StatefulSet, all []corev1.Pod) (pods []*corev1.Pod) {
 	for i := range all {
-		if slices.ContainsFunc(statefulSets, func(set *appsv1.StatefulSet) bool { return metav1.IsControlledBy(&all[i], set) }) {
+		if slices.ContainsFunc(statefulSets, func(set *appsv1.StatefulSet) bool {
+			return metav1.IsControlledBy(&all[i],
+				set)
+		}) {
 			pods = append(pods, &all[i])
 		}
 	}
@@ -207,7 +217,8 @@ func (l *look) askState(ctx context.Context, api *searchapi.Client) (err error) 
 		l.Allocation = &value
 	}
 	var stored struct{ Transient map[string]any }
-	if err := api.Call(ctx, http.MethodGet, "/_cluster/settings", url.Values{"flat_settings": {"true"}}, nil, &stored); err != nil {
+	if err := api.Call(ctx, http.MethodGet, "/_cluster/settings", url.Values{"flat_settings": {"true"}}, nil,
+		&stored); err != nil {
 		return err
 	}
 	if transient := slices.Sorted(maps.Keys(stored.Transient)); len(transient) > 0 {
@@ -223,12 +234,13 @@ func (l *look) askState(ctx context.Context, api *searchapi.Client) (err error) 
 		}
 	}
 	slices.Sort(l.Repositories)
-	l.findDemoUsers(ctx, api)
-	return checkFit(l.state)
+	return cmp.Or(checkFit(l.state), l.examineUsers(ctx, api))
 }
 
 // findGroups goes from the cluster's nodes to their pods and StatefulSets, and back.
-func (l *look) findGroups(seeds []*appsv1.StatefulSet, all []appsv1.StatefulSet, pods []corev1.Pod, nodes []*runningNode) error {
+func (l *look) findGroups(
+	seeds []*appsv1.StatefulSet, all []appsv1.StatefulSet, pods []corev1.Pod, nodes []*runningNode,
+) error {
 	unplaced := slices.Clone(nodes)
 	for i := range all {
 		found := &group{statefulSet: &all[i]}
@@ -271,7 +283,8 @@ func ordinal(pod *corev1.Pod) int {
 func (l *look) checkOwner(ctx context.Context) error {
 	seen, err := l.checkOperatorStopped(ctx)
 	if !seen && err == nil {
-		l.Warnings = append(l.Warnings, "you may not list Deployments, so see for yourself that the OpenSearch operator is stopped")
+		l.Warnings = append(l.Warnings, "you may not list Deployments, so see for yourself that the OpenSearch operator "+
+			"is stopped")
 	}
 	return err
 }

@@ -35,10 +35,12 @@ const (
     volumeMounts: [{name: disk, mountPath: /usr/share/opensearch/data}]}]}`
 	oldStatefulSet = `{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: logs-all, uid: set},
   spec: {replicas: 2, volumeClaimTemplates: [{metadata: {name: disk}}], template: {spec: {containers: [{name: main,
-    image: 'opensearchproject/opensearch:2.19.1', volumeMounts: [{name: disk, mountPath: /usr/share/opensearch/data}]}]}}}}`
+    image: 'opensearchproject/opensearch:2.19.1',
+    volumeMounts: [{name: disk, mountPath: /usr/share/opensearch/data}]}]}}}}`
 	oldNode = `
 ---
-{apiVersion: v1, kind: Pod, metadata: {name: logs-all-N, ownerReferences: [{uid: set, controller: true}]}, ` + oldPod + `,
+{apiVersion: v1, kind: Pod, metadata: {name: logs-all-N, ownerReferences: [{uid: set, controller: true}]},
+  ` + oldPod + `,
   status: {phase: Running, podIPs: [{ip: 10.0.0.N}]}}
 ---
 {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: disk-logs-all-N},
@@ -66,10 +68,12 @@ func oldWorld(t *testing.T, admit func(*v1.SearchCluster) error, replace ...stri
 		"/_nodes/settings,plugins,jvm": `{"nodes": {` + numbered(nodeInfo, 0) + "," + numbered(nodeInfo, 1) + `}}`,
 		"/_cluster/health":             `{"status": "green"}`,
 		"/_cluster/settings":           `{"transient": {"logger.a": "debug"}, "persistent": {}}`,
-		"/_cluster/state/metadata/shardwarden-no-index-*": `{"metadata": {"cluster_coordination": {"last_committed_config": ["id0"]}}}`,
+		"/_cluster/state/metadata/shardwarden-no-index-*": `{"metadata":
+			{"cluster_coordination": {"last_committed_config": ["id0"]}}}`,
 		"/_cluster/state/master_node,blocks,nodes,routing_table,customs": `{"cluster_uuid": "the-uuid", "master_node": "id0",
 			"nodes": {"id0": {"name": "logs-all-0"}, "id1": {"name": "logs-all-1"}},
-			"routing_table": {"indices": {"orders": {"shards": {"0": [{"state": "STARTED", "primary": true, "node": "id0"}]}}}}}`,
+			"routing_table": {"indices": {"orders": {"shards":
+				{"0": [{"state": "STARTED", "primary": true, "node": "id0"}]}}}}}`,
 		"/_all/_settings/index.routing.allocation.*": `{"orders": {"settings": {}}}`,
 		"/_plugins/_security/api/internalusers":      `{"readall": {"description": "Demo readall user"}, "logstash": {}}`,
 	}
@@ -128,23 +132,32 @@ func TestTheManifestComesFromWhatRuns(t *testing.T) {
 
 func TestWhatCannotBeAdoptedIsRefused(t *testing.T) {
 	for name, test := range map[string]struct{ old, changed, says string }{
-		"a red cluster":        {`"STARTED", "primary": true, "node": "id0"`, `"UNASSIGNED", "primary": true`, "index orders lacks a primary"},
-		"mixed versions":       {`0.1", "version": "2.19.1"`, `0.1", "version": "2.18.0"`, "finish that upgrade"},
-		"no volume":            {"persistentVolumeClaim: {claimName: disk-logs-all-1}", "emptyDir: {}", "a stop would lose it"},
-		"a subPath":            {"mountPath:", "subPath: a, mountPath:", "in a directory of PVC"},
-		"data below the mount": {`"http.type": "netty4"`, `"path.data": "/usr/share/opensearch/data/a"`, "in a directory of PVC"},
-		"two data paths":       {`"http.type": "netty4"`, `"path.data": ["/a", "/b"]`, "several data directories"},
-		"a shared PVC":         {"claimName: disk-logs-all-1", "claimName: disk-logs-all-0", "share the PVC"},
-		"a lost PVC":           {"phase: Bound", "phase: Lost", "deleted or lost"},
-		"a pod that is out":    {"replicas: 2", "replicas: 3", "it asks for 3"},
+		"a red cluster": {`"STARTED", "primary": true, "node": "id0"`, `"UNASSIGNED", "primary": true`,
+			"index orders lacks a primary"},
+		"mixed versions": {`0.1", "version": "2.19.1"`, `0.1", "version": "2.18.0"`, "finish that upgrade"},
+		"no volume": {"persistentVolumeClaim: {claimName: disk-logs-all-1}", "emptyDir: {}",
+			"a stop would lose it"},
+		"a subPath": {"mountPath:", "subPath: a, mountPath:", "in a directory of PVC"},
+		"data below the mount": {`"http.type": "netty4"`, `"path.data": "/usr/share/opensearch/data/a"`,
+			"in a directory of PVC"},
+		"two data paths":    {`"http.type": "netty4"`, `"path.data": ["/a", "/b"]`, "several data directories"},
+		"a shared PVC":      {"claimName: disk-logs-all-1", "claimName: disk-logs-all-0", "share the PVC"},
+		"a lost PVC":        {"phase: Bound", "phase: Lost", "deleted or lost"},
+		"a pod that is out": {"replicas: 2", "replicas: 3", "it asks for 3"},
 		"a node elsewhere": {`{"nodes": {"id0"`, `{"nodes": {"x": {"name": "far", "version": "2.19.1"}, "id0"`,
 			`node "far" is not a pod`},
+		"a tag that moves": {"opensearchproject/opensearch:2.19.1", "example.com/ours:latest", "may have moved on"},
+		"another program's Secret": {"{apiVersion: apps/v1",
+			"{apiVersion: v1, kind: Secret, metadata: {name: logs-ca}}\n---\n{apiVersion: apps/v1",
+			"may be another program's"},
 		"a wrong password":    {"hunter2", "hunter3", "--login-secret"},
 		"no password":         {"OPENSEARCH_INITIAL", "OTHER", "--login-secret"},
 		"another user's host": {"runAsUser: 1000", "runAsUser: 1001", "does not apply fsGroup"},
-		"another controller": {"uid: set},\n", "uid: set, ownerReferences: [{kind: Other, name: a, uid: b, controller: true}]},\n",
+		"another controller": {"uid: set},\n", "uid: set, ownerReferences: [{kind: Other, name: a, uid: b, controller: " +
+			"true}]},\n",
 			"would make it again"},
-		"a filter by an attribute that goes": {`{"settings": {}}`, `{"settings": {"index.routing.allocation.require.rack": "r0"}}`,
+		"a filter by an attribute that goes": {`{"settings": {}}`,
+			`{"settings": {"index.routing.allocation.require.rack": "r0"}}`,
 			"of index orders goes by the attribute rack"},
 		"awareness of an attribute that goes": {`"persistent": {}`,
 			`"persistent": {"cluster.routing.allocation.awareness.attributes": "machine,rack"}`, "the attribute rack"},
@@ -155,6 +168,24 @@ func TestWhatCannotBeAdoptedIsRefused(t *testing.T) {
 			require.ErrorAs(t, err, &Refusal{})
 			assert.ErrorContains(t, err, test.says)
 		})
+	}
+}
+
+func TestTheVendorsTagThatMovesIsPinned(t *testing.T) {
+	a, _, err := Look(t.Context(), oldWorld(t, admitAll, "opensearch:2.19.1", "opensearch:2"), target, Options{})
+
+	require.NoError(t, err)
+	assert.Equal(t, "opensearchproject/opensearch:2.19.1", a.Cluster.Spec.Image)
+}
+
+func TestNothingIsStoppedOnceAPVCHasBeenDeleted(t *testing.T) {
+	a, _, err := Look(t.Context(), oldWorld(t, admitAll), target, Options{})
+	require.NoError(t, err)
+	require.NoError(t, a.API.Delete(t.Context(),
+		&corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: "disk-logs-all-1"}}))
+
+	for _, run := range []func(context.Context) error{a.protect, a.stop, a.start} {
+		assert.ErrorContains(t, run(t.Context()), "PVC disk-logs-all-1 has been deleted")
 	}
 }
 
@@ -182,13 +213,15 @@ func TestAnEditedManifestHasToKeepTheNodes(t *testing.T) {
 
 func TestAdmissionMayRefuseOnlyTheNamesThatAreGivenUp(t *testing.T) {
 	refusing := func(messages ...string) func(*v1.SearchCluster) error {
-		status := metav1.Status{Code: http.StatusForbidden, Reason: metav1.StatusReasonForbidden, Details: &metav1.StatusDetails{}}
+		status := metav1.Status{Code: http.StatusForbidden, Reason: metav1.StatusReasonForbidden,
+			Details: &metav1.StatusDetails{}}
 		for _, message := range messages {
 			status.Details.Causes = append(status.Details.Causes, metav1.StatusCause{Message: message})
 		}
 		return func(*v1.SearchCluster) error { return &apierrors.StatusError{ErrStatus: status} }
 	}
-	const ours, others = "is taken by StatefulSet logs-all; choose another", "is taken by Service logs-http; choose another"
+	const ours, others = "is taken by StatefulSet logs-all; choose another", "is taken by Service logs-http; choose " +
+		"another"
 
 	_, _, err := Look(t.Context(), oldWorld(t, refusing(ours)), target, Options{})
 	require.NoError(t, err)
@@ -203,7 +236,7 @@ func TestTheOpenSearchOperatorHasToBeStopped(t *testing.T) {
 	operator := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: "system", Name: "operator"}}
 	operator.Spec.Template.Spec.Containers = []corev1.Container{{Image: "opensearchproject/opensearch-operator:3.0.0"}}
 	operator.Status.Replicas = 1
-	a := &Adoption{World{Everywhere: fake.NewClientBuilder().WithObjects(operator).Build()}, &journal{}, nil}
+	a := &Adoption{World: World{Everywhere: fake.NewClientBuilder().WithObjects(operator).Build()}, journal: &journal{}}
 	a.Owner.Kind = openSearchKind
 
 	_, err := a.checkOperatorStopped(t.Context())

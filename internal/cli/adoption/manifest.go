@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,6 +21,7 @@ import (
 	"github.com/shardwarden/shardwarden/internal/cli/convert"
 	"github.com/shardwarden/shardwarden/internal/cli/manifest"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
+	"github.com/shardwarden/shardwarden/pkg/engine"
 	"github.com/shardwarden/shardwarden/pkg/podtemplate"
 	"github.com/shardwarden/shardwarden/pkg/validate"
 )
@@ -47,16 +49,22 @@ func (l *look) makeManifest(ctx context.Context) (err error) {
 	for _, g := range l.groups {
 		set := spec.NodeSet(g.set)
 		if set == nil {
-			return refuse("StatefulSet %s is not in the spec of %s; wait until its operator has removed it", g.statefulSet.Name, l.Owner.Name)
+			return refuse("StatefulSet %s is not in the spec of %s; wait until its operator has removed it", g.statefulSet.Name,
+				l.Owner.Name)
 		}
 		l.describeNodes(g, set)
 		l.describeStorage(g, set)
-		l.carrySettings(g, set)
+		l.carrySettings(ctx, g, set)
 		l.openVolumes(g, set)
+	}
+	l.trimAwareness()
+	if fit, _ := l.running.FitOf(spec.Image); fit == engine.ImageFloats {
+		repository, _, _ := strings.Cut(path.Base(spec.Image), ":")
+		spec.Image = path.Join(path.Dir(spec.Image), repository) + ":" + spec.Version
 	}
 	if own := l.options.Manifest; own != nil {
 		if own.Name != l.name || cmp.Or(own.Namespace, l.Namespace) != l.Namespace {
-			return refuse("-f has to keep the name %s and the namespace %s, which the volumes' names come from", l.name, l.Namespace)
+			return refuse("-f has to keep the name %s and the namespace %s; for another name, pass --name", l.name, l.Namespace)
 		}
 		l.Cluster = own
 	}
@@ -81,7 +89,10 @@ func (l *look) convert(ctx context.Context) (*v1.SearchCluster, error) {
 	for i := range configMaps.Items {
 		others = append(others, l.asManifest(&configMaps.Items[i]))
 	}
-	known := convert.Known{InPlace: true, Release: &l.running, Name: l.Owner.Name}
+	known := convert.Known{InPlace: true, Release: &l.running, Name: cmp.Or(l.Owner.Name, l.options.Name)}
+	if known.Name != cmp.Or(l.options.Name, known.Name) {
+		return nil, refuse("--name: the cluster keeps the name of the %s", l.Owner.Kind)
+	}
 	plain, err := convert.Convert(convert.OfStatefulSets(statefulSets, others), known)
 	if err != nil {
 		return nil, err
@@ -155,7 +166,8 @@ func (l *look) describeNodes(g *group, set *v1.NodeSet) {
 	set.Count = int32(len(g.members))
 	// The engine lists every tier for a node with the plain data role.
 	set.Roles = slices.DeleteFunc(append([]string{}, first.Roles...), func(role string) bool {
-		return !slices.Contains(l.running.RoleNames(), role) || strings.HasPrefix(role, "data_") && slices.Contains(first.Roles, "data")
+		return !slices.Contains(l.running.RoleNames(), role) || strings.HasPrefix(role, "data_") &&
+			slices.Contains(first.Roles, "data")
 	})
 	if set.Heap == nil {
 		const mebibyte = 1 << 20
@@ -186,7 +198,8 @@ func (l *look) describeStorage(g *group, set *v1.NodeSet) {
 			storage.Size = m.pvc.Spec.Resources.Requests.Storage()
 		}
 	}
-	if template, fits := strings.CutSuffix(first.pvc.Name, "-"+names.Pod(l.name, set.Name, 0)); fits && template != names.DataVolume {
+	if template, fits := strings.CutSuffix(first.pvc.Name, "-"+names.Pod(l.name, set.Name, 0)); fits &&
+		template != names.DataVolume {
 		storage.ClaimTemplateName = template
 	}
 }
@@ -201,7 +214,8 @@ func (l *look) openVolumes(g *group, set *v1.NodeSet) {
 	if user, group := userOf(&pod.Spec, oldUser); user != oldUser && group == oldGroup {
 		template := map[string]any{}
 		_ = json.Unmarshal(ptr.Deref(set.PodTemplate, runtime.RawExtension{}).Raw, &template) // newPod has read it
-		_ = unstructured.SetNestedField(template, string(corev1.FSGroupChangeAlways), "spec", "securityContext", "fsGroupChangePolicy")
+		_ = unstructured.SetNestedField(template, string(corev1.FSGroupChangeAlways), "spec", "securityContext",
+			"fsGroupChangePolicy")
 		set.PodTemplate = rawOf(template)
 	}
 }

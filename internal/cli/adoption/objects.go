@@ -21,7 +21,8 @@ import (
 
 func (l *look) selectsOldPod(selector *metav1.LabelSelector) bool {
 	parsed, err := metav1.LabelSelectorAsSelector(selector)
-	return err == nil && slices.ContainsFunc(l.groups, func(g *group) bool { return parsed.Matches(labels.Set(g.members[0].pod.Labels)) })
+	return err == nil && slices.ContainsFunc(l.groups,
+		func(g *group) bool { return parsed.Matches(labels.Set(g.members[0].pod.Labels)) })
 }
 
 func ownSecrets(cluster string) []string {
@@ -56,9 +57,15 @@ func (l *look) findOldObjects(ctx context.Context) error {
 		secret, failure := find[corev1.Secret](ctx, l.API, name)
 		if err = cmp.Or(err, failure); secret != nil && security.IsEnabled() && name != string(security.AdminSecretName) {
 			l.putAside(secret)
+			owned := func(owner metav1.OwnerReference) bool { return owner.UID == l.Owner.UID }
+			if !slices.ContainsFunc(secret.OwnerReferences, owned) {
+				err = cmp.Or(err, refuse("the Secret %s has a name that the new cluster needs, and may be another program's; "+
+					"rename it, or choose another name with --name", name))
+			}
 		}
 	}
-	for _, name := range []string{names.RecordConfigMap(l.name), names.BootstrapConfigMap(l.name), names.QuorumConfigMap(l.name)} {
+	for _, name := range []string{names.RecordConfigMap(l.name), names.BootstrapConfigMap(l.name),
+		names.QuorumConfigMap(l.name)} {
 		configMap, failure := find[corev1.ConfigMap](ctx, l.API, name)
 		if err = cmp.Or(err, failure); configMap != nil {
 			err = cmp.Or(err, refuse("the ConfigMap %s has a name that the new cluster needs; rename it first", name))
@@ -101,7 +108,8 @@ func (a *Adoption) describeStatefulSets() string {
 func (a *Adoption) describeClearing() string {
 	var parts []string
 	for i := range a.Aside {
-		parts = append(parts, fmt.Sprintf("delete the %s %s, which is in the way", a.Aside[i].GetKind(), a.Aside[i].GetName()))
+		parts = append(parts, fmt.Sprintf("delete the %s %s, which is in the way", a.Aside[i].GetKind(),
+			a.Aside[i].GetName()))
 	}
 	for i := range a.Services {
 		parts = append(parts, "hand over the Service "+a.Services[i].Name)
@@ -123,8 +131,9 @@ func (a *Adoption) clear(ctx context.Context) error { return a.clearWith(ctx, a.
 func (a *Adoption) clearWith(ctx context.Context, api client.Client) (err error) {
 	for i := range a.Aside {
 		live := a.Aside[i].DeepCopy()
+		live.SetLabels(nil)
 		failure := api.Get(ctx, client.ObjectKeyFromObject(live), live)
-		if failure == nil && !a.madeHere(live) {
+		if failure == nil && live.GetLabels()[v1.ClusterLabel] != a.Name() {
 			failure = api.Delete(ctx, live)
 		}
 		err = cmp.Or(err, client.IgnoreNotFound(failure))
@@ -137,22 +146,17 @@ func (a *Adoption) clearWith(ctx context.Context, api client.Client) (err error)
 		}))
 	}
 	if secret := a.loginSecret(); secret != nil && err == nil {
-		secret.Annotations = map[string]string{journalLabel: string(a.journalOwns().UID)}
 		err = client.IgnoreAlreadyExists(api.Create(ctx, secret))
 	}
 	return cmp.Or(err, a.eachVolume(func(n node) error { return a.rebind(ctx, api, n) }))
-}
-
-// madeHere tells the new login's Secret from an earlier one of the same name.
-func (a *Adoption) madeHere(object client.Object) bool {
-	return object.GetAnnotations()[journalLabel] == string(a.journalOwns().UID)
 }
 
 // restoreObjects is the way back from clear, once the new cluster is gone.
 func (a *Adoption) restoreObjects(ctx context.Context) (err error) {
 	for _, name := range ownSecrets(a.Name()) {
 		secret, failure := find[corev1.Secret](ctx, a.API, name)
-		if secret != nil && secret.Labels[v1.ClusterLabel] == a.Name() && name != string(a.Cluster.Spec.Security.AdminSecretName) {
+		if secret != nil && secret.Labels[v1.ClusterLabel] == a.Name() &&
+			name != string(a.Cluster.Spec.Security.AdminSecretName) {
 			failure = client.IgnoreNotFound(a.API.Delete(ctx, secret))
 		}
 		err = cmp.Or(err, failure)
@@ -177,7 +181,8 @@ func (a *Adoption) createUnlessThere(ctx context.Context, saved client.Object) e
 	switch err := a.API.Get(ctx, client.ObjectKeyFromObject(saved), live); {
 	case apierrors.IsNotFound(err):
 		return a.API.Create(ctx, saved)
-	case err == nil && (live.GetDeletionTimestamp() != nil || live.GetLabels()[v1.ClusterLabel] != saved.GetLabels()[v1.ClusterLabel]):
+	case err == nil && (live.GetDeletionTimestamp() != nil ||
+		live.GetLabels()[v1.ClusterLabel] != saved.GetLabels()[v1.ClusterLabel]):
 		return fmt.Errorf("%s has yet to go", saved.GetName())
 	default:
 		return err

@@ -33,7 +33,8 @@ func (l *look) findVolumes(ctx context.Context) error {
 				continue
 			}
 			if other := holders[claim]; other != "" {
-				return refuse("pods %s and %s share the PVC %s, and each node needs its own; "+copyInstead, other, m.pod.Name, claim)
+				return refuse("pods %s and %s share the PVC %s, and each node needs its own; "+copyInstead, other, m.pod.Name,
+					claim)
 			}
 			holders[claim] = m.pod.Name
 			if m.pvc, err = find[corev1.PersistentVolumeClaim](ctx, l.API, claim); err != nil {
@@ -70,7 +71,8 @@ func (l *look) claimOf(m *member) (string, error) {
 	case strings.Contains(directory, ","):
 		return "", refuse("node %s has several data directories, and can have only one; "+copyInstead, m.pod.Name)
 	case claim == "" && (roles.Master() || roles.Data()):
-		return "", refuse("pod %s does not keep %.200s in a PVC, so a stop would lose it; "+copyInstead, m.pod.Name, directory)
+		return "", refuse("pod %s does not keep %.200s in a PVC, so a stop would lose it; "+copyInstead, m.pod.Name,
+			directory)
 	case claim != "" && (path.Clean(mount.MountPath) != path.Clean(directory) || mount.SubPath+mount.SubPathExpr != ""):
 		return "", refuse("pod %s keeps its data in a directory of PVC %s, and the new node would look at the volume's "+
 			"root; "+copyInstead, m.pod.Name, claim)

@@ -9,12 +9,12 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/shared/list"
-	"github.com/shardwarden/shardwarden/pkg/engine"
 	"github.com/shardwarden/shardwarden/pkg/searchapi"
 )
 
@@ -26,21 +26,28 @@ type Proof struct {
 	Documents int64 `json:"documents"`
 	// Written have every operation that they had and newer ones, so their counts cannot be compared.
 	Written []string `json:"written,omitempty"`
+	// Differences were accepted.
+	Differences []string `json:"differences,omitempty"`
 }
 
 // indexState is about the primaries of an index.
 type indexState struct {
-	Documents int64 `json:"documents"`
-	// Operations is how many each shard has ever taken.
+	UUID      string `json:"uuid"`
+	Documents int64  `json:"documents"`
+	// Operations is how many each shard has ever taken. It is empty for a closed index.
 	Operations map[string]int64 `json:"operations"`
 	// Busy means that it was written while it was counted.
 	Busy bool `json:"busy,omitempty"`
 }
 
+// shardsTimeout is for calls that every shard takes part in.
+const shardsTimeout = 10 * time.Minute
+
 var everyOpenIndex = url.Values{"expand_wildcards": {"all"}, "ignore_unavailable": {"true"}}
 
 // countDocuments needs a refresh to see them all, and looks before and after it to tell whether more have come.
 func countDocuments(ctx context.Context, api *searchapi.Client) (map[string]indexState, error) {
+	api = api.Within(shardsTimeout)
 	before, err := readIndices(ctx, api)
 	if err == nil {
 		err = api.Call(ctx, http.MethodPost, "/_refresh", everyOpenIndex, nil, nil)
@@ -79,10 +86,15 @@ func readIndices(ctx context.Context, api *searchapi.Client) (map[string]indexSt
 	if reply.Shards.Failed > 0 {
 		return nil, fmt.Errorf("%d shards cannot count their documents", reply.Shards.Failed)
 	}
+	var all map[string]struct{ Settings map[string]string }
+	query = url.Values{"expand_wildcards": {"all"}, "flat_settings": {"true"}}
+	if err := api.Call(ctx, http.MethodGet, "/_all/_settings/index.uuid", query, nil, &all); err != nil {
+		return nil, err
+	}
 	indices := map[string]indexState{}
-	for name, index := range reply.Indices {
-		state := indexState{Operations: map[string]int64{}}
-		for shard, copies := range index.Shards {
+	for name, index := range all {
+		state := indexState{UUID: index.Settings["index.uuid"], Operations: map[string]int64{}}
+		for shard, copies := range reply.Indices[name].Shards {
 			for _, held := range copies {
 				if _, seen := state.Operations[shard]; held.Routing.Primary && !seen { // one that is moving shows twice
 					state.Documents, state.Operations[shard] = state.Documents+held.Docs.Count, held.SeqNo.Done+1
@@ -115,13 +127,14 @@ func (a *Adoption) prove(ctx context.Context) error {
 		}
 		proof, differences := compare(a.Indices, now)
 		if state.ClusterUUID != a.UUID {
-			differences = append(differences, fmt.Sprintf("the UUID is %s, and was %s", state.ClusterUUID, a.UUID))
+			return refuse("the UUID is %s, and was %s; write nothing to the cluster, and run --undo", state.ClusterUUID, a.UUID)
 		}
-		if len(differences) > 0 {
-			return refuse("the cluster runs, but is not as it was: %s. Unless a client or a lifecycle policy did that, run --undo",
-				list.Abridge(differences, 10))
+		if len(differences) > 0 && !a.AcceptDifferences {
+			return refuse("the cluster runs, but is not as it was: %s. If a client or a lifecycle policy did that, pass "+
+				"--accept-differences", list.Abridge(differences, 10))
 		}
-		a.Proof, a.Proof.ClusterUUID = proof, state.ClusterUUID
+		proof.ClusterUUID, proof.Differences = state.ClusterUUID, differences
+		a.Proof = proof
 		return nil
 	})
 }
@@ -132,15 +145,15 @@ func compare(before, now map[string]indexState) (proof Proof, differences []stri
 		is, exists := now[name]
 		lacks := func(shard string) bool { return is.Operations[shard] < was.Operations[shard] }
 		switch {
-		case !exists && !engine.UsersIndex(name): // the engine keeps some of its own only for a while
-		case !exists:
+		case !exists || is.UUID != was.UUID:
 			differences = append(differences, fmt.Sprintf("index %s is gone", name))
 		case slices.ContainsFunc(slices.Collect(maps.Keys(was.Operations)), lacks):
 			differences = append(differences, fmt.Sprintf("index %s lacks operations that it had", name))
 		case was.Busy || is.Busy || !maps.Equal(was.Operations, is.Operations):
 			proof.Written = append(proof.Written, name)
 		case was.Documents != is.Documents:
-			differences = append(differences, fmt.Sprintf("index %s has %d documents, and had %d", name, is.Documents, was.Documents))
+			differences = append(differences, fmt.Sprintf("index %s has %d documents, and had %d", name, is.Documents,
+				was.Documents))
 		default:
 			proof.Indices, proof.Documents = proof.Indices+1, proof.Documents+is.Documents
 		}

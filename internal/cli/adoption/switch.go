@@ -78,7 +78,7 @@ func (a *Adoption) flush(ctx context.Context) error {
 		if err := a.checkUnchanged(ctx, api); err != nil {
 			return err
 		}
-		if err := api.Call(ctx, http.MethodPost, "/_flush", everyOpenIndex, nil, nil); err != nil {
+		if err := api.Within(shardsTimeout).Call(ctx, http.MethodPost, "/_flush", everyOpenIndex, nil, nil); err != nil {
 			return err
 		}
 		a.Indices, err = countDocuments(ctx, api)
@@ -87,15 +87,18 @@ func (a *Adoption) flush(ctx context.Context) error {
 }
 
 func (a *Adoption) stop(ctx context.Context) error {
-	if !a.Stopping {
+	if err := a.checkVolumes(ctx); err != nil {
+		return err
+	}
+	if a.StillServes() {
 		if err := a.withOld(ctx, func(api *searchapi.Client) error { return a.holdReplicas(ctx, api) }); err != nil {
 			return err
 		}
-		a.Stopping = true
+		a.Stopping, a.cameBack = true, true // until that is on record
 		if err := a.save(ctx); err != nil {
-			a.Stopping = false
 			return err
 		}
+		a.cameBack = false
 	}
 	left, err := a.deleteOld(ctx, a.API)
 	if err == nil && len(left) > 0 {
@@ -138,6 +141,9 @@ func (a *Adoption) start(ctx context.Context) error {
 		if err := a.stop(ctx); err != nil {
 			return err
 		}
+		if err := a.clear(ctx); err != nil {
+			return err
+		}
 		return cmp.Or(a.create(ctx), errors.New("the SearchCluster has been created"))
 	}
 	err = a.withNew(ctx, func(api *searchapi.Client) error { return a.releaseReplicas(ctx, api) })
@@ -148,7 +154,8 @@ func (a *Adoption) start(ctx context.Context) error {
 	return err
 }
 
-// create makes the SearchCluster as `kubectl apply` would, so that a later apply removes what the manifest no longer has.
+// create makes the SearchCluster as `kubectl apply` would, so that a later apply removes what the manifest no longer
+// has.
 func (a *Adoption) create(ctx context.Context) error {
 	cluster := a.Cluster.DeepCopy()
 	metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, corev1.LastAppliedConfigAnnotation, string(rawOf(a.Cluster).Raw))

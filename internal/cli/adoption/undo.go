@@ -10,6 +10,9 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
@@ -34,6 +37,12 @@ func (a *Adoption) CheckUndo(ctx context.Context) error {
 		if err := a.checkSameNodes(cluster); err != nil {
 			return err
 		}
+		if err := a.API.Delete(ctx, cluster, client.DryRunAll); err != nil {
+			return Refusal{err}
+		}
+	}
+	if err := a.checkOldPodsNeeds(ctx); err != nil {
+		return err
 	}
 	return a.eachVolume(func(n node) error {
 		pvc, err := find[corev1.PersistentVolumeClaim](ctx, a.API, n.NewPVC)
@@ -51,10 +60,41 @@ func (a *Adoption) CheckUndo(ctx context.Context) error {
 	})
 }
 
+// checkOldPodsNeeds finds a Secret or a ConfigMap that has gone with the old owner.
+func (a *Adoption) checkOldPodsNeeds(ctx context.Context) (err error) {
+	needs := func(object client.Object, name string, optional *bool) {
+		saved := slices.ContainsFunc(a.Aside, func(aside unstructured.Unstructured) bool { return aside.GetName() == name })
+		if failure := a.API.Get(ctx, client.ObjectKey{Name: name}, object); !apierrors.IsNotFound(failure) {
+			err = cmp.Or(err, failure)
+		} else if !saved && !ptr.Deref(optional, false) {
+			err = cmp.Or(err, refuse("the old nodes could not start: %w; make it again first", failure))
+		}
+	}
+	for i := range a.StatefulSets {
+		pod := &a.StatefulSets[i].Spec.Template.Spec
+		for _, volume := range pod.Volumes {
+			if from := volume.Secret; from != nil {
+				needs(&corev1.Secret{}, from.SecretName, from.Optional)
+			} else if from := volume.ConfigMap; from != nil {
+				needs(&corev1.ConfigMap{}, from.Name, from.Optional)
+			}
+		}
+		for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
+			for _, variable := range container.Env {
+				if from := cmp.Or(variable.ValueFrom, &corev1.EnvVarSource{}).SecretKeyRef; from != nil {
+					needs(&corev1.Secret{}, from.Name, from.Optional)
+				}
+			}
+		}
+	}
+	return err
+}
+
 func (a *Adoption) checkSameNodes(cluster *v1.SearchCluster) error {
 	adopted := &a.Cluster.Spec
 	if cluster.Spec.Version != adopted.Version {
-		return refuse("spec.version is %s, and the old nodes run %s; there is a way back only if admission lets you set it back",
+		return refuse("spec.version is %s, and the old nodes run %s; there is a way back only if admission lets you set "+
+			"it back",
 			cluster.Spec.Version, adopted.Version)
 	}
 	same := len(cluster.Spec.NodeSets) == len(adopted.NodeSets)
@@ -74,12 +114,18 @@ func (a *Adoption) checkSameNodes(cluster *v1.SearchCluster) error {
 
 // Undo brings the old cluster back. Like Run, it can be repeated.
 func (a *Adoption) Undo(ctx context.Context) error {
+	if a.Stopping && !a.Undoing {
+		if err := a.try(ctx, "pull", a.pullOld); err != nil {
+			return err
+		}
+	}
 	a.Undoing = true
 	for _, s := range []step{
 		{name: "save", run: a.save},
 		{name: "stop", run: a.stopNew},
 		{name: "restore", run: a.restore},
 		{name: "start", run: a.awaitOld},
+		{name: "order", run: a.restoreOrder},
 		{name: "forget", run: func(ctx context.Context) error { return client.IgnoreNotFound(a.API.Delete(ctx, a.secret)) }},
 	} {
 		if err := a.try(ctx, s.name, s.run); err != nil {
@@ -127,7 +173,10 @@ func (a *Adoption) restore(ctx context.Context) error {
 	}
 	for i := range a.StatefulSets {
 		if err == nil && a.Stopping {
-			err = a.createUnlessThere(ctx, a.StatefulSets[i].DeepCopy())
+			// One pod at a time, the first would wait for a master that needs the others.
+			atOnce := a.StatefulSets[i].DeepCopy()
+			atOnce.Spec.PodManagementPolicy = appsv1.ParallelPodManagement
+			err = a.createUnlessThere(ctx, atOnce)
 		}
 	}
 	if err == nil && a.Owner.isECK() {
@@ -143,6 +192,24 @@ func (a *Adoption) awaitOld(ctx context.Context) error {
 	}
 	if err := a.withOld(ctx, func(api *searchapi.Client) error { return a.releaseReplicas(ctx, api) }); err != nil {
 		return fmt.Errorf("the old cluster: %w", err)
+	}
+	return nil
+}
+
+// restoreOrder makes a StatefulSet again around its pods, since its policy cannot be changed.
+func (a *Adoption) restoreOrder(ctx context.Context) error {
+	for i := range a.StatefulSets {
+		saved := a.StatefulSets[i].DeepCopy()
+		live, err := find[appsv1.StatefulSet](ctx, a.API, saved.Name)
+		if live != nil && live.Spec.PodManagementPolicy != saved.Spec.PodManagementPolicy {
+			err = a.API.Delete(ctx, live, client.PropagationPolicy(metav1.DeletePropagationOrphan))
+		}
+		if err = client.IgnoreNotFound(err); err == nil && a.Stopping {
+			err = a.createUnlessThere(ctx, saved)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }

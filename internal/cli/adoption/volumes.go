@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -29,15 +30,36 @@ func (a *Adoption) eachVolume(visit func(node) error) (err error) {
 	return err
 }
 
+// checkVolumes is repeated before each step that cannot be taken back, since a node whose PVC has gone starts empty.
+func (a *Adoption) checkVolumes(ctx context.Context) error {
+	return a.eachVolume(func(n node) error {
+		for _, name := range []string{n.PVC, n.NewPVC} {
+			pvc, err := find[corev1.PersistentVolumeClaim](ctx, a.API, name)
+			yetToBeMade := pvc == nil && name != n.PVC && !slices.Contains(a.Done, "protect")
+			if err != nil {
+				return err
+			} else if !yetToBeMade && (pvc == nil || pvc.DeletionTimestamp != nil || pvc.Spec.VolumeName != n.Volume) {
+				return refuse("PVC %s has been deleted or replaced since this began, and its data was in the volume %s; "+
+					"delete no pod. If the old nodes run, run --undo and begin again; else make that PVC again", name, n.Volume)
+			}
+		}
+		return nil
+	})
+}
+
 // protect leaves nobody who could delete a PVC by accident, and nothing that would delete its volume if somebody did.
 func (a *Adoption) protect(ctx context.Context) error {
+	if err := a.checkVolumes(ctx); err != nil {
+		return err
+	}
 	// A StatefulSet keeps making itself the owner for as long as its policy says so.
 	for i := range a.StatefulSets {
 		settled := true
 		if err := change(ctx, a.API, a.StatefulSets[i].Name, func(set *appsv1.StatefulSet) {
 			const retain = appsv1.RetainPersistentVolumeClaimRetentionPolicyType
 			if policy := set.Spec.PersistentVolumeClaimRetentionPolicy; policy != nil {
-				settled = policy.WhenDeleted == retain && policy.WhenScaled == retain && set.Status.ObservedGeneration >= set.Generation
+				settled = policy.WhenDeleted == retain && policy.WhenScaled == retain &&
+					set.Status.ObservedGeneration >= set.Generation
 				policy.WhenDeleted, policy.WhenScaled = retain, retain
 			}
 		}); err != nil || !settled {
@@ -60,11 +82,12 @@ func (a *Adoption) protect(ctx context.Context) error {
 			if disown(pvc); n.NewPVC == n.PVC {
 				a.record(pvc, n)
 			}
-		}))
+		}), a.makeNewPVC(ctx, n))
 	}))
 }
 
-// record makes a PVC the new cluster's. With the UUID nothing bootstraps, and with the version no downgrade is admitted.
+// record makes a PVC the new cluster's. With the UUID nothing bootstraps, and with the version no downgrade is
+// admitted.
 func (a *Adoption) record(pvc *corev1.PersistentVolumeClaim, n node) {
 	spec := &a.Cluster.Spec
 	pvc.Labels = labels.Merge(pvc.Labels, labels.Set{v1.ClusterLabel: a.Name(), names.NodeSetLabel: n.Set})
@@ -74,30 +97,35 @@ func (a *Adoption) record(pvc *corev1.PersistentVolumeClaim, n node) {
 	names.MarkClaimTemplate(&pvc.ObjectMeta, names.ClaimTemplate(spec.NodeSet(n.Set)))
 }
 
-// rebind gives a volume to a PVC of the name that the new pod needs. The old PVC stays, as Lost.
+// makeNewPVC is for a volume whose PVC has another name than the new pod needs. It stays Pending until rebind. It is
+// made
+// while the old nodes run, since a quota may refuse it.
+func (a *Adoption) makeNewPVC(ctx context.Context, n node) error {
+	old, err := find[corev1.PersistentVolumeClaim](ctx, a.API, n.PVC)
+	if old == nil || n.NewPVC == n.PVC {
+		return err
+	}
+	next := &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: n.NewPVC}}
+	next.Spec = corev1.PersistentVolumeClaimSpec{
+		AccessModes: old.Spec.AccessModes, Resources: old.Spec.Resources, VolumeMode: old.Spec.VolumeMode,
+		StorageClassName: new(ptr.Deref(old.Spec.StorageClassName, "")), VolumeName: n.Volume,
+		VolumeAttributesClassName: old.Spec.VolumeAttributesClassName,
+	}
+	a.record(next, n)
+	if made, err := find[corev1.PersistentVolumeClaim](ctx, a.API, n.NewPVC); made != nil || err != nil {
+		return err // a quota would refuse it before its name is found to be taken
+	}
+	return a.API.Create(ctx, next)
+}
+
+// rebind gives a volume to its new PVC. The old one stays, as Lost.
 func (a *Adoption) rebind(ctx context.Context, api client.Client, n node) error {
 	if n.NewPVC == n.PVC {
 		return nil
 	}
-	old, err := find[corev1.PersistentVolumeClaim](ctx, api, n.PVC)
-	next, nextErr := find[corev1.PersistentVolumeClaim](ctx, api, n.NewPVC)
-	switch {
-	case err != nil || nextErr != nil:
-		return cmp.Or(err, nextErr)
-	case next != nil && next.Spec.VolumeName != n.Volume:
-		return refuse("PVC %s is not for the volume %s; delete it", n.NewPVC, n.Volume)
-	case next == nil && old == nil:
-		return refuse("PVC %s is gone; make a PVC named %s for its volume %s", n.PVC, n.NewPVC, n.Volume)
-	case next == nil:
-		next = &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: n.NewPVC}, Spec: corev1.PersistentVolumeClaimSpec{
-			AccessModes: old.Spec.AccessModes, Resources: old.Spec.Resources, VolumeMode: old.Spec.VolumeMode,
-			StorageClassName: new(ptr.Deref(old.Spec.StorageClassName, "")), VolumeName: n.Volume,
-			VolumeAttributesClassName: old.Spec.VolumeAttributesClassName,
-		}}
-		a.record(next, n)
-		if err := api.Create(ctx, next); err != nil {
-			return err
-		}
+	next, err := find[corev1.PersistentVolumeClaim](ctx, api, n.NewPVC)
+	if next == nil {
+		return cmp.Or(err, refuse("PVC %s is gone; make it again for the volume %s", n.NewPVC, n.Volume))
 	}
 	return bind(ctx, api, n.Volume, next)
 }

@@ -198,8 +198,8 @@ func TestFields(t *testing.T) {
 			"services", "[{name: search, port: 9400}]", nil},
 		"metrics": {openSearch("monitoring: {enable: true, scrapeInterval: 30s}", ""),
 			"monitoring", "{enabled: true}", []string{"spec.general.monitoring.scrapeInterval"}},
-		"Dashboards": {openSearch(`vendor: opensearch}, dashboards: {enable: true, replicas: 2, version: 2.19.0, basePath: /ui,
-			image: "example.com:5000/osd:2.19.1-a", env: [{name: A, value: b}],
+		"Dashboards": {openSearch(`vendor: opensearch}, dashboards: {enable: true, replicas: 2, version: 2.19.0,
+			basePath: /ui, image: "example.com:5000/osd:2.19.1-a", env: [{name: A, value: b}],
 			additionalConfig: {server.host: a, opensearch_security.auth.type: '["basicauth", "saml"]'}`, ""),
 			"dashboards", `{count: 2, tls: false, image: "example.com:5000/osd:{version}-a",
 				config: {server.basePath: /ui, server.rewriteBasePath: true, opensearch_security.auth.type: [basicauth, saml]},
@@ -235,10 +235,12 @@ func TestFields(t *testing.T) {
 			"set.podTemplate", `{spec: {affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [
 				{topologyKey: a, labelSelector: {matchLabels: {app.kubernetes.io/instance: logs}}}]}}}}`, nil},
 		"a raised limit of memory maps": {openSearch("", `initContainers: [
-			{name: a, image: b, command: [sysctl, -w, vm.max_map_count=262144], securityContext: {privileged: true}}, {name: c, image: d}]`),
+			{name: a, image: b, command: [sysctl, -w, vm.max_map_count=262144], securityContext: {privileged: true}},
+			{name: c, image: d}]`),
 			"set.podTemplate", `{spec: {initContainers: [
 				{name: a, image: b, command: [sysctl, -w, vm.max_map_count=262144],
-					securityContext: {privileged: true, runAsUser: 0, runAsNonRoot: false}}, {name: prepare}, {name: c, image: d}]}}`, nil},
+					securityContext: {privileged: true, runAsUser: 0, runAsNonRoot: false}},
+				{name: prepare}, {name: c, image: d}]}}`, nil},
 		"a mirror": {openSearch("defaultRepo: mirror.example.com/search", ""),
 			"image", "mirror.example.com/search/opensearch:2.19.1", nil},
 		"another port": {openSearch("httpPort: 9400", ""), "config", "", []string{"spec.general.httpPort"}},
@@ -269,7 +271,8 @@ func TestFields(t *testing.T) {
 func TestAPartialVersionIsLeftToCheck(t *testing.T) {
 	result, output := converted(t, strings.Replace(openSearch("", ""), "2.19.1", `"3"`, 1))
 
-	verdict, err := offline.Check(t.Context(), nil, &manifest.Object{Unstructured: unstructured.Unstructured{Object: result.Manifest}})
+	verdict, err := offline.Check(t.Context(), nil,
+		&manifest.Object{Unstructured: unstructured.Unstructured{Object: result.Manifest}})
 	require.NoError(t, err)
 	assert.Contains(t, output, `version: "3"`)
 	assert.Contains(t, verdict.Refusal(), "spec.version")
@@ -293,7 +296,8 @@ spec:
 	got, err := json.Marshal(result.Manifest["spec"].(map[string]any)["dashboards"])
 	require.NoError(t, err)
 	assert.JSONEq(t,
-		`{"count": 2, "url": "https://logs.example.com", "tls": false, "resources": {"limits": {"memory": "2Gi"}}}`, string(got))
+		`{"count": 2, "url": "https://logs.example.com", "tls": false, "resources": {"limits": {"memory": "2Gi"}}}`,
+		string(got))
 	assert.Equal(t, []string{"Kibana/ui.spec.config[xpack.security.encryptionKey]", "Kibana/ui.spec.enterpriseSearchRef"},
 		fieldsOf(result.Dropped))
 	assertAdmitted(t, result)
@@ -391,7 +395,8 @@ func TestWhatWorksDifferentlyGetsANote(t *testing.T) {
 			eckEngineWith("env: [{name: A, valueFrom: {secretKeyRef: {name: logs-es-elastic-user, key: elastic}}}]"),
 			pod + "containers[0].env[0].valueFrom.secretKeyRef.name", "only the other operator makes"},
 		"a file that the OpenSearch operator mounts": {
-			openSearch("additionalConfig: {reindex.ssl.certificate_authorities: /usr/share/opensearch/config/tls-http/ca.crt}", ""),
+			openSearch("additionalConfig: {reindex.ssl.certificate_authorities: /usr/share/opensearch/config/tls-http/ca.crt}",
+				""),
 			"spec.general.additionalConfig[reindex.ssl.certificate_authorities]", "only the other operator makes"},
 		"a variable that ECK sets": {eckEngineWith("env: [{name: A, value: $(POD_IP)}]"),
 			pod + "containers[0].env[0].value", "POD_IP"},

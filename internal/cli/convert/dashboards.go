@@ -107,7 +107,8 @@ func (c *conversion) takeUI(ui object, source, count, config *node) {
 		version.explain(followsNodes)
 	}
 	if image := source.at("image"); image.text() != "" {
-		if name, tag, _ := strings.Cut(path.Base(image.text()), ":"); tag == "" || strings.Contains(tag, c.release.Version().String()) {
+		if name, tag, _ := strings.Cut(path.Base(image.text()), ":"); tag == "" ||
+			strings.Contains(tag, c.release.Version().String()) {
 			tag = strings.Replace(tag, c.release.Version().String(), "{version}", 1)
 			ui["image"] = strings.TrimSuffix(path.Join(path.Dir(image.carry().(string)), name)+":"+tag, ":")
 		}

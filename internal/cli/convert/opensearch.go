@@ -148,7 +148,7 @@ func (c *conversion) openSearchPool(pool *node) object {
 	set.put("roles", pool.at("roles").carry())
 	set.take("resources", pool.at("resources"))
 	if set["resources"] == nil {
-		c.note(pool, "has no resources, so its nodes had no memory limit; they now get a SearchCluster's default of 2Gi")
+		c.note(pool, noResources)
 	}
 	pool.at("pdb").explain(ownPDBs)
 

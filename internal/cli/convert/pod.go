@@ -13,6 +13,8 @@ import (
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
+const noResources = "has no resources, so its nodes had no memory limit; they now get a SearchCluster's default of 2Gi"
+
 // splitHeap moves the heap's size from Java options to the node set, and returns the other options.
 func splitHeap(options string, set object) string {
 	_, heap := engine.HeapOptions(options)

@@ -34,8 +34,12 @@ func (c *conversion) takeClientService(root *node, all []*workload) {
 		}
 	}
 	port.at("port").implied(int64(names.HTTPPort))
-	for _, key := range []string{"name", "protocol", "targetPort"} {
-		port.at(key).carry()
+	port.at("protocol").carry()
+	port.at("targetPort").carry()
+	security, _ := c.spec["security"].(object)
+	scheme := map[bool]string{true: "http", false: "https"}[security["enabled"] == false || security["httpTLS"] == false]
+	if !port.at("name").implied(scheme) {
+		port.at("name").drop("the port is named " + scheme + "; change an Ingress or a monitor that goes by the old name")
 	}
 	service.take(prefix+"nodePort", port.at("nodePort"))
 	for _, other := range ports {
@@ -47,8 +51,9 @@ func (c *conversion) takeClientService(root *node, all []*workload) {
 	takeIdentity(root)
 	c.noteSharedAddress(root.at("metadata", "annotations"), port.at("nodePort"))
 	omitDefaults(spec, map[string]any{
-		"type": "ClusterIP", "sessionAffinity": "None", "internalTrafficPolicy": "Cluster", "externalTrafficPolicy": "Cluster",
-		"ipFamilyPolicy": "SingleStack", "publishNotReadyAddresses": false, "allocateLoadBalancerNodePorts": true,
+		"type": "ClusterIP", "sessionAffinity": "None", "internalTrafficPolicy": "Cluster",
+		"externalTrafficPolicy": "Cluster",
+		"ipFamilyPolicy":        "SingleStack", "publishNotReadyAddresses": false, "allocateLoadBalancerNodePorts": true,
 	})
 	for _, key := range []string{"type", "externalTrafficPolicy", "loadBalancerClass", "loadBalancerSourceRanges"} {
 		if field := spec.at(key); field != nil && !field.detached {

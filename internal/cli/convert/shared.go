@@ -24,7 +24,8 @@ func (c *conversion) ensureReadOnly(source *node, repository object) {
 
 func (c *conversion) noteSharedAddress(annotations, nodePort *node) {
 	if len(annotations.all()) > 0 {
-		c.noteUnlessInPlace(annotations, "the old Service has them too; leave out any that reserves a DNS name or an address "+
+		c.noteUnlessInPlace(annotations, "the old Service has them too; leave out any that reserves a DNS name or an "+
+			"address "+
 			"until the data has moved, or clients may reach the empty cluster")
 	}
 	if nodePort != nil {
@@ -36,7 +37,8 @@ func (c *conversion) noteSharedAddress(annotations, nodePort *node) {
 func (c *conversion) noteSharedVolume(volume *node) {
 	for _, kind := range []string{"persistentVolumeClaim", "hostPath", "nfs"} {
 		if source := volume.at(kind); source != nil {
-			c.noteUnlessInPlace(source, "the old pods mount it too; make sure that both can, and that only one cluster writes to it")
+			c.noteUnlessInPlace(source, "the old pods mount it too; make sure that both can, and that only one cluster "+
+				"writes to it")
 		}
 	}
 }
@@ -45,7 +47,8 @@ func (c *conversion) noteSharedVolume(volume *node) {
 func (c *conversion) keepService(source *node, name any) object {
 	service := object{"name": name}
 	c.spec.add("services", service)
-	c.noteUnlessInPlace(source, "the clients' Service keeps its name, in services; while the old one exists in the same namespace, "+
+	c.noteUnlessInPlace(source, "the clients' Service keeps its name, in services; while the old one exists in the "+
+		"same namespace, "+
 		"leave that out, or let `adopt` hand it over")
 	return service
 }

@@ -29,7 +29,8 @@ func Sources(objects []*manifest.Object) (sources []Source) {
 	groups := map[string][]*manifest.Object{}
 	for _, object := range objects {
 		if peerOf(object) != nil {
-			others := slices.DeleteFunc(slices.Clone(objects), func(other *manifest.Object) bool { return !isKibanaOf(other, object) })
+			others := slices.DeleteFunc(slices.Clone(objects),
+				func(other *manifest.Object) bool { return !isKibanaOf(other, object) })
 			sources = append(sources, Source{[]*manifest.Object{object}, others})
 		} else if cluster := clusterOf(object, objects); cluster != "" && !ownedByOneOf(object, objects) {
 			if groups[cluster] == nil {
@@ -94,7 +95,10 @@ func OfStatefulSets(statefulSets, objects []*manifest.Object) Source {
 			continue
 		}
 		root := rootOf(other)
-		if slices.ContainsFunc(workloads, func(w *workload) bool { return w.selectedBy(root) || w.configFileIn(root) != nil }) {
+		if slices.ContainsFunc(workloads, func(w *workload) bool {
+			return w.selectedBy(root) ||
+				w.configFileIn(root) != nil
+		}) {
 			source.Beside = append(source.Beside, other)
 		}
 	}

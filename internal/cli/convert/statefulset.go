@@ -95,7 +95,7 @@ func (c *conversion) beginWithImage(workloads []*workload) error {
 		return fmt.Errorf("%s: the version in the image's tag: %w", first.root.path, err)
 	}
 	switch {
-	case bitnamiImage.MatchString(image):
+	case first.runsBitnami():
 		c.note(first.engine.at("image"), "the vendor's image takes its place, which has other paths and another user")
 	case strings.TrimPrefix(image, "docker.io/") != strings.TrimPrefix(c.release.Layout().Image, "docker.io/"):
 		c.spec["image"] = image
@@ -118,7 +118,8 @@ func (c *conversion) takeStatefulSet(w *workload) {
 	w.set.take("count", spec.at("replicas"))
 	takeIdentity(w.root)
 	// These say how pods are made and replaced, which a SearchCluster does without being told.
-	for _, key := range []string{"selector", "serviceName", "podManagementPolicy", "updateStrategy", "revisionHistoryLimit"} {
+	for _, key := range []string{"selector", "serviceName", "podManagementPolicy", "updateStrategy",
+		"revisionHistoryLimit"} {
 		spec.at(key).carry()
 	}
 	for _, when := range []string{"whenDeleted", "whenScaled"} {
@@ -136,6 +137,7 @@ func (c *conversion) takeStatefulSet(w *workload) {
 		c.note(w.engine.at("envFrom"), "is kept unseen; see that it sets nothing that the operator owns, and no password")
 		defined = func(string) bool { return true }
 	}
+	w.settings.pull("node.max_local_storage_nodes").drop("a node that found its data locked would start empty beside it")
 	certificates := dropCertificates(w.settings)
 	c.screen(w.settings, defined)
 	c.takePod(w, data, certificates)

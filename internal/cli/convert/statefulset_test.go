@@ -74,21 +74,26 @@ func TestWhatAStatefulSetSays(t *testing.T) {
 		"a mirror": {"", "image: 'example.com:5000/opensearch:2.19.1-a'," + mountsData,
 			"image: example.com:5000/opensearch:2.19.1-a", ""},
 		"Bitnami's image": {"securityContext: {fsGroup: 1001},",
-			"image: 'bitnamilegacy/opensearch:2.19.1-debian-12-r0', volumeMounts: [{name: data, mountPath: /bitnami/opensearch/data}]",
+			"image: 'bitnamilegacy/opensearch:2.19.1-debian-12-r0', volumeMounts: [{name: data, mountPath: " +
+				"/bitnami/opensearch/data}]",
 			"enabled: false", "securityContext.fsGroup"},
 		"plugins in the command": {"", runsEngine + "command: [sh, -c, 'bin/opensearch-plugin install -b analysis-icu; run']",
 			"- analysis-icu", "command"},
-		"a keystore": {`volumes: [{name: s3, secret: {secretName: backup}}], initContainers: [{name: keystore, image: a,
+		"a keystore": {`volumes: [{name: s3, secret: {secretName: backup,
+			items: [{key: id, path: s3.client.a.access_key}]}}], initContainers: [{name: keystore, image: a,
 			command: [sh, -c, opensearch-keystore create], volumeMounts: [{name: s3, mountPath: /a}]}],`, runsEngine,
-			"secretName: backup", "initContainers[keystore]"},
+			"setting: s3.client.a.access_key", "initContainers[keystore]"},
 		"data in a directory of the volume": {"",
-			"image: 'opensearchproject/opensearch:2.19.1', volumeMounts: [{name: data, mountPath: /usr/share/opensearch/data, subPath: a}]",
+			"image: 'opensearchproject/opensearch:2.19.1', volumeMounts: [{name: data, mountPath: " +
+				"/usr/share/opensearch/data, subPath: a}]",
 			"count: 3", "subPath"},
 		"a config file that is not in the input": {"volumes: [{name: c, configMap: {name: c}}],",
 			strings.Replace(runsEngine, "}]", "}, {name: c, mountPath: /usr/share/opensearch/config/opensearch.yml}]", 1),
 			"count: 3", "settings were not seen"},
-		"plain HTTP": {"", runsEngine + "env: [{name: plugins.security.ssl.http.enabled, value: 'false'}]", "httpTLS: false", ""},
-		"a password": {"", runsEngine + "env: [{name: OPENSEARCH_INITIAL_ADMIN_PASSWORD, value: hunter2}]", "count: 3", "env[OPENSEARCH_INITIAL_ADMIN_PASSWORD]"},
+		"plain HTTP": {"", runsEngine + "env: [{name: plugins.security.ssl.http.enabled, value: 'false'}]", "httpTLS: false",
+			""},
+		"a password": {"", runsEngine + "env: [{name: OPENSEARCH_INITIAL_ADMIN_PASSWORD, value: hunter2}]", "count: 3",
+			"env[OPENSEARCH_INITIAL_ADMIN_PASSWORD]"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			result, output := converted(t, statefulSet("logs-all", test.pod, test.container))

@@ -3,6 +3,7 @@ package convert
 import (
 	"fmt"
 	"path"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -91,6 +92,9 @@ func (c *conversion) takeUser(w *workload, context *node) {
 // takeEngineContainer returns the volumes that the engine no longer mounts.
 func (c *conversion) takeEngineContainer(w *workload, certificates []string) (abandoned sets.Set[string]) {
 	w.set.take("resources", w.engine.at("resources").detach())
+	if w.set["resources"] == nil {
+		c.note(w.engine, noResources)
+	}
 	c.takeUser(w, w.engine.at("securityContext"))
 	takePlugins(w, w.engine)
 	for _, key := range []string{"command", "args"} {
@@ -138,16 +142,19 @@ func (c *conversion) whyMountGoes(w *workload, mount *node, certificates []strin
 	}
 	switch {
 	case at == "/tmp", strings.HasPrefix(at, "/bitnami/"+layout.Launcher), inConfig == layout.Launcher+".keystore",
-		path.Dir(at) == layout.Home && slices.Contains([]string{"config", "logs", "tmp", "plugins", "extensions"}, path.Base(at)):
+		path.Dir(at) == layout.Home && slices.Contains([]string{"config", "logs", "tmp", "plugins", "extensions"},
+			path.Base(at)):
 		return "the operator provides it"
 	case strings.TrimPrefix(inConfig, "my_") == layout.ConfigFile:
-		if file := named(w.pod.at("volumes"), mount.at("name").text()); file.at("secret") != nil || !w.readsConfigFile(c.beside) {
+		if file := named(w.pod.at("volumes"), mount.at("name").text()); file.at("secret") != nil ||
+			!w.readsConfigFile(c.beside) {
 			return "its settings were not seen, so add them to config; a ConfigMap is read if it is in the input"
 		}
 		return "its settings are in config"
 	case strings.Contains(at, "/opensearch-security"):
 		return "it only started the security index; declare users and roles in spec.security or in a SearchConfig"
-	case slices.ContainsFunc(certificates, names) && !slices.ContainsFunc(settings, names), w.runsBitnami() && inConfig == "certs":
+	case slices.ContainsFunc(certificates, names) && !slices.ContainsFunc(settings, names), w.runsBitnami() &&
+		inConfig == "certs":
 		return "the operator makes the certificates"
 	}
 	return ""
@@ -179,9 +186,7 @@ func (c *conversion) takeInitContainer(w *workload, container *node, abandoned s
 	switch {
 	case strings.Contains(script, "-keystore "):
 		for _, mount := range mounts {
-			if secret := named(w.pod.at("volumes"), mount.at("name").text()).at("secret", "secretName").text(); secret != "" {
-				c.addSecureSettings(secret)
-			}
+			c.addSecureSettings(named(w.pod.at("volumes"), mount.at("name").text()).at("secret"))
 		}
 		container.drop("the operator makes the keystore, of the Secrets that this mounts; check secureSettings")
 	case takePlugins(w, container):
@@ -195,9 +200,15 @@ func (c *conversion) takeInitContainer(w *workload, container *node, abandoned s
 	}
 }
 
-func (c *conversion) addSecureSettings(secret string) {
-	listed := func(entry any) bool { return entry.(object)["secretName"] == secret }
-	if !slices.ContainsFunc(c.spec.list("secureSettings"), listed) {
-		c.spec.add("secureSettings", object{"secretName": secret})
+// addSecureSettings takes a volume's Secret, each of whose files is a setting.
+func (c *conversion) addSecureSettings(secret *node) {
+	source := object{"secretName": secret.at("secretName").text()}
+	for _, item := range secret.at("items").items() {
+		source.add("entries", object{"key": item.at("key").text(), "setting": item.at("path").text()})
+	}
+	listed := slices.ContainsFunc(c.spec.list("secureSettings"),
+		func(other any) bool { return reflect.DeepEqual(other, source) })
+	if source["secretName"] != "" && !listed {
+		c.spec.add("secureSettings", source)
 	}
 }

@@ -82,9 +82,10 @@ func (w *workload) variable(name string) *node { return named(w.engine.at("env")
 
 func (w *workload) selectedBy(service *node) bool {
 	selector := service.at("spec", "selector").all()
-	return service.at("kind").text() == "Service" && len(selector) > 0 && !slices.ContainsFunc(selector, func(label *node) bool {
-		return w.template.at("metadata", "labels", label.key).text() != label.text()
-	})
+	return service.at("kind").text() == "Service" && len(selector) > 0 &&
+		!slices.ContainsFunc(selector, func(label *node) bool {
+			return w.template.at("metadata", "labels", label.key).text() != label.text()
+		})
 }
 
 // configFileIn finds the engine's config file in a ConfigMap of the pod's. Charts copy it into place, or merge it.

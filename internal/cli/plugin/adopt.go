@@ -25,8 +25,9 @@ import (
 
 type adoptFlags struct {
 	files                         []string
-	loginSecret, repository       string
+	name, loginSecret, repository string
 	dryRun, undo, removeDemoUsers bool
+	acceptDifferences             bool
 	timeout                       time.Duration
 }
 
@@ -35,7 +36,8 @@ func adoptCommand(kube connection) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "adopt KIND/NAME",
 		Short: "Take over a running cluster on its own volumes",
-		Long: "Adopt replaces the nodes of an ECK Elasticsearch, an OpenSearchCluster or some StatefulSets with those of a\n" +
+		Long: "Adopt replaces the nodes of an ECK Elasticsearch, an OpenSearchCluster or some StatefulSets with those of " +
+			"a\n" +
 			"SearchCluster, in one full stop. It prints that manifest and its plan, and asks before it changes anything.\n" +
 			"Run it again to go on after an interruption.\n" +
 			"It exits with 0 once the data is proven to be the same, 1 if it refuses, and 2 if it cannot go on.",
@@ -69,8 +71,14 @@ func adoptCommand(kube connection) *cobra.Command {
 	command.Flags().BoolVar(&flags.undo, "undo", false, "bring the old cluster back")
 	command.Flags().StringVar(&flags.loginSecret, "login-secret", "",
 		"a Secret with the username and password of an admin; by default the one that the chart or the operator made")
-	command.Flags().StringVar(&flags.repository, "snapshot-in", "", "a repository of the old cluster to take a snapshot in first")
-	command.Flags().BoolVar(&flags.removeDemoUsers, "remove-demo-users", false, "remove OpenSearch's demo accounts at the end")
+	command.Flags().StringVar(&flags.repository, "snapshot-in", "",
+		"a repository of the old cluster to take a snapshot in first")
+	command.Flags().BoolVar(&flags.removeDemoUsers, "remove-demo-users", false,
+		"remove OpenSearch's demo accounts at the end")
+	command.Flags().StringVar(&flags.name, "name", "",
+		"the new cluster's name, for StatefulSets; by default the one with which they and their PVCs keep theirs")
+	command.Flags().BoolVar(&flags.acceptDifferences, "accept-differences", false,
+		"end although an index is not as it was, as when a lifecycle policy has deleted it")
 	command.Flags().DurationVar(&flags.timeout, "timeout", time.Hour, "when to stop waiting; a later run goes on")
 	return command
 }
@@ -86,7 +94,8 @@ func (s *session) adoptionWorld(command *cobra.Command) adoption.World {
 			if err != nil {
 				return "", err
 			}
-			text, err := core.Pods(pod.Namespace).GetLogs(pod.Name, &corev1.PodLogOptions{Container: names.EngineContainer}).DoRaw(ctx)
+			text, err := core.Pods(pod.Namespace).GetLogs(pod.Name,
+				&corev1.PodLogOptions{Container: names.EngineContainer}).DoRaw(ctx)
 			return string(text), err
 		},
 		Say:  func(line string) { command.PrintErrln(line) },
@@ -103,7 +112,12 @@ func (s *session) adopt(command *cobra.Command, target adoption.Target, flags ad
 	if flags.undo {
 		return undoAdoption(command, a, target, flags)
 	}
-	if err := s.checkOperator(ctx, a == nil || !a.Stopping); err != nil {
+	if a != nil {
+		if err := a.Reconsider(ctx); err != nil {
+			return err
+		}
+	}
+	if err := s.checkOperator(ctx, a == nil || a.StillServes()); err != nil {
 		return err
 	}
 	switch {
@@ -116,7 +130,7 @@ func (s *session) adopt(command *cobra.Command, target adoption.Target, flags ad
 		return nil
 	default:
 		command.PrintErrf("Going on with the adoption of %s as it was planned; to plan it anew, run --undo first\n", target)
-		if !a.Stopping {
+		if a.StillServes() {
 			err = confirm(command, "Stop the cluster, and start it as the SearchCluster "+a.Name()+"?")
 		}
 	}
@@ -125,7 +139,11 @@ func (s *session) adopt(command *cobra.Command, target adoption.Target, flags ad
 	}
 	ctx, cancel := withTimeout(ctx, flags.timeout)
 	defer cancel()
+	a.AcceptDifferences = flags.acceptDifferences
 	proof, err := a.Run(ctx)
+	if a.Started() {
+		command.PrintErrln(strings.Join(a.Retirement(), "\n"))
+	}
 	if err != nil {
 		return fmt.Errorf("%w\nRun the same command to go on, or add --undo to go back", err)
 	}
@@ -153,7 +171,7 @@ func (s *session) checkOperator(ctx context.Context, stillRuns bool) error {
 func planAdoption(
 	command *cobra.Command, world adoption.World, target adoption.Target, flags adoptFlags,
 ) (*adoption.Adoption, error) {
-	options := adoption.Options{LoginSecret: flags.loginSecret}
+	options := adoption.Options{LoginSecret: flags.loginSecret, Name: flags.name}
 	if len(flags.files) > 0 {
 		edited, err := readOneCluster(command, flags.files)
 		if err != nil {
@@ -184,7 +202,8 @@ func planAdoption(
 	}
 	if yes, _ := command.Flags().GetBool(yesFlag); !yes {
 		for _, repository := range findings.Repositories {
-			if a.Snapshot.Repository == "" && ask(command, fmt.Sprintf("Take a snapshot in the repository %q first?", repository)) {
+			if a.Snapshot.Repository == "" && ask(command,
+				fmt.Sprintf("Take a snapshot in the repository %q first?", repository)) {
 				a.TakeSnapshotIn(repository)
 			}
 		}
@@ -201,7 +220,8 @@ func reportFindings(command *cobra.Command, findings adoption.Findings, steps []
 		return nil
 	}
 	if len(findings.Repositories) == 0 {
-		findings.Warnings = append(findings.Warnings, "the cluster has no repository that it can write to, so no snapshot is offered")
+		findings.Warnings = append(findings.Warnings,
+			"the cluster has no repository that it can write to, so no snapshot is offered")
 	}
 	for _, section := range []struct {
 		title string
@@ -230,9 +250,12 @@ func reportAdoption(command *cobra.Command, a *adoption.Adoption, proof adoption
 	command.PrintErrf("The SearchCluster %s has the same UUID, %s, and the same %d documents in %d indices\n",
 		a.Name(), proof.ClusterUUID, proof.Documents, proof.Indices)
 	if len(proof.Written) > 0 {
-		command.PrintErrf("%d more indices have every operation that they had, and have been written to since\n", len(proof.Written))
+		command.PrintErrf("%d more indices have every operation that they had, and have been written to since\n",
+			len(proof.Written))
 	}
-	command.PrintErrln(strings.Join(a.Retirement(), "\n"))
+	for _, difference := range proof.Differences {
+		command.PrintErrln("Accepted:", difference)
+	}
 	if wantsData(command) {
 		return printData(command, proof)
 	}

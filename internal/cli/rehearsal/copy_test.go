@@ -107,7 +107,8 @@ func TestEveryFieldIsKnownToTheCopy(t *testing.T) {
 func TestWhatCannotBeRehearsedIsRefused(t *testing.T) {
 	for spec, says := range map[string]string{
 		`{}`: "the cluster has no repository",
-		`snapshots: {repositories: [{name: a}, {name: b}]}`:                      "give --repository one of the cluster's: a, b",
+		`snapshots: {repositories: [{name: a}, {name: b}]}`: "give --repository one of the " +
+			"cluster's: a, b",
 		production + `config: {node.attr: {remote_store.segment.repository: a}}`: "remote store",
 	} {
 		_, err := New(World{}, clusterOf(t, spec), clusterOf(t, spec), engine.SnapshotRef{})

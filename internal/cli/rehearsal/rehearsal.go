@@ -71,7 +71,8 @@ func New(world World, running, edited *v1.SearchCluster, source engine.SnapshotR
 	if err != nil {
 		return nil, err
 	}
-	if own := cmp.Or(edited.Spec.Snapshots, &v1.Snapshots{}).Repository(repository.Name); !reflect.DeepEqual(own, repository) {
+	if own := cmp.Or(edited.Spec.Snapshots, &v1.Snapshots{}).Repository(repository.Name); !reflect.DeepEqual(own,
+		repository) {
 		world.Say("Warning: the edit of repository " + repository.Name + " is not rehearsed")
 	}
 	before, err := copyOf(&running.Spec, running.Status.Autoscaling, repository, source.Name)

@@ -90,7 +90,8 @@ func With(
 		read := func(name string, secret *corev1.Secret) error {
 			return api.Get(ctx, client.ObjectKey{Namespace: cluster.Namespace, Name: name}, secret)
 		}
-		err = cmp.Or(err, read(names.AdminSecretOf(cluster.Name, &cluster.Spec), &admin), read(names.CASecret(cluster.Name), &ca))
+		err = cmp.Or(err, read(names.AdminSecretOf(cluster.Name, &cluster.Spec), &admin),
+			read(names.CASecret(cluster.Name), &ca))
 	}
 	if err != nil {
 		return err

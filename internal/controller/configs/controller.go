@@ -111,7 +111,8 @@ func (p *pass) apply(ctx context.Context) (err error) {
 		return err
 	}
 	// A policy or a user's first write would make an index, and so keep the snapshot's copy of it out.
-	if snapshots := p.cluster.InForce.Snapshots; snapshots != nil && snapshots.Restore != nil && !p.cluster.Record.Restore.Done {
+	if snapshots := p.cluster.InForce.Snapshots; snapshots != nil && snapshots.Restore != nil &&
+		!p.cluster.Record.Restore.Done {
 		return &executor.WaitError{Reason: reasonClusterUnavailable, Message: "the cluster is yet to be restored"}
 	}
 	connection, err := p.Open(ctx, p.cluster)

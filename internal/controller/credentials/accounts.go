@@ -100,7 +100,9 @@ func orGenerated(password []byte) []byte {
 }
 
 // takeUser enters the user of a Secret into the ledger, under key. err says why there is no Secret.
-func (p *preparer) takeUser(now *ledger, last ledger, key, field string, secret *corev1.Secret, err error, roles ...string) {
+func (p *preparer) takeUser(
+	now *ledger, last ledger, key, field string, secret *corev1.Secret, err error, roles ...string,
+) {
 	earlier, known := last.Users[key]
 	var read user
 	if err == nil {

@@ -150,7 +150,10 @@ func (p *preparer) retirePrevious(a *authority, leaves ...*pair) {
 	mayBeOld := func(shown *x509.Certificate) bool {
 		return shown == nil || (&pair{chain: certificates{shown}}).issuedBy(a.previous)
 	}
-	behind := p.firstNode(func(seen Seen) bool { return mayBeOld(seen.Transport) || !seen.PlainHTTP && mayBeOld(seen.HTTP) })
+	behind := p.firstNode(func(seen Seen) bool {
+		return mayBeOld(seen.Transport) || !seen.PlainHTTP &&
+			mayBeOld(seen.HTTP)
+	})
 	// A node that is about to start may yet read the files from before the last change.
 	switch stored := pairIn(p.stored(names.NodeSecret(p.Cluster.Name)), "transport"); {
 	case behind != "":

@@ -21,16 +21,18 @@ func (i Input) UsesSignOn() bool {
 	return authority.Data[signOnKey] != nil || len(i.Release.SignOn(i.Spec).Accounts) > 0
 }
 
-// signOnAccounts lists the domains and mappings. unreadable is those whose Secret cannot be used: they stay as they are.
+// signOnAccounts lists the domains and mappings. unreadable is those whose Secret cannot be used: they stay as they
+// are.
 func (p *preparer) signOnAccounts(now ledger) (accounts []engine.AccountChange, unreadable []engine.AccountID) {
 	ownUsers := sets.New(engine.ControllerSubject)
 	for _, user := range now.Users {
 		ownUsers.Insert(user.Name)
 	}
 	declared := p.Release.SignOn(p.Spec, sets.List(ownUsers)...).Accounts
-	leftOver := p.Accounts == nil || slices.ContainsFunc(slices.Collect(maps.Keys(p.Accounts)), func(id engine.AccountID) bool {
-		return id.Kind != engine.UserAccount && id.Kind != engine.RoleAccount
-	})
+	leftOver := p.Accounts == nil || slices.ContainsFunc(slices.Collect(maps.Keys(p.Accounts)),
+		func(id engine.AccountID) bool {
+			return id.Kind != engine.UserAccount && id.Kind != engine.RoleAccount
+		})
 	if len(declared) > 0 || p.UsesSignOn() && leftOver {
 		p.authority[signOnKey] = []byte("in use")
 	}

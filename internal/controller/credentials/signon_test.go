@@ -58,7 +58,8 @@ func TestADomainFollowsItsSecretAndOutlastsIt(t *testing.T) {
 	w.settle()
 	before := maps.Clone(w.accounts)
 
-	for _, damage := range []func(){func() { delete(w.named, "ldap") }, func() { w.put("ldap", "password", "${env.HOME}") }} {
+	for _, damage := range []func(){func() { delete(w.named, "ldap") },
+		func() { w.put("ldap", "password", "${env.HOME}") }} {
 		damage()
 		result := w.settle()
 		assert.Equal(t, before, w.accounts)
@@ -77,7 +78,8 @@ func TestADomainFollowsItsSecretAndOutlastsIt(t *testing.T) {
 }
 
 func TestWithoutTLSTheControllerHasAnAccount(t *testing.T) {
-	w, controller := newWorld(t, v1.OpenSearch, "2.19.1"), engine.AccountID{Kind: engine.UserAccount, Name: "shardwarden-controller"}
+	w, controller := newWorld(t, v1.OpenSearch, "2.19.1"), engine.AccountID{Kind: engine.UserAccount,
+		Name: "shardwarden-controller"}
 	w.cluster.Spec.Security.HTTPTLS = new(false)
 	w.settle()
 	assert.Contains(t, string(w.data("logs-security")["internal_users.yml"]), `shardwarden-controller: {hash: "$2a$`)

@@ -63,7 +63,8 @@ func shapeOf(ctx context.Context, ui feature.Companion, version engine.Version) 
 		ProbeHandler:  corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Scheme: scheme, Port: port, Path: readinessPath}},
 		PeriodSeconds: 5, TimeoutSeconds: 5,
 	}
-	template, err := pod.Template("spec.dashboards", engine.UIImage(spec.Dashboards.Image, version), spec.Dashboards.PodTemplate)
+	template, err := pod.Template("spec.dashboards", engine.UIImage(spec.Dashboards.Image, version),
+		spec.Dashboards.PodTemplate)
 	return feature.Shape{
 		Template: template, Count: ptr.Deref(spec.Dashboards.Count, 1), Label: names.DashboardsLabel,
 		Service: spec.Dashboards.Service, Port: corev1.ServicePort{

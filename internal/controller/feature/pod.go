@@ -88,7 +88,8 @@ func (c Companion) reachEngine(ctx context.Context, pod *Pod) ([]byte, error) {
 		return nil, nil
 	}
 	ca := c.Secret(ctx, cluster, names.CASecret(cluster.Name))
-	served := credentials.ServerNames(cmp.Or(c.Secret(ctx, cluster, names.AuthoritySecret(cluster.Name)), &corev1.Secret{}))
+	served := credentials.ServerNames(cmp.Or(c.Secret(ctx, cluster, names.AuthoritySecret(cluster.Name)),
+		&corev1.Secret{}))
 	if ca == nil || len(served) == 0 {
 		return nil, errors.New("the cluster's certificate is yet to be made")
 	}

@@ -62,7 +62,8 @@ func write(
 		return err
 	}
 	var steps []step.Step
-	for _, name := range []string{nodesPolicy(cluster.Name), names.Dashboards(cluster.Name), names.Exporter(cluster.Name)} {
+	for _, name := range []string{nodesPolicy(cluster.Name), names.Dashboards(cluster.Name),
+		names.Exporter(cluster.Name)} {
 		stored := step.Find(live.Items, name)
 		if spec, wanted := desired[name]; wanted {
 			steps = append(steps, step.Upkeep(step.Ensure(model.OwnerOf(cluster.SearchCluster), stored, name,

@@ -3,6 +3,7 @@ package netpolicy
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -37,7 +38,8 @@ func outsidePorts(spec *v1.SearchClusterSpec) []int32 {
 	parts := []any{spec.Security.OIDC, spec.Security.LDAP, spec.Security.Realms}
 	for _, repository := range cmp.Or(spec.Snapshots, &v1.Snapshots{}).Repositories {
 		settings, _ := engine.MergeSettings(repository.Settings) // the rules have read them
-		if parts = append(parts, repository.Settings, serversIn(settings)); repository.Type != "fs" && repository.Type != "url" {
+		parts = append(parts, repository.Settings, serversIn(settings))
+		if repository.Type != "fs" && repository.Type != "url" {
 			parts = append(parts, vendorsServer)
 		}
 	}

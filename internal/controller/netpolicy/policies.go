@@ -41,7 +41,7 @@ func policiesOf(cluster string, spec *v1.SearchClusterSpec, operator string) map
 	declared, nodes := &spec.NetworkPolicy, pods(v1.ClusterLabel, cluster)
 	controller := pods("app.kubernetes.io/component", "controller")
 	controller.PodSelector.MatchLabels["app.kubernetes.io/name"] = "shardwarden"
-	controller.NamespaceSelector = &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: operator}}
+	controller.NamespaceSelector = pods(corev1.LabelMetadataName, operator).PodSelector
 
 	policies, clients := map[string]networkingv1.NetworkPolicySpec{}, []peer{controller}
 	companion := func(name, label string, port int32, from []peer, outside []int32) {

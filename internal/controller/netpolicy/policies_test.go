@@ -18,7 +18,8 @@ func TestNodesMayCallOnlyThePortsThatTheSpecImplies(t *testing.T) {
 		`{config: {s3.client.default.endpoint: "http://minio:9000", node.attr.wiki: "http://wiki"},
 		  snapshots: {repositories: [{name: a, type: s3}]}}`: {443, 9000},
 		`{config: {s3.client.a: {endpoint: "minio:9000", proxy.port: 3128}}, nodeSets: [{name: a}]}`: {3128, 9000},
-		`{security: {oidc: {issuer: "https://[::1]:8443/a"}, ldap: {urls: ["ldaps://a", "ldaps://b:3269"]}}}`: {636, 3269, 8443},
+		`{security: {oidc: {issuer: "https://[::1]:8443/a"}, ldap: {urls: ["ldaps://a", "ldaps://b:3269"]}}}`: {636, 3269,
+			8443},
 	} {
 		spec := &v1.SearchClusterSpec{NodeSets: []v1.NodeSet{{}}}
 		require.NoError(t, yaml.UnmarshalStrict([]byte(text), spec))

@@ -26,7 +26,8 @@ type roleMapping struct {
 	Description     string   `json:"description,omitempty"`
 }
 
-var ourGroups = regexp.MustCompile(`^Shardwarden \(([0-9a-f]+)\) adds (\[(?:"[^"]*",?)*\])(?: to (\[(?:"[^"]*",?)*\]))?\. ?`)
+var ourGroups = regexp.MustCompile(
+	`^Shardwarden \(([0-9a-f]+)\) adds (\[(?:"[^"]*",?)*\])(?: to (\[(?:"[^"]*",?)*\]))?\. ?`)
 
 // found lists those of our groups that the mapping had before we added them, and that so stay when we leave.
 func (m roleMapping) found() (groups []string) {

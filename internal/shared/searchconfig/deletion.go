@@ -104,7 +104,8 @@ func deletionOf(o Object, declared map[ID]Object) (deletion, bool) {
 // unknownPolicy is one that a template newly names, and that may be one of the engine's own.
 func unknownPolicy(now, earlier Object, declared map[ID]Object) string {
 	for _, name := range texts(now.indexSettings()[policySetting]) {
-		if _, found := declared[ID{Policy, name}]; !found && !slices.Contains(texts(earlier.indexSettings()[policySetting]), name) {
+		if _, found := declared[ID{Policy, name}]; !found &&
+			!slices.Contains(texts(earlier.indexSettings()[policySetting]), name) {
 			return name
 		}
 	}

@@ -2,7 +2,8 @@
 package secretuse
 
 import (
-	"strings"
+	"cmp"
+	"encoding/json"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -30,7 +31,8 @@ func Single(spec *v1.SearchClusterSpec) (uses []Use) {
 	add(at.Child("adminSecretName"), security.AdminSecretName, "admin")
 	// These are sent to a server of the author's choice, and any of their settings may name another.
 	if oidc := security.OIDC; oidc != nil && oidc.ClientSecret != nil {
-		add(at.Child("oidc", "clientSecret"), oidc.ClientSecret.SecretName, "oidc", oidc, cmp.Or(spec.Dashboards, &v1.Dashboards{}).Config)
+		add(at.Child("oidc", "clientSecret"), oidc.ClientSecret.SecretName, "oidc", oidc,
+			cmp.Or(spec.Dashboards, &v1.Dashboards{}).Config)
 	}
 	if ldap := security.LDAP; ldap != nil && ldap.BindPassword != nil {
 		add(at.Child("ldap", "bindPassword"), ldap.BindPassword.SecretName, "ldap", ldap)

@@ -104,7 +104,9 @@ spec:
 # StatefulSet/logs-coordinating.spec.template.spec.securityContext.fsGroup: the vendor's image runs as user 1000, and its group gets the volume
 # StatefulSet/logs-coordinating.spec.template.spec.securityContext.fsGroupChangePolicy: the vendor's image runs as user 1000, and its group gets the volume
 # StatefulSet/logs-coordinating.spec.template.spec.volumes[scripts]: no container of the new pods mounts it
+# Service/logs.spec.ports[tcp-rest-api].name: the port is named http; change an Ingress or a monitor that goes by the old name
 # Service/logs.spec.ports[tcp-transport]: the Service has only the port for HTTP
 # Service/logs-master-hl: it is taken for the nodes' own, and they get new ones; a client that uses it has to move to logs-http
+# StatefulSet/logs-master.spec.template.spec.containers[elasticsearch].image: the vendor's image takes its place, which has other paths and another user
 # Service/logs.metadata.name: the clients' Service keeps its name, in services; while the old one exists in the same namespace, leave that out, or let `adopt` hand it over
 # StatefulSet/logs-master: the new cluster has its names, and so its volumes; let `adopt` replace it, or choose another name or namespace to run both

@@ -29,6 +29,7 @@ spec:
       size: 1Gi
     config:
       node.store.allow_mmap: "false"
+      path.repo: /tmp
     podTemplate:
       metadata:
         labels:

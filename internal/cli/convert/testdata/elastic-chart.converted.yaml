@@ -68,6 +68,7 @@ spec:
 # StatefulSet/logs-master.spec.template.spec.terminationGracePeriodSeconds: the operator gives a node the time that it needs to stop
 # StatefulSet/logs-master.spec.template.spec.volumes[elasticsearch-certs]: no container of the new pods mounts it
 # Service/logs-master.metadata.labels[app.kubernetes.io/managed-by]: it belongs to the old object
+# Service/logs-master.spec.ports[http].name: the port is named https; change an Ingress or a monitor that goes by the old name
 # Service/logs-master.spec.ports[transport]: the Service has only the port for HTTP
 # Service/logs-master-headless: it is taken for the nodes' own, and they get new ones; a client that uses it has to move to logs-http
 # Service/logs-master.metadata.name: the clients' Service keeps its name, in services; while the old one exists in the same namespace, leave that out, or let `adopt` hand it over

@@ -53,6 +53,7 @@ spec:
 # StatefulSet/logs-master.spec.template.spec.volumes[config-emptydir]: no container of the new pods mounts it
 # ConfigMap/logs-master-config.data[opensearch.yml][cluster.name]: a variable of the same name wins
 # ConfigMap/logs-master-config.data[opensearch.yml][network.host]: the operator sets it: the Services, the probes and the other nodes rely on its addresses and ports
+# Service/logs-master.spec.ports[http].name: the port is named https; change an Ingress or a monitor that goes by the old name
 # Service/logs-master.spec.ports[transport]: the Service has only the port for HTTP
 # Service/logs-master.spec.ports[metrics]: the Service has only the port for HTTP
 # Service/logs-master-headless: it is taken for the nodes' own, and they get new ones; a client that uses it has to move to logs-http
