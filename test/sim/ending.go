@@ -155,7 +155,7 @@ func (w *world) checkSameAsCreated() {
 		return
 	}
 	fresh := newWorld(0, nil)
-	fresh.on[minimalBuild] = w.on[minimalBuild]
+	fresh.on[minimalBuild], fresh.on[oddPVCNames] = w.on[minimalBuild], w.on[oddPVCNames]
 	if refusal := fresh.submit(manifest); refusal != "" {
 		w.violate(convergence, "the cluster is Ready on a spec that could not be created: %s", refusal)
 		return

@@ -125,8 +125,8 @@ func TestTheManifestComesFromWhatRuns(t *testing.T) {
 	assert.Equal(t, []string{"readall"}, findings.DemoUsers)
 	assert.NotContains(t, fmt.Sprint(findings, a.Steps()), "hunter2")
 	assert.Equal(t, node{
-		Pod: "logs-all-1", Host: "host", Set: "all", PVC: "disk-logs-all-1", NewPVC: "disk-logs-all-1", Volume: "pv-1",
-		Plugins: []string{"analysis-icu"},
+		Pod: "logs-all-1", Host: "host", StatefulSet: "logs-all", Set: "all",
+		PVC: "disk-logs-all-1", NewPVC: "disk-logs-all-1", Volume: "pv-1", Plugins: []string{"analysis-icu"},
 	}, a.Nodes[1])
 }
 

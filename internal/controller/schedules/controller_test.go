@@ -225,6 +225,7 @@ func TestARunThatTheRepositoryNeverListsHasFailed(t *testing.T) {
 	w := newWorld(t, hourly(v1.SnapshotRetention{MaxAge: "150m"}))
 	w.run(170 * time.Minute)
 	good := maps.Clone(w.snapshots)
+	w.takes = 10 * time.Minute
 
 	for range 3 * 60 {
 		w.run(time.Minute)

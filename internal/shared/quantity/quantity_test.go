@@ -42,6 +42,9 @@ func quantitiesOf(schema *apiextensionsv1.JSONSchemaProps) []schemaQuantity {
 		}
 	}
 	for name, property := range schema.Properties {
+		if name == "port" {
+			continue // a number or a name, and no quantity
+		}
 		descend(&property, func(value any) any { return map[string]any{name: value} })
 	}
 	if schema.Items != nil {
