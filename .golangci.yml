@@ -32,7 +32,7 @@ linters:
             - pkg: github.com/shardwarden/shardwarden/
               desc: >-
                 that package is not below this one. Move what both need down to a layer that both may import,
-                or pass it in. The layers are in .golangci.yml, and docs/architecture.md explains them
+                or pass it in. The layers are in .golangci.yml, and docs/contributing/architecture.md explains them
         base:
           files: ["**/{internal/shared/*,internal/record,internal/step,pkg/engine,pkg/podtemplate}/*.go", *not-tests]
           list-mode: lax
@@ -91,7 +91,7 @@ linters:
           files: ["**/internal/generate/**", *not-tests]
           list-mode: lax
           deny: *ours
-          allow: [*api, *shared, *crd, *engine, *validate]
+          allow: [*api, *shared, *crd, *engine, *validate, github.com/shardwarden/shardwarden/internal/cli/plugin]
 
         # Inside the planner: input < model < decision < advisers < rollout and the writers < reports < Make.
         planner-input:

@@ -28,7 +28,7 @@ WITH_LONG = $(or $(LONG),$(value RUN))
 
 MODULES := . $(patsubst %/go.mod,%,$(wildcard hack/*/go.mod))
 SCRIPTS = $(shell grep -rlE '^\#!/usr/bin/env bash|^\# shellcheck shell=' .ci hack pkg)
-GENERATED := api/v1/zz_generated.deepcopy.go $$(find config charts -type f | sort) docs/rules.md docs/api.md
+GENERATED := api/v1/zz_generated.deepcopy.go $$(find config charts -type f | sort) docs/reference/{rules,api,commands}.md
 LDFLAGS := -s -w -X github.com/shardwarden/shardwarden/internal/shared/version.release=$(VERSION)
 comma := ,
 # Not empty if that long end-to-end test is going to run.
@@ -71,8 +71,9 @@ dist: ## Build a release into dist/VERSION/: archives, images, the chart and the
 
 generate: ## Regenerate the generated files
 	hack/generate-manifests
-	go run ./internal/generate/rulesdoc >docs/rules.md
-	go run ./internal/generate/apidoc >docs/api.md
+	go run ./internal/generate/rulesdoc >docs/reference/rules.md
+	go run ./internal/generate/apidoc >docs/reference/api.md
+	go run ./internal/generate/commandsdoc >docs/reference/commands.md
 
 catalogue: ## Regenerate the catalogues of settings by starting real engines; needs micromamba and Maven
 	for part in opensearch elasticsearch types; do go run ./internal/generate/catalogue "$$part"; done

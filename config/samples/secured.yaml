@@ -1,5 +1,5 @@
 # Elasticsearch with a certificate for an outside name, a user, a plugin and its credentials.
-# Create the Secrets app-user and s3 first; docs/security.md and docs/extensions.md describe them.
+# Create the Secrets app-user and s3 first; docs/tasks/security.md and docs/tasks/backup.md describe them.
 apiVersion: shardwarden.dev/v1
 kind: SearchCluster
 metadata:

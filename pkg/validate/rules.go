@@ -21,7 +21,7 @@ type rule struct {
 	name  string
 	check func(*edit)
 	force force
-	// summary is the rule's line in docs/rules.md. It says what the rule finds.
+	// summary is the rule's line in docs/reference/rules.md. It says what the rule finds.
 	summary string
 }
 

@@ -27,7 +27,9 @@ func TestEveryAlertFiresWhenItShould(t *testing.T) {
 	directory, alerts, promtool := t.TempDir(), renderedAlerts(t, ""), repo.Tool(t, "promtool", "promtool")
 	tests, err := os.ReadFile("testdata/alerts_test.yaml")
 	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(filepath.Join(directory, "alerts.yaml"), []byte(alerts), 0o600))
+	// The links have a test of their own, beside the manual's.
+	withoutLinks := regexp.MustCompile(`(?m)^ *runbook_url: .*\n`).ReplaceAllString(alerts, "")
+	require.NoError(t, os.WriteFile(filepath.Join(directory, "alerts.yaml"), []byte(withoutLinks), 0o600))
 	require.NoError(t, os.WriteFile(filepath.Join(directory, "tests.yaml"), tests, 0o600))
 
 	run(t, "", promtool, "check", "rules",

@@ -49,7 +49,7 @@ func TestTheChartLeavesTheCABundleToWhoeverIssuesTheCertificate(t *testing.T) {
 }
 
 func TestTheWebhooksPortIsDocumentedAndCanBeChanged(t *testing.T) {
-	manual, err := os.ReadFile(repo.Path("docs", "install.md"))
+	manual, err := os.ReadFile(repo.Path("docs", "tasks", "networking.md"))
 	require.NoError(t, err)
 	assert.Contains(t, string(manual), "| API server | Webhook pods | 9443, or `webhook.port` |")
 	assert.Contains(t, render(t, chart, "").pod(t, "webhook").Spec.Containers[0].Args, "--port=9443")

@@ -69,7 +69,7 @@ func (c *cluster) joinIstio() {
 	})
 }
 
-// istioPods asks for a native sidecar or an ordinary one, and has the annotations of docs/meshes.md.
+// istioPods asks for a native sidecar or an ordinary one, and has the annotations of docs/tasks/networking.md.
 func istioPods(native bool) *runtime.RawExtension {
 	return raw(fmt.Sprintf(`{"metadata": {"annotations": {
 		"sidecar.istio.io/nativeSidecar": "%t",

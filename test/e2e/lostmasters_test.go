@@ -67,7 +67,7 @@ var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
 
 // followRunbook runs the page's own commands: its names, then the user's, the stop, and one section.
 func (c *cluster) followRunbook(ownNames, section string) {
-	page, err := os.ReadFile(repo.Path("docs", "lost-masters.md"))
+	page, err := os.ReadFile(repo.Path("docs", "tasks", "lost-masters.md"))
 	require.NoError(c.t, err)
 	blocks := func(heading string) (commands []string) {
 		_, text, found := strings.Cut(string(page), "\n## "+heading+"\n")

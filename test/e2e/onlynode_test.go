@@ -94,7 +94,7 @@ func deleteTheOnlyPVC(c *cluster) {
 	c.requireNoStop(pods)
 	assert.Equal(t, 40, c.count("events"))
 
-	t.Log("the steps of docs/scaling.md save the volume, and the restart goes ahead")
+	t.Log("the steps of docs/tasks/volumes.md save the volume, and the restart goes ahead")
 	var deleted corev1.PersistentVolumeClaim
 	require.NoError(t, api.Get(t.Context(), client.ObjectKey{Namespace: c.namespace, Name: "data-logs-nodes-0"}, &deleted))
 	setReclaimPolicy := func(policy string) {

@@ -29,7 +29,8 @@ func (w *world) finish() {
 	w.logf("> the end")
 	w.noise = noise{lastState: w.lastState}
 	maps.DeleteFunc(w.on, func(condition string, _ bool) bool {
-		return condition != injector && condition != minimalBuild && !strings.HasPrefix(condition, "hide-")
+		return !slices.Contains([]string{injector, minimalBuild, oddPVCNames}, condition) &&
+			!strings.HasPrefix(condition, "hide-")
 	})
 	for !w.runUntil(func() bool { return len(w.timers) == 0 }) {
 		w.now = w.timers[0].at

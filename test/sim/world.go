@@ -1,5 +1,5 @@
 // Package sim drives the real controller against a model of Kubernetes and the engine. A run is a
-// script and a seed, and the same two always give the same run. docs/simulator.md describes it.
+// script and a seed, and the same two always give the same run. docs/contributing/tests.md describes it.
 package sim
 
 import (

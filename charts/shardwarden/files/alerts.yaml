@@ -7,6 +7,7 @@ groups:
         for: 5m
         labels: {severity: critical}
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#shards-have-no-place
           summary: "{{ $labels.namespace }}/{{ $labels.searchcluster }} is red: some data cannot be read or written."
       - alert: SearchClusterUnreachable
         # A cluster without a version has never run, and has no users to page for.
@@ -17,6 +18,7 @@ groups:
         for: 15m
         labels: {severity: critical}
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#the-cluster-does-not-answer
           summary: "{{ $labels.namespace }}/{{ $labels.searchcluster }} has no master, or does not answer the controller."
       - alert: SearchClusterYellow
         # Replicas are missing for much of a rolling change, which has alerts of its own.
@@ -26,12 +28,14 @@ groups:
         for: 1h
         labels: {severity: warning}
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#shards-have-no-place
           summary: "{{ $labels.namespace }}/{{ $labels.searchcluster }} lacks replicas while nothing is being changed."
       - alert: SearchClusterStalled
         expr: max by (namespace, searchcluster) (shardwarden_cluster_condition{condition="Stalled"}) == 1
         for: 10m
         labels: {severity: warning}
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#a-change-is-under-way
           summary: "{{ $labels.namespace }}/{{ $labels.searchcluster }} cannot go on until somebody acts; its status says why."
       - alert: SearchClusterBlocked
         expr: >-
@@ -39,12 +43,14 @@ groups:
           and on (namespace, searchcluster) shardwarden_cluster_condition{condition="Reconciling"} == 1
         labels: {severity: warning}
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#a-change-is-under-way
           summary: "{{ $labels.namespace }}/{{ $labels.searchcluster }} has waited for over an hour on {{ $labels.reason }}."
       - alert: SearchClusterEvictionsHeld
         expr: max by (namespace, searchcluster) (shardwarden_cluster_notice{reason="EvictionsHeld"}) == 1
         for: 1h
         labels: {severity: warning}
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#a-host-cannot-be-drained
           summary: "{{ $labels.namespace }}/{{ $labels.searchcluster }} has blocked the draining of hosts for an hour. Fix what its notice EvictionsHeld names, or set spec.podDisruptionBudget.enabled to false."
       - alert: SearchClusterUpgradeUnfinished
         expr: >-
@@ -53,6 +59,7 @@ groups:
         for: 12h
         labels: {severity: warning}
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#a-change-is-under-way
           summary: "The upgrade of {{ $labels.namespace }}/{{ $labels.searchcluster }} is at {{ $value | humanizePercentage }} after 12 hours."
       - alert: SearchClusterCertificateExpiring
         expr: >-
@@ -61,6 +68,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#certificates-and-accounts
           summary: "The certificate {{ $labels.certificate }} of {{ $labels.namespace }}/{{ $labels.searchcluster }} has less than a week left."
       - alert: SearchClusterBackupOld
         expr: >-
@@ -69,6 +77,7 @@ groups:
         for: 30m
         labels: {severity: critical}
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#snapshots-and-restores
           summary: "Schedule {{ $labels.schedule }} of {{ $labels.namespace }}/{{ $labels.searchcluster }} has owed a snapshot for {{ $value | humanizeDuration }}; status.snapshotSchedules says why."
       - alert: SearchClusterHeapHigh
         # The heap fills up between collections, so only what stays in it counts.
@@ -80,6 +89,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#a-node-is-overloaded
           summary: "The heap of {{ $labels.name }} in {{ $labels.namespace }}/{{ $labels.searchcluster }} stays {{ $value | humanizePercentage }} full. Give it more, or add nodes."
       - alert: SearchClusterDiskFull
         # At 85% the engine places no more shards on a node, and at 95% it stops writes.
@@ -90,6 +100,7 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#writes-are-blocked-or-a-volume-is-in-trouble
           summary: "The disk of {{ $labels.name }} in {{ $labels.namespace }}/{{ $labels.searchcluster }} is {{ $value | humanizePercentage }} full. Raise storage.size, or delete data."
       - alert: SearchClusterRejectingRequests
         expr: >-
@@ -99,6 +110,7 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#a-node-is-overloaded
           summary: "{{ $labels.namespace }}/{{ $labels.searchcluster }} keeps rejecting {{ $labels.type }} requests. Slow the clients down, or add nodes."
       - alert: SearchClusterShardsUnassigned
         expr: >-
@@ -108,6 +120,7 @@ groups:
         for: 30m
         labels: {severity: warning}
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#shards-have-no-place
           summary: "{{ $labels.namespace }}/{{ $labels.searchcluster }} has {{ $value }} unassigned shards, and recovers none. See GET _cluster/allocation/explain."
       - alert: SearchClusterExporterBlind
         expr: >-
@@ -117,28 +130,33 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#the-operator-is-in-trouble
           summary: "The exporter of {{ $labels.namespace }}/{{ $labels.searchcluster }} gets no statistics, so the alerts on its nodes are blind. See its log."
       - alert: ShardwardenWebhookCertificateExpiring
         expr: min(shardwarden_webhook_certificate_expiry_timestamp_seconds) - time() < 7 * 86400
         for: 15m
         labels: {severity: warning}
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#the-operator-is-in-trouble
           summary: The webhook's certificate has less than a week left. Without it, no spec can be edited.
       - alert: ShardwardenInstallBroken
         expr: max by (reason) (shardwarden_install_problem) == 1
         for: 5m
         labels: {severity: critical}
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#a-broken-install
           summary: "The install has the problem {{ $labels.reason }}; the controller's log gives the fix."
       - alert: ShardwardenControllerDown
         expr: absent(leader_election_master_status{name="shardwarden-controller"} == 1)
         for: 10m
         labels: {severity: critical}
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#the-operator-is-in-trouble
           summary: No controller holds the lease, so changes pause and the alerts on clusters are blind.
       - alert: ShardwardenWebhookDown
         expr: absent(shardwarden_build_info{program="webhook"})
         for: 10m
         labels: {severity: warning}
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#the-operator-is-in-trouble
           summary: No webhook runs, so no spec can be edited.

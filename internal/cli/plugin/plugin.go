@@ -35,8 +35,8 @@ func Arguments(commandLine []string) []string {
 	return commandLine[1:]
 }
 
-// Run runs one command, and returns its exit code.
-func Run(ctx context.Context, arguments []string, stdin io.Reader, stdout, stderr io.Writer) int {
+// Root has every command.
+func Root() *cobra.Command {
 	root := &cobra.Command{
 		Use:           program,
 		Short:         "Work with SearchClusters",
@@ -44,10 +44,6 @@ func Run(ctx context.Context, arguments []string, stdin io.Reader, stdout, stder
 		Annotations:   map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl shardwarden"},
 		SilenceUsage:  true,
 		SilenceErrors: true,
-	}
-	// A completion script names the program, and the display name would make it kubectl's.
-	if len(arguments) > 0 && arguments[0] == "completion" {
-		root.Annotations = nil
 	}
 	root.SetVersionTemplate(version.Line(program) + "\n")
 	kube := newConnection(root)
@@ -58,6 +54,16 @@ func Run(ctx context.Context, arguments []string, stdin io.Reader, stdout, stder
 	} {
 		addOutputFlag(command)
 		root.AddCommand(command)
+	}
+	return root
+}
+
+// Run runs one command, and returns its exit code.
+func Run(ctx context.Context, arguments []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := Root()
+	// A completion script names the program, and the display name would make it kubectl's.
+	if len(arguments) > 0 && arguments[0] == "completion" {
+		root.Annotations = nil
 	}
 	root.SetArgs(arguments)
 	root.SetIn(stdin)
