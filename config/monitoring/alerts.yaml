@@ -13,6 +13,7 @@ spec:
       rules:
       - alert: SearchClusterRed
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#shards-have-no-place
           summary: '{{ $labels.namespace }}/{{ $labels.searchcluster }} is red: some data
             cannot be read or written.'
         expr: max by (namespace, searchcluster) (shardwarden_cluster_health{health="red"})
@@ -22,6 +23,7 @@ spec:
           severity: critical
       - alert: SearchClusterUnreachable
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#the-cluster-does-not-answer
           summary: '{{ $labels.namespace }}/{{ $labels.searchcluster }} has no master,
             or does not answer the controller.'
         expr: max by (namespace, searchcluster) (shardwarden_cluster_health{health="unknown"})
@@ -32,6 +34,7 @@ spec:
           severity: critical
       - alert: SearchClusterYellow
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#shards-have-no-place
           summary: '{{ $labels.namespace }}/{{ $labels.searchcluster }} lacks replicas
             while nothing is being changed.'
         expr: max by (namespace, searchcluster) (shardwarden_cluster_health{health="yellow"})
@@ -42,6 +45,7 @@ spec:
           severity: warning
       - alert: SearchClusterStalled
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#a-change-is-under-way
           summary: '{{ $labels.namespace }}/{{ $labels.searchcluster }} cannot go on until
             somebody acts; its status says why.'
         expr: max by (namespace, searchcluster) (shardwarden_cluster_condition{condition="Stalled"})
@@ -51,6 +55,7 @@ spec:
           severity: warning
       - alert: SearchClusterBlocked
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#a-change-is-under-way
           summary: '{{ $labels.namespace }}/{{ $labels.searchcluster }} has waited for
             over an hour on {{ $labels.reason }}.'
         expr: max by (namespace, searchcluster, reason) (shardwarden_cluster_waiting_seconds{reason!="MaintenanceWindow"})
@@ -60,6 +65,7 @@ spec:
           severity: warning
       - alert: SearchClusterEvictionsHeld
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#a-host-cannot-be-drained
           summary: '{{ $labels.namespace }}/{{ $labels.searchcluster }} has blocked the
             draining of hosts for an hour. Fix what its notice EvictionsHeld names, or
             set spec.podDisruptionBudget.enabled to false.'
@@ -70,6 +76,7 @@ spec:
           severity: warning
       - alert: SearchClusterUpgradeUnfinished
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#a-change-is-under-way
           summary: The upgrade of {{ $labels.namespace }}/{{ $labels.searchcluster }}
             is at {{ $value | humanizePercentage }} after 12 hours.
         expr: min by (namespace, searchcluster) (shardwarden_cluster_upgrade_progress_ratio)
@@ -79,6 +86,7 @@ spec:
           severity: warning
       - alert: SearchClusterCertificateExpiring
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#certificates-and-accounts
           summary: The certificate {{ $labels.certificate }} of {{ $labels.namespace }}/{{
             $labels.searchcluster }} has less than a week left.
         expr: min by (namespace, searchcluster, certificate) (shardwarden_cluster_certificate_expiry_timestamp_seconds)
@@ -88,6 +96,7 @@ spec:
           severity: warning
       - alert: SearchClusterBackupOld
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#snapshots-and-restores
           summary: Schedule {{ $labels.schedule }} of {{ $labels.namespace }}/{{ $labels.searchcluster
             }} has owed a snapshot for {{ $value | humanizeDuration }}; status.snapshotSchedules
             says why.
@@ -98,6 +107,7 @@ spec:
           severity: critical
       - alert: SearchClusterHeapHigh
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#a-node-is-overloaded
           summary: The heap of {{ $labels.name }} in {{ $labels.namespace }}/{{ $labels.searchcluster
             }} stays {{ $value | humanizePercentage }} full. Give it more, or add nodes.
         expr: |-
@@ -110,6 +120,7 @@ spec:
           severity: warning
       - alert: SearchClusterDiskFull
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#writes-are-blocked-or-a-volume-is-in-trouble
           summary: The disk of {{ $labels.name }} in {{ $labels.namespace }}/{{ $labels.searchcluster
             }} is {{ $value | humanizePercentage }} full. Raise storage.size, or delete
             data.
@@ -122,6 +133,7 @@ spec:
           severity: warning
       - alert: SearchClusterRejectingRequests
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#a-node-is-overloaded
           summary: '{{ $labels.namespace }}/{{ $labels.searchcluster }} keeps rejecting
             {{ $labels.type }} requests. Slow the clients down, or add nodes.'
         expr: |-
@@ -133,6 +145,7 @@ spec:
           severity: warning
       - alert: SearchClusterShardsUnassigned
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#shards-have-no-place
           summary: '{{ $labels.namespace }}/{{ $labels.searchcluster }} has {{ $value
             }} unassigned shards, and recovers none. See GET _cluster/allocation/explain.'
         expr: max by (namespace, searchcluster) (elasticsearch_cluster_health_unassigned_shards{searchcluster!=""})
@@ -143,6 +156,7 @@ spec:
           severity: warning
       - alert: SearchClusterExporterBlind
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#the-operator-is-in-trouble
           summary: The exporter of {{ $labels.namespace }}/{{ $labels.searchcluster }}
             gets no statistics, so the alerts on its nodes are blind. See its log.
         expr: max by (namespace, searchcluster) (up{searchcluster!=""}) unless on (namespace,
@@ -153,6 +167,7 @@ spec:
           severity: warning
       - alert: ShardwardenWebhookCertificateExpiring
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#the-operator-is-in-trouble
           summary: The webhook's certificate has less than a week left. Without it, no
             spec can be edited.
         expr: min(shardwarden_webhook_certificate_expiry_timestamp_seconds) - time() <
@@ -162,6 +177,7 @@ spec:
           severity: warning
       - alert: ShardwardenInstallBroken
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#a-broken-install
           summary: The install has the problem {{ $labels.reason }}; the controller's
             log gives the fix.
         expr: max by (reason) (shardwarden_install_problem) == 1
@@ -170,6 +186,7 @@ spec:
           severity: critical
       - alert: ShardwardenControllerDown
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#the-operator-is-in-trouble
           summary: No controller holds the lease, so changes pause and the alerts on clusters
             are blind.
         expr: absent(leader_election_master_status{name="shardwarden-controller"} == 1)
@@ -178,6 +195,7 @@ spec:
           severity: critical
       - alert: ShardwardenWebhookDown
         annotations:
+          runbook_url: https://github.com/shardwarden/shardwarden/blob/main/docs/tasks/troubleshooting.md#the-operator-is-in-trouble
           summary: No webhook runs, so no spec can be edited.
         expr: absent(shardwarden_build_info{program="webhook"})
         for: 10m

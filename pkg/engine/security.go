@@ -139,7 +139,7 @@ func (r Release) Secure(settings map[string]any) {
 	}
 }
 
-// AccountSeedFile, in SecurityDirectory, starts the users of a security index, if it exists.
+// AccountSeedFile is in SecurityDirectory. If it exists, a new security index starts with its users.
 const AccountSeedFile = "internal_users.yml"
 
 // PlainHTTP is the settings that take TLS off port 9200 of a secured node. They go over those of Secure.

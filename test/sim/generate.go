@@ -62,20 +62,7 @@ func generate(seed uint64) script {
 	if g.IntN(5) == 0 {
 		g.add("on %s", oddPVCNames)
 	}
-	product := pick(g, v1.OpenSearch, v1.OpenSearch, v1.Elasticsearch)
-	g.ladder = versionLadders[product]
-	if product == v1.Elasticsearch {
-		if other := g.IntN(len(otherLadders) + 1); other < len(otherLadders) {
-			g.ladder = otherLadders[other]
-		}
-		if g.IntN(3) == 0 {
-			g.add("on %s", minimalBuild)
-		}
-	}
-	g.rung = g.IntN(len(g.ladder) - 1)
-	if product == v1.OpenSearch && g.IntN(2) == 0 {
-		g.add("vendor-plugins")
-	}
+	product := g.pickEngine()
 	topology := pick(g, topologies...)
 	g.edit("try", "engine %s; version %s; %s%s%s", product, g.ladder[g.rung], topology,
 		pick(g, "", "", "", "; unavailable 2", "; surge 1", "; surge 0"), g.features(topology))
@@ -107,6 +94,25 @@ func generate(seed uint64) script {
 	}
 	g.add("%s", pick(g, "wait 10", "settle", "settle"))
 	return g.lines
+}
+
+// pickEngine also picks the versions that the script climbs, and what the image brings along.
+func (g *generator) pickEngine() v1.Engine {
+	product := pick(g, v1.OpenSearch, v1.OpenSearch, v1.Elasticsearch)
+	g.ladder = versionLadders[product]
+	if product == v1.Elasticsearch {
+		if other := g.IntN(len(otherLadders) + 1); other < len(otherLadders) {
+			g.ladder = otherLadders[other]
+		}
+		if g.IntN(3) == 0 {
+			g.add("on %s", minimalBuild)
+		}
+	}
+	g.rung = g.IntN(len(g.ladder) - 1)
+	if product == v1.OpenSearch && g.IntN(2) == 0 {
+		g.add("vendor-plugins")
+	}
+	return product
 }
 
 func pick[T any](g *generator, choices ...T) T { return choices[g.IntN(len(choices))] }

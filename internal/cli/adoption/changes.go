@@ -64,9 +64,9 @@ func (l *look) describeSecurity(say func(string, ...any)) {
 	}
 	l.Warnings = append(l.Warnings, "nodes hide most of their security settings, so only those in manifests were seen. "+
 		"An audit log, or a protection of system indices, that the image has turned on ends")
-	if len(l.Findings.DemoUsers) > 0 {
+	if len(l.DemoUsers) > 0 {
 		say("Users: these are demo accounts, whose default passwords are public: %s",
-			strings.Join(l.Findings.DemoUsers, ", "))
+			strings.Join(l.DemoUsers, ", "))
 	}
 }
 

@@ -68,20 +68,7 @@ func (l *look) placeNodes(ctx context.Context, g *group, set *v1.NodeSet) error 
 			return refuse("node set %s: its roles or its kind of storage are not those of pod %s; make a StatefulSet's "+
 				"pods alike first, and change a node set afterwards", set.Name, m.pod.Name)
 		}
-		placed := node{Pod: m.pod.Name, Host: m.pod.Spec.NodeName, StatefulSet: g.statefulSet.Name, Set: set.Name}
-		if m.pvc != nil {
-			placed.PVC, placed.NewPVC, placed.Volume = m.pvc.Name, names.PVC(set, names.Pod(l.name, set.Name, i)), m.volume.Name
-		}
-		for _, volume := range m.pod.Spec.Volumes {
-			if claim := volume.PersistentVolumeClaim; claim != nil && claim.ClaimName != placed.PVC {
-				placed.OtherPVCs = append(placed.OtherPVCs, claim.ClaimName)
-			}
-		}
-		for _, plugin := range m.Plugins {
-			if plugin.Name != "prometheus-exporter" || !l.Cluster.Spec.Monitoring.Enabled { // which takes its place
-				placed.Plugins = append(placed.Plugins, plugin.Name)
-			}
-		}
+		placed := l.place(g, set, i)
 		l.Nodes = append(l.Nodes, placed)
 		if m.pvc != nil && podErr == nil { // admission reports that error
 			if err := l.checkVolume(ctx, m, placed, &pod.Spec); err != nil {
@@ -90,6 +77,26 @@ func (l *look) placeNodes(ctx context.Context, g *group, set *v1.NodeSet) error 
 		}
 	}
 	return nil
+}
+
+func (l *look) place(g *group, set *v1.NodeSet, ordinal int) node {
+	m := g.members[ordinal]
+	placed := node{Pod: m.pod.Name, Host: m.pod.Spec.NodeName, StatefulSet: g.statefulSet.Name, Set: set.Name}
+	if m.pvc != nil {
+		placed.PVC, placed.Volume = m.pvc.Name, m.volume.Name
+		placed.NewPVC = names.PVC(set, names.Pod(l.name, set.Name, ordinal))
+	}
+	for _, volume := range m.pod.Spec.Volumes {
+		if claim := volume.PersistentVolumeClaim; claim != nil && claim.ClaimName != placed.PVC {
+			placed.OtherPVCs = append(placed.OtherPVCs, claim.ClaimName)
+		}
+	}
+	for _, plugin := range m.Plugins {
+		if plugin.Name != "prometheus-exporter" || !l.Cluster.Spec.Monitoring.Enabled { // which takes its place
+			placed.Plugins = append(placed.Plugins, plugin.Name)
+		}
+	}
+	return placed
 }
 
 func (l *look) checkVolume(ctx context.Context, m *member, placed node, pod *corev1.PodSpec) error {

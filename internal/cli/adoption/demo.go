@@ -34,7 +34,7 @@ func (l *look) examineUsers(ctx context.Context, api *searchapi.Client) error {
 	l.journal.DemoUsers = slices.DeleteFunc(slices.Clone(demoUsers), func(name string) bool {
 		return name == l.Door.User || !strings.HasPrefix(users[name].Description, "Demo ")
 	})
-	l.Findings.DemoUsers = l.journal.DemoUsers
+	l.DemoUsers = l.journal.DemoUsers
 	if users[l.Door.User].Reserved && !l.Door.TLS {
 		return refuse("the user %s is reserved, and over plain HTTP the controller cannot make it its admin; create "+
 			"another user with the role all_access, and name a Secret with its login in --login-secret", l.Door.User)

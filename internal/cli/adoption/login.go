@@ -49,24 +49,34 @@ func (l *look) findLogin(ctx context.Context, pod *corev1.Pod) (user, password s
 	return user, password, err
 }
 
-func loginInVariables(pod *corev1.Pod, read func(secret string) map[string][]byte) (user, password string) {
-	for _, container := range pod.Spec.Containers {
-		for _, variable := range slices.Backward(container.Env) {
-			if user = passwordVariables[variable.Name]; user != "" {
-				if from := variable.ValueFrom; from != nil && from.SecretKeyRef != nil {
-					return user, string(read(from.SecretKeyRef.Name)[from.SecretKeyRef.Key])
-				}
-				return user, variable.Value
-			}
+// secretReader gives the data of a Secret, and nothing for one that cannot be read.
+type secretReader func(secret string) map[string][]byte
+
+func loginInVariables(pod *corev1.Pod, read secretReader) (user, password string) {
+	for i := range pod.Spec.Containers {
+		if user, password = loginInContainer(&pod.Spec.Containers[i], read); user != "" {
+			break
 		}
-		for _, from := range container.EnvFrom {
-			if from.SecretRef == nil {
-				continue
+	}
+	return user, password
+}
+
+func loginInContainer(container *corev1.Container, read secretReader) (user, password string) {
+	for _, variable := range slices.Backward(container.Env) {
+		if user = passwordVariables[variable.Name]; user != "" {
+			if from := variable.ValueFrom; from != nil && from.SecretKeyRef != nil {
+				return user, string(read(from.SecretKeyRef.Name)[from.SecretKeyRef.Key])
 			}
-			for key, value := range read(from.SecretRef.Name) {
-				if user = passwordVariables[from.Prefix+key]; user != "" {
-					return user, string(value)
-				}
+			return user, variable.Value
+		}
+	}
+	for _, from := range container.EnvFrom {
+		if from.SecretRef == nil {
+			continue
+		}
+		for key, value := range read(from.SecretRef.Name) {
+			if user = passwordVariables[from.Prefix+key]; user != "" {
+				return user, string(value)
 			}
 		}
 	}

@@ -211,11 +211,12 @@ func metadataOf(source *node) object {
 
 func dropForeignKeys(metadata *node) {
 	for _, entry := range slices.Concat(metadata.at("labels").all(), metadata.at("annotations").all()) {
-		if strings.HasSuffix(entry.key, "elastic.co/autoscaling-spec") {
+		switch {
+		case strings.HasSuffix(entry.key, "elastic.co/autoscaling-spec"):
 			entry.drop("give each node set its bounds in count, storage.size and autoscaling")
-		} else if peerKey.MatchString(entry.key) {
+		case peerKey.MatchString(entry.key):
 			entry.drop("only the other operator reads it")
-		} else if deployerKey.MatchString(entry.key) {
+		case deployerKey.MatchString(entry.key):
 			entry.drop(ofOldObject)
 		}
 	}

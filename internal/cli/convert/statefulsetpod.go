@@ -33,8 +33,7 @@ func (c *conversion) takePod(w *workload, data string, certificates []string) {
 	for _, container := range w.pod.at("initContainers").items() {
 		c.takeInitContainer(w, container, abandoned)
 	}
-	mounted := sets.New[string]()
-	for _, container := range slices.Concat(w.pod.at("initContainers").items(), w.pod.at("containers").items()) {
+	for _, container := range w.containers() {
 		omitDefaults(container, map[string]any{
 			"terminationMessagePath": "/dev/termination-log", "terminationMessagePolicy": "File",
 			"imagePullPolicy": "IfNotPresent",
@@ -42,6 +41,26 @@ func (c *conversion) takePod(w *workload, data string, certificates []string) {
 		if container != w.engine && bitnamiImage.MatchString(container.at("image").text()) {
 			c.note(container, "has an image of Bitnami's, which may no longer be pulled")
 		}
+	}
+	c.takeVolumes(w, data)
+	for _, part := range []*node{w.template.at("metadata"), w.pod.at("securityContext"), w.engine.at("securityContext")} {
+		if part != nil && part.hollow() {
+			part.detach()
+		}
+	}
+	renameContainer(w.engine, names.EngineContainer)
+	w.set.take("podTemplate", w.template)
+}
+
+// containers includes the init containers.
+func (w *workload) containers() []*node {
+	return slices.Concat(w.pod.at("initContainers").items(), w.pod.at("containers").items())
+}
+
+// takeVolumes keeps the volumes and mounts that still have each other, and gives the data volume our name.
+func (c *conversion) takeVolumes(w *workload, data string) {
+	mounted := sets.New[string]()
+	for _, container := range w.containers() {
 		for _, mount := range container.at("volumeMounts").items() {
 			switch name := mount.at("name"); {
 			case data != "" && name.text() == data:
@@ -60,13 +79,6 @@ func (c *conversion) takePod(w *workload, data string, certificates []string) {
 			c.noteSharedVolume(volume)
 		}
 	}
-	for _, part := range []*node{w.template.at("metadata"), w.pod.at("securityContext"), w.engine.at("securityContext")} {
-		if part != nil && part.hollow() {
-			part.detach()
-		}
-	}
-	renameContainer(w.engine, names.EngineContainer)
-	w.set.take("podTemplate", w.template)
 }
 
 // omitDefaults leaves out what the API server fills in by itself.

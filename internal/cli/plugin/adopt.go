@@ -14,6 +14,7 @@ import (
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/cli/adoption"
 	"github.com/shardwarden/shardwarden/internal/cli/convert"
 	"github.com/shardwarden/shardwarden/internal/cli/doctor"
@@ -173,15 +174,8 @@ func planAdoption(
 ) (*adoption.Adoption, error) {
 	options := adoption.Options{LoginSecret: flags.loginSecret, Name: flags.name}
 	if len(flags.files) > 0 {
-		edited, err := readOneCluster(command, flags.files)
-		if err != nil {
-			return nil, err
-		}
-		checked, err := offline.Check(command.Context(), nil, edited)
-		if err != nil || len(checked.Errors) > 0 {
-			return nil, cmp.Or(err, reportVerdicts(command, []verdict{verdictOf(edited, checked)}))
-		}
-		if options.Manifest, err = offline.Decode(edited); err != nil {
+		var err error
+		if options.Manifest, err = readAdmitted(command, flags.files); err != nil {
 			return nil, err
 		}
 	}
@@ -201,17 +195,35 @@ func planAdoption(
 		return a, err
 	}
 	if yes, _ := command.Flags().GetBool(yesFlag); !yes {
-		for _, repository := range findings.Repositories {
-			if a.Snapshot.Repository == "" && ask(command,
-				fmt.Sprintf("Take a snapshot in the repository %q first?", repository)) {
-				a.TakeSnapshotIn(repository)
-			}
-		}
-		if len(findings.DemoUsers) > 0 && !a.RemoveDemoUsers {
-			a.RemoveDemoUsers = ask(command, "Remove the demo accounts at the end? A UI may log in as kibanaserver.")
-		}
+		offerChoices(command, a, findings)
 	}
 	return a, confirm(command, "Stop the cluster, and start it as the SearchCluster "+a.Name()+"?")
+}
+
+// readAdmitted reads the one SearchCluster in the files, and reports it if admission would refuse it.
+func readAdmitted(command *cobra.Command, files []string) (*v1.SearchCluster, error) {
+	edited, err := readOneCluster(command, files)
+	if err != nil {
+		return nil, err
+	}
+	checked, err := offline.Check(command.Context(), nil, edited)
+	if err != nil || len(checked.Errors) > 0 {
+		return nil, cmp.Or(err, reportVerdicts(command, []verdict{verdictOf(edited, checked)}))
+	}
+	return offline.Decode(edited)
+}
+
+// offerChoices asks what the flags have left open.
+func offerChoices(command *cobra.Command, a *adoption.Adoption, findings adoption.Findings) {
+	for _, repository := range findings.Repositories {
+		if a.Snapshot.Repository == "" && ask(command,
+			fmt.Sprintf("Take a snapshot in the repository %q first?", repository)) {
+			a.TakeSnapshotIn(repository)
+		}
+	}
+	if len(findings.DemoUsers) > 0 && !a.RemoveDemoUsers {
+		a.RemoveDemoUsers = ask(command, "Remove the demo accounts at the end? A UI may log in as kibanaserver.")
+	}
 }
 
 // reportFindings prints the manifest with a refusal too, so that it can be edited.

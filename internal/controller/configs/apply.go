@@ -178,10 +178,10 @@ func (p *pass) readBack(ctx context.Context, kind searchconfig.Kind, writes []wr
 		case now == nil:
 			p.fail(w.item, step.Waiting(executor.ReasonRetrying, "the engine has taken it, but does not list it"), retryAfter)
 		case !w.drifted:
-			applied[w.config] = append(applied[w.config], w.ID.String())
+			applied[w.config] = append(applied[w.config], w.String())
 		// If the write has changed nothing, the difference was the engine's own, as after an upgrade.
 		case w.before == nil || kind == searchconfig.User || digest(w.before.body) != digest(now.body):
-			reverted[w.config] = append(reverted[w.config], w.ID.String())
+			reverted[w.config] = append(reverted[w.config], w.String())
 		}
 		if w.problem == nil {
 			p.note(w.item, now)

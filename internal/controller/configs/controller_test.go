@@ -33,7 +33,7 @@ ingestPipelines: {stamp: {processors: [{set: {field: seen, value: 1}}]}}
 
 func withOrders(t *testing.T, more string) *world {
 	w := newWorld(t)
-	w.login("app", "shop", "first password", "writer")
+	w.login("shop", "first password", "writer")
 	w.apply("orders", orders+more)
 	w.assertReady("orders")
 	return w
@@ -74,7 +74,7 @@ func TestDriftIsPutBackWithAnEvent(t *testing.T) {
 func TestANewPasswordIsNoDriftAndIsStoredNowhere(t *testing.T) {
 	w := withOrders(t, "")
 	w.NewEvents()
-	w.login("app", "shop", "second password", "writer")
+	w.login("shop", "second password", "writer")
 
 	w.pass()
 
@@ -98,7 +98,7 @@ func TestASlipInASecretLocksNobodyOut(t *testing.T) {
 	assert.Contains(t, w.state("orders"), "Stalled SecretUnusable: spec.users[0]: the Secret app does not exist")
 	assert.Contains(t, w.engine.objects[users], "shop")
 
-	w.login("app", "renamed", "first password", "writer")
+	w.login("renamed", "first password", "writer")
 	w.pass()
 	assert.Equal(t, []string{"renamed"}, slices.Collect(maps.Keys(w.engine.objects[users])))
 }
@@ -160,7 +160,7 @@ func TestWhatIsNotOursIsLeftAloneUnlessItIsEqual(t *testing.T) {
 	require.NoError(t, err)
 	w.engine.store(roles, "reader", map[string]any{"cluster_permissions": []any{"b", "a"}})
 	w.engine.store(users, "stranger", map[string]any{"hash": string(hash), "opendistro_security_roles": []any{}})
-	w.login("app", "stranger", "ours", "")
+	w.login("stranger", "ours", "")
 
 	w.apply("team", `{roles: {reader: {cluster_permissions: [a]}}, users: [{secretName: app}]}`)
 
@@ -171,7 +171,7 @@ func TestWhatIsNotOursIsLeftAloneUnlessItIsEqual(t *testing.T) {
 	w.apply("team", `{}`)
 	assert.Empty(t, w.engine.newWrites())
 
-	w.login("app", "stranger", "theirs", "")
+	w.login("stranger", "theirs", "")
 	w.apply("team", `{roles: {reader: {cluster_permissions: [a, b]}}, users: [{secretName: app}]}`)
 	w.assertReady("team")
 	assert.Empty(t, w.engine.newWrites())
@@ -188,7 +188,7 @@ func TestTheClustersOwnAccountsAreNeverTouched(t *testing.T) {
 		Data: map[string][]byte{"accounts.json": []byte(`{"users": {"a": {"name": "admin"}, "b": {"name": "shop"}}}`)},
 	}))
 	w.engine.newWrites()
-	w.login("app", "admin", "mine now", "")
+	w.login("admin", "mine now", "")
 
 	w.pass()
 

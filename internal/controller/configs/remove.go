@@ -89,7 +89,7 @@ func (p *pass) stillUsed(ctx context.Context, object id) *step.Wait {
 	const inUse = "the %s is not deleted, since %s uses it; change that, or declare the pipeline again"
 	for _, other := range p.items {
 		if !other.removed && slices.Contains(other.Needs(), object) {
-			return step.Stalled(reasonInUse, inUse, object, "the "+other.ID.String())
+			return step.Stalled(reasonInUse, inUse, object, "the "+other.String())
 		}
 	}
 	var indices map[string]struct{ Settings map[string]string }

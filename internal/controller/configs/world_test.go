@@ -55,8 +55,9 @@ func (w *world) later() {
 	w.pass()
 }
 
-func (w *world) login(secret, name, password, roles string) {
-	w.secrets[secret] = &corev1.Secret{Data: map[string][]byte{
+// login makes the Secret "app".
+func (w *world) login(name, password, roles string) {
+	w.secrets["app"] = &corev1.Secret{Data: map[string][]byte{
 		"username": []byte(name), "password": []byte(password), "roles": []byte(roles),
 	}}
 }

@@ -1,5 +1,6 @@
 package names
 
+// The pods of a cluster's UI.
 const (
 	// DashboardsLabel holds the cluster's name on the pods of its dashboards, as ExporterLabel does on the exporter's.
 	DashboardsLabel     = Prefix + "dashboards"

@@ -1,5 +1,6 @@
 package names
 
+// The pods of a cluster's exporter.
 const (
 	// ExporterLabel holds the cluster's name on the exporter's pods. They lack v1.ClusterLabel, by which Services,
 	// budgets and users select the nodes.

@@ -113,7 +113,7 @@ func CASecret(cluster string) string { return cluster + "-ca" }
 // AuthoritySecret names the Secret with the CA's key and the controller's identity. No pod mounts it.
 func AuthoritySecret(cluster string) string { return cluster + "-authority" }
 
-// ControllerIdentity, with .crt and .key, names the controller's certificate in that Secret.
+// ControllerIdentity names, with .crt and .key, the controller's certificate in that Secret.
 const ControllerIdentity = "controller"
 
 // NodeSecret names the Secret with the nodes' certificates and password hashes.

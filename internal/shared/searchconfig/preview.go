@@ -16,9 +16,9 @@ func Preview(stored, proposed *v1.SearchConfig, cluster *v1.SearchClusterSpec) (
 	var added, changed []string
 	for _, object := range e.objects {
 		if _, existed := e.before[object.ID]; !existed {
-			added = append(added, object.ID.String())
+			added = append(added, object.String())
 		} else if !e.unchanged(object) {
-			changed = append(changed, object.ID.String())
+			changed = append(changed, object.String())
 		}
 	}
 	for _, user := range proposed.Spec.Users {
@@ -61,9 +61,9 @@ func (e *edit) removed(stored *v1.SearchConfig) (deleted, left []string) {
 		switch {
 		case kept[object.ID]:
 		case object.Kind.Account() || policy == v1.DeleteObjects:
-			deleted = append(deleted, object.ID.String())
+			deleted = append(deleted, object.String())
 		default:
-			left = append(left, object.ID.String())
+			left = append(left, object.String())
 		}
 	}
 	for _, user := range stored.Spec.Users {
