@@ -3,6 +3,7 @@ package sim
 import (
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -199,7 +200,8 @@ func (w *world) reportExit(pod *corev1.Pod, p *process, code int32) {
 func (w *world) probe(pod *corev1.Pod, p *process) {
 	p.listening = p.listening || p.node.Joined() || w.Since(p.started) > joinTimeout
 	checksLogins := p.certificates == nil || w.runSecurity(pod, p)
-	answers := p.listening && (checksLogins || engineContainer(&pod.Spec).ReadinessProbe.HTTPGet == nil)
+	request := engineContainer(&pod.Spec).ReadinessProbe.HTTPGet
+	answers := p.listening && (checksLogins || request == nil || strings.HasSuffix(request.Path, "?mode=lenient"))
 	if answers && !p.status.Ready && w.happens() {
 		p.status.Ready = true
 		w.report(pod, p, p.status.State)
