@@ -151,12 +151,12 @@ e2e: cluster baseline ## Run the end-to-end tests on the test cluster
 	go test -vet=off -tags e2e$(if $(WITH_LONG),$(comma)long) -c -o bin/test/e2e.test ./test/e2e
 	hack/cluster run bin/test/e2e.test -test.v -test.timeout 4h -test.run '$(value RUN)' -test.skip '$(value SKIP)'
 
-bench demo: CLUSTER_FLAGS := --one-node
+demo: CLUSTER_FLAGS := --one-node
 bench: export SHARDWARDEN_FIGURES := $(CURDIR)/bin/figures.txt
 bench: cluster ## Measure speed, memory and availability on an idle machine, and print each figure beside its target
 	go test -tags e2e,long -c -o bin/test/bench.test ./test/e2e
 	: >"$$SHARDWARDEN_FIGURES"; trap 'echo; cat "$$SHARDWARDEN_FIGURES"' EXIT; failed=0; \
-	  go test ./test/bench/... -run '^$$' -benchtime 1x -bench '$(or $(value RUN),.)' || failed=1; \
+	  go test -p 1 ./test/bench/... ./internal/controller/configs -run '^$$' -benchtime 1x -bench '$(or $(value RUN),.)' || failed=1; \
 	  $(if $(value RUN),,hack/cluster run bin/test/bench.test -test.v -test.run '^TestAvailability' || failed=1;) \
 	  hack/cluster run bin/test/bench.test -test.v -test.timeout 2h -test.run '^$$' -test.benchtime 1x -test.bench '$(or $(value RUN),.)' || failed=1; \
 	  exit $$failed

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -39,7 +40,7 @@ type Engine interface {
 }
 
 func (p *pass) observeEngine(ctx context.Context, observed *input.Observation) {
-	ctx, cancel := context.WithTimeout(ctx, engineTimeout)
+	ctx, cancel := context.WithTimeout(searchapi.WithMemo(ctx, &p.memory.routing), engineTimeout)
 	defer cancel()
 	product, err := runningProduct(observed)
 	if err != nil {
@@ -66,10 +67,20 @@ func (p *pass) observeEngine(ctx context.Context, observed *input.Observation) {
 		}
 		masterless = masterless || errors.Is(err, searchapi.ErrNoMaster)
 		if i == 0 {
-			observed.EngineProblem = fmt.Sprintf("pod %s: %s", pod.Name, executor.WithoutAddresses(err))
+			observed.EngineProblem = problemOf(product, pod, err)
 		}
 	}
 	observed.Masterless = p.memory.masterless.lasts(observed.Now, masterless)
+}
+
+func problemOf(product engine.Release, pod *corev1.Pod, err error) string {
+	problem := fmt.Sprintf("pod %s: %s", pod.Name, executor.WithoutAddresses(err))
+	refused, answered := errors.AsType[*searchapi.Refusal](err)
+	needsIndex := podtemplate.Secured(pod) && !podtemplate.ServesTLS(pod) && product.Security().HealthPath != ""
+	if answered && refused.Status == http.StatusServiceUnavailable && needsIndex {
+		problem += "; without httpTLS it lets the controller in only once it has a master and has read the security index"
+	}
+	return problem
 }
 
 // betterInformed is the elected master's pod, if another has answered from a copy of the state that can lag.

@@ -13,6 +13,7 @@ import (
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/planner/membership"
 	"github.com/shardwarden/shardwarden/internal/step"
+	"github.com/shardwarden/shardwarden/pkg/searchapi"
 )
 
 // memory is what one pass leaves for the next. Losing it delays work, and endangers nothing.
@@ -35,6 +36,7 @@ type memory struct {
 	settingsFailure   input.Failure
 	settingsFailureOf int64
 	access            engineclient.Access
+	routing           searchapi.Memo
 	inspections       map[types.UID]*inspection
 	accountFailure    *step.Wait
 }

@@ -9,12 +9,13 @@ import (
 	"net/url"
 	"slices"
 
+	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
 type routingReply struct {
+	stateID
 	ClusterUUID string `json:"cluster_uuid"`
-	Master      string `json:"master_node"`
 	Blocks      struct {
 		Global  map[string]struct{}
 		Indices map[string]map[string]struct{}
@@ -98,41 +99,55 @@ func (r *routingReply) snapshots() (running []engine.SnapshotRef) {
 	return running
 }
 
-// readRouting takes all that says whether a node may stop from one cluster state. Its customs list the
-// running snapshots, which so cost no request of their own.
-func (c *Client) readRouting(ctx context.Context, state *engine.State) error {
-	const path = "/_cluster/state/master_node,blocks,nodes,routing_table,customs"
+// fetchRouting asks for the customs too. They list the running snapshots, which so cost no request of their own.
+func (c *Client) fetchRouting(ctx context.Context) (*routingReply, error) {
+	const path = "/_cluster/state/master_node,blocks,nodes,routing_table,customs,version"
 	var reply routingReply
 	if err := c.call(ctx, http.MethodGet, path, c.viaMaster(), nil, &reply); err != nil {
-		return err
+		return nil, err
 	}
 	if _, blocked := reply.Blocks.Global[stateNotRecoveredBlock]; blocked {
-		return errors.New("the elected master has not recovered the cluster state yet")
+		return nil, errors.New("the elected master has not recovered the cluster state yet")
 	}
 	if reply.ClusterUUID == "" && !c.release.Has(engine.Voting) {
 		// Early 6.x releases name the cluster only here. The reply has the same field.
 		if err := c.call(ctx, http.MethodGet, "/", url.Values{"filter_path": {"cluster_uuid"}}, nil, &reply); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	_, hasMaster := reply.Nodes[reply.Master]
 	hasUUID := reply.ClusterUUID != "" && reply.ClusterUUID != "_na_"
 	if !hasMaster || !hasUUID || reply.RoutingTable == nil {
-		return errors.New("GET /_cluster/state: the reply lacks the master, the UUID or the routing table")
+		return nil, errors.New("GET /_cluster/state: the reply lacks the master, the UUID or the routing table")
 	}
 	if len(reply.ClusterUUID) > maxUUIDBytes {
-		return errors.New("GET /_cluster/state: the reply's UUID is too long to be one")
+		return nil, errors.New("GET /_cluster/state: the reply's UUID is too long to be one")
 	}
-	state.ClusterUUID, state.MasterID, state.Unrouted = reply.ClusterUUID, reply.Master, reply.unrouted()
-	state.ReadOnly, state.Flooded, state.Snapshots = reply.readOnly(), reply.flooded(), reply.snapshots()
-	for id, node := range reply.Nodes {
-		state.Nodes = append(state.Nodes, engine.Node{ID: id, Name: node.Name, PodUID: node.Attributes[engine.PodAttribute]})
+	return &reply, nil
+}
+
+// routing is what State takes from a routingReply, in a fraction of the memory.
+type routing struct {
+	clusterUUID, readOnly string
+	health                v1.Health
+	nodes                 []engine.Node
+	shards                []engine.Shard
+	unrouted, flooded     []string
+	snapshots             []engine.SnapshotRef
+}
+
+func (r *routingReply) routing() routing {
+	var nodes []engine.Node
+	for id, node := range r.Nodes {
+		nodes = append(nodes, engine.Node{ID: id, Name: node.Name, PodUID: node.Attributes[engine.PodAttribute]})
 	}
-	slices.SortFunc(state.Nodes, func(a, b engine.Node) int {
+	slices.SortFunc(nodes, func(a, b engine.Node) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
 	})
-	state.Shards, state.Health = reply.shards(), reply.health()
-	return nil
+	return routing{
+		clusterUUID: r.ClusterUUID, readOnly: r.readOnly(), health: r.health(), nodes: nodes, shards: r.shards(),
+		unrouted: r.unrouted(), flooded: r.flooded(), snapshots: r.snapshots(),
+	}
 }
 
 // shards is ordered by index and number. Sorting the names alone costs a fraction of sorting the shards.

@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/stretchr/testify/assert"
@@ -17,6 +18,7 @@ var clauses = []struct {
 	check func(suite)
 }{
 	{"the state names every node", stateNamesEveryNode},
+	{"a memo holds until the state changes", memoHolds},
 	{"the inventory has indices and disks", inventoryHasAll},
 	{"a replica with no node is explained", surplusReplica},
 	{"a transient setting hides the persistent one", transientHidesPersistent},
@@ -58,6 +60,23 @@ func stateNamesEveryNode(s suite) {
 	assert.Equal(s, !state.Zen, slices.Contains(state.Voters, state.MasterID))
 	assert.Empty(s, state.VotingExclusions)
 	assert.Empty(s, state.Transient)
+}
+
+func memoHolds(s suite) {
+	ctx := searchapi.WithMemo(s.Context(), &searchapi.Memo{})
+	remove := s.createIndex(1, 1)
+	s.driver.Eventually(s.T, "the shards are not read again", func(t assert.TestingT) {
+		first, firstErr := s.client(s.nodes[0]).State(ctx)
+		second, err := s.client(s.nodes[1]).State(ctx)
+		if assert.NoError(t, errors.Join(firstErr, err)) && assert.Equal(t, v1.HealthGreen, second.Health) &&
+			assert.NotEmpty(t, first.Shards) {
+			assert.Same(t, &first.Shards[0], &second.Shards[0])
+		}
+	})
+	remove()
+	state, err := s.client(s.nodes[0]).State(ctx)
+	require.NoError(s, err)
+	assert.False(s, slices.ContainsFunc(state.Shards, func(shard engine.Shard) bool { return shard.Index == index }))
 }
 
 func inventoryHasAll(s suite) {

@@ -59,7 +59,7 @@ func BenchmarkFleet(b *testing.B) {
 		}
 		figure.AtMost(b, "Fleet: from applying 100 secured clusters to all StatefulSets", crowded.created, 25, "s")
 		figure.AtMost(b, "Fleet: writes in a quiet minute, leases aside", crowded.quietWrites, 0, "")
-		figure.AtMost(b, "Fleet: CPU in a quiet minute", crowded.quietCPU, 1, "s")
+		figure.AtMost(b, "Fleet: CPU in a quiet minute", crowded.quietCPU, 0.5, "s")
 		figure.AtMost(b, "Webhooks: mean time in both, for an edit", crowded.onEdit, 25, "ms")
 		figure.AtMost(b, "Webhooks: the same with a pod dry run and a preview", crowded.onPodEdit, 25, "ms")
 		figure.AtMost(b, "Webhooks: the same for a create, while the fleet is being made", crowded.onCreate, 25, "ms")
@@ -73,14 +73,14 @@ func reportGrowth(b *testing.B, small, large fleetFigures) {
 	if small.created == 0 {
 		return // that run was not selected
 	}
-	grown := func(what, unit string, of func(fleetFigures) float64) {
+	grown := func(what, unit string, limit float64, of func(fleetFigures) float64) {
 		title := fmt.Sprintf("Growth, 100 to 1,000 clusters: %s (%.3g to %.3g %s)", what, of(small), of(large), unit)
-		figure.AtMost(b, title, of(large)/of(small), 10, "times")
+		figure.AtMost(b, title, of(large)/of(small), limit, "times")
 	}
-	grown("time to all StatefulSets", "s", func(f fleetFigures) float64 { return f.created })
-	grown("CPU to make them", "s", func(f fleetFigures) float64 { return f.createCPU })
-	grown("memory above idle", "MiB", func(f fleetFigures) float64 { return f.peakMemory - f.idleMemory })
-	grown("CPU in a quiet minute", "s", func(f fleetFigures) float64 { return f.quietCPU })
+	grown("time to all StatefulSets", "s", 10, func(f fleetFigures) float64 { return f.created })
+	grown("CPU until all have settled", "s", 11, func(f fleetFigures) float64 { return f.createCPU })
+	grown("memory above idle", "MiB", 10, func(f fleetFigures) float64 { return f.peakMemory - f.idleMemory })
+	grown("CPU in a quiet minute", "s", 10, func(f fleetFigures) float64 { return f.quietCPU })
 }
 
 // runFleet keeps all in one namespace, where a lookup by label has the most to pass over.
@@ -102,16 +102,11 @@ func runFleet(b *testing.B, clusters, secrets int) (f fleetFigures) {
 	}
 
 	f.idleMemory, f.createCPU = controller.peakMiB()+webhook.peakMiB(), -cpu()
-	f.onCreate = meanAdmission(func() { f.created = applyFleet(b, namespace, clusters).Seconds() })
+	f.onCreate = meanAdmission(func() { f.created = applyFleet(b, namespace, fleetMember, clusters).Seconds() })
 	awaitPending(b, namespace, clusters)
 	f.createCPU += cpu()
 
-	began, before := time.Now(), cpu()
-	time.Sleep(time.Minute)
-	f.quietCPU = cpu() - before
-	writes := operatorWrites(b, began)
-	assert.Empty(b, writes[:min(len(writes), 10)])
-	f.quietWrites = float64(len(writes))
+	f.quietCPU, f.quietWrites = quietMinute(b, controller, webhook)
 
 	f.onPodEdit = meanAdmission(func() { editSome(`{"spec": {"config": {"node.attr.rack": "a"}}}`, client.DryRunAll) })
 	f.onEdit = meanAdmission(func() { editSome(`{"spec": {"changeBudget": {"maxSurge": 2}}}`) })
@@ -120,6 +115,15 @@ func runFleet(b *testing.B, clusters, secrets int) (f fleetFigures) {
 	f.programs = controller.programMiB() + webhook.programMiB()
 	b.Logf("%+v", f)
 	return f
+}
+
+func quietMinute(b *testing.B, controller, webhook server) (cpuSeconds, writes float64) {
+	began, before := time.Now(), controller.cpuSeconds()+webhook.cpuSeconds()
+	time.Sleep(time.Minute)
+	cpuSeconds = controller.cpuSeconds() + webhook.cpuSeconds() - before
+	written := operatorWrites(b, began)
+	assert.Empty(b, written[:min(len(written), 10)])
+	return cpuSeconds, float64(len(written))
 }
 
 // crowdedNamespace holds Secrets of 10 KiB. Its clean-up waits until it has gone, which would slow the next run.
@@ -156,10 +160,10 @@ func crowdedNamespace(b *testing.B, secrets int) (namespace string) {
 }
 
 // applyFleet returns the time from the start of one kubectl apply to the last StatefulSet.
-func applyFleet(b *testing.B, namespace string, clusters int) time.Duration {
+func applyFleet(b *testing.B, namespace, member string, clusters int) time.Duration {
 	var manifests strings.Builder
 	for i := range clusters {
-		fmt.Fprintf(&manifests, fleetMember, i)
+		fmt.Fprintf(&manifests, member, i)
 	}
 	options := metav1.ListOptions{ResourceVersion: "0", TimeoutSeconds: new(int64(2 * patience.Seconds()))}
 	sets, err := clientset.AppsV1().StatefulSets(namespace).Watch(b.Context(), options)

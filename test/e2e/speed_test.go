@@ -43,7 +43,7 @@ func BenchmarkSpeed(b *testing.B) {
 		figure.Note(b, fmt.Sprintf("Speed: create, restart and upgrade %s (%.0f + %.0f + %.0f)",
 			run.who, run.create.Seconds(), run.restart.Seconds(), run.upgrade.Seconds()), run.seconds(), "s")
 	}
-	figure.AtMost(b, "Speed: the operator's time against that by hand", ours.seconds()/floor.seconds(), 1.3, "times")
+	figure.AtMost(b, "Speed: the operator's time against that by hand", ours.seconds()/floor.seconds(), 1.2, "times")
 	figure.Note(b, "Speed: failed requests by hand", float64(floor.failed), "")
 	figure.AtMost(b, "Speed: failed requests with the operator", float64(ours.failed), 0, "")
 	assert.Zero(b, ours.failed)

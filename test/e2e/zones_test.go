@@ -3,12 +3,15 @@
 package e2e
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/test/figure"
 )
 
 func inZones(count int32, roles ...string) (sets []v1.NodeSet) {
@@ -49,21 +52,39 @@ func TestAnUpgradeFinishesAlthoughAZoneIsCutOff(t *testing.T) {
 	c.assertNoTrace()
 }
 
-func TestSixDataNodesInThreeZonesRestartInThreeRounds(t *testing.T) {
-	c := newCluster(t, append(inZones(2, "data"), nodeSet("master", 1, "master"))...)
-	c.manifest.Spec.Rollout.ByZone = true
-	c.start()
+func sixDataNodesUnderTraffic(t testing.TB) *cluster {
+	c := startCluster(t, append(inZones(2, "data"), nodeSet("master", 1, "master"))...)
 	c.createIndex("events", 6, 1)
 	c.awaitGreen()
 	c.startTraffic("events")
-	pods := c.watchPods()
+	return c
+}
 
+func (c *cluster) restartDataNodes(byZone bool) {
 	c.apply(func(spec *v1.SearchClusterSpec) {
+		spec.Rollout.ByZone = byZone
 		for _, zone := range []string{"a", "b", "c"} {
-			setAttribute(zone, "once")(spec)
+			setAttribute(zone, strconv.FormatBool(byZone))(spec)
 		}
 	})
 	c.awaitGreen()
+}
+
+// BenchmarkZones goes by zone first, so that no cache favours that.
+func BenchmarkZones(b *testing.B) {
+	c := sixDataNodesUnderTraffic(b)
+	together := timed(func() { c.restartDataNodes(true) }).Seconds()
+	singly := timed(func() { c.restartDataNodes(false) }).Seconds()
+	c.assertUndisturbed()
+	title := fmt.Sprintf("Zones: six data nodes by zone against one at a time (%.0f s, %.0f s)", together, singly)
+	figure.AtMost(b, title, together/singly, 0.6, "times")
+}
+
+func TestSixDataNodesInThreeZonesRestartInThreeRounds(t *testing.T) {
+	c := sixDataNodesUnderTraffic(t)
+	pods := c.watchPods()
+
+	c.restartDataNodes(true)
 
 	pods.mutex.Lock()
 	defer pods.mutex.Unlock()

@@ -20,7 +20,7 @@ import (
 
 type world struct {
 	*fixture.FeatureWorld
-	t          *testing.T
+	t          testing.TB
 	engine     *fakeEngine
 	controller *Controller
 	secrets    secretsByName
@@ -33,7 +33,7 @@ func (s secretsByName) Get(context.Context, client.ObjectKey, []string) (map[str
 	return s, nil
 }
 
-func newWorld(t *testing.T) *world {
+func newWorld(t testing.TB) *world {
 	w := &world{t: t, engine: newFakeEngine(), secrets: secretsByName{}}
 	w.FeatureWorld = fixture.NewFeatureWorld(t, v1.SearchClusterSpec{Engine: v1.OpenSearch, Version: "2.19.1"}, w.engine)
 	w.crash()

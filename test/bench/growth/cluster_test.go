@@ -125,8 +125,11 @@ func (c *cluster) edit(change func(*v1.SearchClusterSpec)) {
 func (c *cluster) wait() { c.clock.SetTime(c.clock.Now().Add(time.Hour)) }
 
 // pass runs a controller that remembers nothing, and so reads all that a pass ever does.
-func (c *cluster) pass() {
-	controller := &reconcile.Controller{
+// pass is the first of a new controller, which has to read everything.
+func (c *cluster) pass() { c.passOf(c.newController()) }
+
+func (c *cluster) newController() *reconcile.Controller {
+	return &reconcile.Controller{
 		Client: copying{c.api}, Live: copying{c.api}, Secrets: c, Clock: c.clock, Events: &events.FakeRecorder{},
 		Broken: func() *plan.Wait { return nil },
 		Logs:   func(context.Context, *corev1.Pod, string) (string, error) { return crashLog, nil },
@@ -134,6 +137,9 @@ func (c *cluster) pass() {
 			return searchapi.New(c.replies, "http://pod", release)
 		},
 	}
+}
+
+func (c *cluster) passOf(controller *reconcile.Controller) {
 	request := ctrl.Request{NamespacedName: client.ObjectKey{Namespace: namespace, Name: clusterName}}
 	_, err := controller.Reconcile(quiet, request)
 	require.NoError(c.tb, err)

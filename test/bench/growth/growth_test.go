@@ -49,6 +49,16 @@ func BenchmarkGrowthOfAPass(b *testing.B) {
 	})
 }
 
+func BenchmarkAPassAtRest(b *testing.B) {
+	c := situations[0].at(b, large)
+	controller := c.newController()
+	c.passOf(controller)
+	first, later := sample(b, samples, c.pass), sample(b, samples*factor, func() { c.passOf(controller) })
+	figure.Note(b, "A pass at rest over 300 nodes and 50,000 shard copies: CPU of the first", first.seconds*1e3, "ms")
+	figure.AtMost(b, "  of each later one", later.seconds*1e3, 86, "ms")
+	figure.AtMost(b, "  against the first", later.seconds/first.seconds, 0.2, "times")
+}
+
 func BenchmarkGrowthOfExplanations(b *testing.B) {
 	grown := compare(b, stranded.name, stranded.at(b, small).pass, stranded.at(b, large).pass)
 	figure.AtMost(b, "The same with no place for one replica in 100, each explained: CPU",

@@ -128,14 +128,15 @@ func (c *cluster) record() replies {
 		transient[engine.DrainSetting] = strings.Join(slices.Sorted(slices.Values(c.search.draining)), ",")
 	}
 	table, health := c.routingTable(members)
-	recorded := replies{}
+	recorded, stateID := replies{}, idOf(fmt.Sprint(nodes, table))
 	coordination := object{"last_committed_config": voters, "last_accepted_config": voters}
 	for path, reply := range map[string]any{
 		healthPath: object{"status": health},
 		routingPath: object{
 			"cluster_uuid": idOf(clusterName), "master_node": voters[0], "blocks": object{},
-			"nodes": nodes, "routing_table": table,
+			"nodes": nodes, "routing_table": table, "state_uuid": stateID,
 		},
+		"/_cluster/state/version":  object{"master_node": voters[0], "state_uuid": stateID},
 		"/_cluster/settings":       object{"transient": transient, "persistent": object{engine.LowWatermarkSetting: "85%"}},
 		"/_cluster/state/metadata": object{"metadata": object{"cluster_coordination": coordination}},
 		"/_nodes/_all":             object{"nodes": builds},

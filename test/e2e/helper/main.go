@@ -1,5 +1,5 @@
-// The helper runs in pods of the test cluster: as a client of the engine, a sick engine, an injecting webhook or,
-// under a name such as kibana@8.19.4, a stand-in for that UI.
+// The helper runs in pods of the test cluster: as a client of the engine, a sick engine, a fleet of modelled ones,
+// an injecting webhook or, under a name such as kibana@8.19.4, a stand-in for that UI.
 package main
 
 import (
@@ -31,10 +31,12 @@ func run(ctx context.Context, program string, arguments []string) error {
 		return serveTraffic(ctx, arguments[1])
 	case len(arguments) == 2 && arguments[0] == "sick":
 		return serveSick(ctx, arguments[1])
+	case len(arguments) == 2 && arguments[0] == "engines":
+		return serveEngines(ctx, arguments[1])
 	case len(arguments) == 2 && arguments[0] == "inject":
 		server := webhook.NewServer(webhook.Options{CertDir: arguments[1]})
 		server.Register("/inject", &admission.Webhook{Handler: admission.HandlerFunc(injector.Handle)})
 		return server.Start(ctx)
 	}
-	return fmt.Errorf("usage: %s traffic SERVICE | sick ILLNESS | inject CERT_DIR", os.Args[0])
+	return fmt.Errorf("usage: %s traffic SERVICE | sick ILLNESS | engines FLEET | inject CERT_DIR", os.Args[0])
 }

@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -189,17 +190,27 @@ func (c call) routing() (any, error) {
 		"master_node": c.cluster.Elected.id(), "blocks": c.cluster.blocks(), "nodes": c.members(),
 		"routing_table": object{"indices": indices},
 	}
-	if strings.Contains(c.PathValue("metrics"), "customs") {
-		running := []object{}
-		for _, ref := range c.cluster.RunningSnapshots() {
-			running = append(running, object{"repository": ref.Repository, "snapshot": ref.Name, "state": "STARTED"})
-		}
-		reply["snapshots"] = object{"snapshots": running}
+	running := []object{}
+	for _, ref := range c.cluster.RunningSnapshots() {
+		running = append(running, object{"repository": ref.Repository, "snapshot": ref.Name, "state": "STARTED"})
 	}
+	reply["snapshots"] = object{"snapshots": running}
 	if c.node.knows(uuidInState) {
 		reply["cluster_uuid"] = c.cluster.UUID
 	}
-	return reply, nil
+	// The model publishes no states, so the content stands in for their random ID.
+	content, err := json.Marshal(reply)
+	reply["state_uuid"] = fmt.Sprintf("%x", sha256.Sum256(append(content, c.cluster.UUID...)))
+	metrics := strings.Split(c.PathValue("metrics"), ",")
+	for field, metric := range map[string]string{
+		"state_uuid": "version", "snapshots": "customs", "master_node": "master_node", "blocks": "blocks",
+		"nodes": "nodes", "routing_table": "routing_table",
+	} {
+		if !slices.Contains(metrics, metric) {
+			delete(reply, field)
+		}
+	}
+	return reply, err
 }
 
 func (c call) indexSettings() (any, error) {
