@@ -99,13 +99,10 @@ func reasonsIn(parsed sources) sets.Set[string] {
 		}
 		for node := range ast.Preorder(file) {
 			used = append(used, reasonGivenIn(node))
-			declared, _ := node.(*ast.ValueSpec)
-			for i := 0; declared != nil && i < len(declared.Values); i++ {
-				if literal, is := declared.Values[i].(*ast.BasicLit); is {
-					constants[declared.Names[i].Name] = append(constants[declared.Names[i].Name], text(literal))
-					if file.Name.Name == "reason" {
-						reasons.Insert(text(literal))
-					}
+			for constant, value := range literalsDeclaredIn(node) {
+				constants[constant] = append(constants[constant], value)
+				if file.Name.Name == "reason" {
+					reasons.Insert(value)
 				}
 			}
 		}
@@ -118,6 +115,20 @@ func reasonsIn(parsed sources) sets.Set[string] {
 	}
 	maps.DeleteFunc(reasons, func(reason string, _ sets.Empty) bool { return !reasonShape.MatchString(reason) })
 	return reasons
+}
+
+func literalsDeclaredIn(node ast.Node) map[string]string {
+	declared, is := node.(*ast.ValueSpec)
+	if !is {
+		return nil
+	}
+	values := map[string]string{}
+	for i, value := range declared.Values {
+		if literal, is := value.(*ast.BasicLit); is {
+			values[declared.Names[i].Name] = text(literal)
+		}
+	}
+	return values
 }
 
 func reasonGivenIn(node ast.Node) ast.Expr {

@@ -70,7 +70,8 @@ func oldWorld(t *testing.T, admit func(*v1.SearchCluster) error, replace ...stri
 		"/_cluster/settings":           `{"transient": {"logger.a": "debug"}, "persistent": {}}`,
 		"/_cluster/state/metadata/shardwarden-no-index-*": `{"metadata":
 			{"cluster_coordination": {"last_committed_config": ["id0"]}}}`,
-		"/_cluster/state/master_node,blocks,nodes,routing_table,customs,version": `{"cluster_uuid": "the-uuid", "master_node": "id0",
+		"/_cluster/state/master_node,blocks,nodes,routing_table,customs,version": `{
+			"cluster_uuid": "the-uuid", "master_node": "id0",
 			"nodes": {"id0": {"name": "logs-all-0"}, "id1": {"name": "logs-all-1"}},
 			"routing_table": {"indices": {"orders": {"shards":
 				{"0": [{"state": "STARTED", "primary": true, "node": "id0"}]}}}}}`,
