@@ -78,7 +78,8 @@ func problemOf(product engine.Release, pod *corev1.Pod, err error) string {
 	refused, answered := errors.AsType[*searchapi.Refusal](err)
 	needsIndex := podtemplate.Secured(pod) && !podtemplate.ServesTLS(pod) && product.Security().HealthPath != ""
 	if answered && refused.Status == http.StatusServiceUnavailable && needsIndex {
-		problem += "; without httpTLS it lets the controller in only once it has a master and has read the security index"
+		problem += "; without httpTLS it lets the controller in only once it has read the security index. If this lasts, " +
+			"no master is elected or that index is lost; to see which, turn httpTLS on and delete the pods one at a time"
 	}
 	return problem
 }

@@ -20,7 +20,7 @@ var blockers = []func(*world) []words{
 	(*world).refusedSpec, (*world).failingPods, (*world).stuckShards, (*world).stuckMasters, (*world).stuckPVCs,
 	(*world).unfitDisks, (*world).neededForElection, (*world).lostQuorum, (*world).clusterBlocks,
 	(*world).failedSnapshots, (*world).tightLimits, (*world).tightShares, (*world).smallHosts,
-	(*world).heldByPacing, (*world).hibernates, (*world).unmetRequests,
+	(*world).heldByPacing, (*world).hibernates, (*world).unmetRequests, (*world).lostSecurityIndex,
 }
 
 // checkBlocker checks a settled cluster that is not Ready.

@@ -53,6 +53,16 @@ func refusesLogins(pod *corev1.Pod, p *process) bool {
 	return secured(pod) && !podtemplate.ServesTLS(pod) && p.node.OpenSearch && !p.readSecurityIndex
 }
 
+// lostSecurityIndex shuts the controller out, so it cannot know the index to be lost. It has to name that as a cause.
+func (w *world) lostSecurityIndex() []words {
+	cluster := w.cluster()
+	if cluster == nil || cluster.Elected == nil || w.accountsOf(cluster.Elected) != nil ||
+		slices.ContainsFunc(w.seats(), func(s seat) bool { return s.node != nil && !refusesLogins(s.pod, s.process) }) {
+		return nil
+	}
+	return []words{{"security index", "turn httpTLS on"}}
+}
+
 // mountedCertificates is what a node would load now. It stays as it was while the Secret is missing.
 func (w *world) mountedCertificates() *credentials.Seen {
 	secret := kube.Get[*corev1.Secret](w.store, names.NodeSecret(clusterName))
