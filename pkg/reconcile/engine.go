@@ -67,21 +67,18 @@ func (p *pass) observeEngine(ctx context.Context, observed *input.Observation) {
 		}
 		masterless = masterless || errors.Is(err, searchapi.ErrNoMaster)
 		if i == 0 {
-			observed.EngineProblem = problemOf(product, pod, err)
+			observed.EngineProblem = fmt.Sprintf("pod %s: %s", pod.Name, executor.WithoutAddresses(err))
+			observed.ShutOut = shutsOut(product, pod, err)
 		}
 	}
 	observed.Masterless = p.memory.masterless.lasts(observed.Now, masterless)
 }
 
-func problemOf(product engine.Release, pod *corev1.Pod, err error) string {
-	problem := fmt.Sprintf("pod %s: %s", pod.Name, executor.WithoutAddresses(err))
+// shutsOut reports whether a node cannot check the controller's password yet, which is all that it will say.
+func shutsOut(product engine.Release, pod *corev1.Pod, err error) bool {
 	refused, answered := errors.AsType[*searchapi.Refusal](err)
 	needsIndex := podtemplate.Secured(pod) && !podtemplate.ServesTLS(pod) && product.Security().HealthPath != ""
-	if answered && refused.Status == http.StatusServiceUnavailable && needsIndex {
-		problem += "; without httpTLS it lets the controller in only once it has read the security index. If this lasts, " +
-			"no master is elected or that index is lost; to see which, turn httpTLS on and delete the pods one at a time"
-	}
-	return problem
+	return needsIndex && answered && refused.Status == http.StatusServiceUnavailable
 }
 
 // betterInformed is the elected master's pod, if another has answered from a copy of the state that can lag.
