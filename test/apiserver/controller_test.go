@@ -19,6 +19,7 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/controller/netpolicy"
 	"github.com/shardwarden/shardwarden/internal/server/process"
 	"github.com/shardwarden/shardwarden/pkg/reconcile"
 )
@@ -37,6 +38,7 @@ func startController(t *testing.T, namespace string, changes ...func(*manager.Op
 	require.NoError(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	require.NoError(t, reconcile.AddTo(ctx, mgr, 1))
+	require.NoError(t, netpolicy.AddTo(mgr, "shardwarden-system"))
 	done := make(chan error)
 	go func() { done <- mgr.Start(ctx) }()
 	stop = sync.OnceFunc(func() {
@@ -92,7 +94,7 @@ func TestANewClusterGetsItsObjects(t *testing.T) {
 	assert.Equal(t, appsv1.ParallelPodManagement, set.Spec.PodManagementPolicy)
 	assert.True(t, metav1.IsControlledBy(set, cluster))
 	assert.Empty(t, set.Spec.VolumeClaimTemplates[0].OwnerReferences)
-	assert.Equal(t, "4", set.Annotations["shardwarden.dev/template-revision"])
+	assert.Equal(t, "5", set.Annotations["shardwarden.dev/template-revision"])
 	assert.True(t,
 		*get[corev1.ConfigMap](t, cluster, "logs-masters-"+set.Annotations["shardwarden.dev/input-hash"]).Immutable)
 	assert.JSONEq(t, `["logs-masters-0", "logs-masters-1", "logs-masters-2"]`,

@@ -22,15 +22,19 @@ func sample(t require.TestingT, metrics, series string) float64 {
 	return value
 }
 
+func scheduledCluster() string {
+	const scheduled = `plugins: [repository-s3], snapshots: {repositories: [{name: b, type: s3, settings: {bucket: b}}],
+  schedules: [{name: yearly, schedule: "0 0 1 1 *", repository: b}]}, nodeSets`
+	return strings.Replace(cluster("default", "master, data"), "nodeSets", scheduled, 1)
+}
+
 func TestARunningInstall(t *testing.T) {
 	s := newSite(t, "shardwarden-system")
 	s.helm("helm", "install", "release", chart, "--create-namespace", "--set", "registryMirror=first.example.com")
 	webhook := s.startWebhook()
 	s.awaitAdmission("default")
 	controller := s.start("controller")
-	const scheduled = `plugins: [repository-s3], snapshots: {repositories: [{name: b, type: s3, settings: {bucket: b}}],
-  schedules: [{name: yearly, schedule: "0 0 1 1 *", repository: b}]}, nodeSets`
-	s.feed(strings.Replace(cluster("default", "master, data"), "nodeSets", scheduled, 1), "apply", "-f", "-")
+	s.feed(scheduledCluster(), "apply", "-f", "-")
 	s.kubectl("-n", "default", "annotate", "searchcluster", "logs", "shardwarden.dev/misspelt=for-a-notice")
 	s.awaitReason("default", "PodCreating")
 	in := func(t *testing.T) *site {
@@ -150,8 +154,8 @@ func assertQuiet(s *site, webhook, controller *server) {
 	t := s.t
 	before, passes := [][]string{webhook.log(), controller.log()}, sample(t, controller.metrics(t), series)
 
-	s.feed(cluster("default", "master, data"), "diff", "-f", "-")
-	s.feed(cluster("default", "master, data"), "apply", "-f", "-")
+	s.feed(scheduledCluster(), "diff", "-f", "-")
+	s.feed(scheduledCluster(), "apply", "-f", "-")
 	eventually(t, func(collect *assert.CollectT) {
 		assert.GreaterOrEqual(collect, sample(collect, controller.metrics(collect), series), passes+2)
 	})

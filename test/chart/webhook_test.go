@@ -2,6 +2,8 @@ package chart
 
 import (
 	"os"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -42,9 +44,12 @@ func TestTheChartLeavesTheCABundleToWhoeverIssuesTheCertificate(t *testing.T) {
 	for _, issuer := range []string{"selfSigned", "certManager"} {
 		stream, err := tryRender(t, chart, "webhook: {certificate: "+issuer+"}")
 		require.NoError(t, err)
-		require.Contains(t, stream, "clientConfig:")
+		configurations := slices.DeleteFunc(strings.Split(stream, "\n---"), func(document string) bool {
+			return !strings.Contains(document, "clientConfig:")
+		})
+		require.Len(t, configurations, 2)
 		// Even an empty one would be applied over the issuer's.
-		assert.NotContains(t, stream, "caBundle:", issuer)
+		assert.NotContains(t, strings.Join(configurations, ""), "caBundle:", issuer)
 	}
 }
 

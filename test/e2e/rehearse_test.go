@@ -63,7 +63,7 @@ func TestRehearse(t *testing.T) {
 	inRepository := func(script string) string {
 		return c.kubectl("exec", "logs-nodes-0", "-c", "engine", "--", "sh", "-c", "cd /snapshots && "+script)
 	}
-	const checksums = "find . -type f | sort | xargs md5sum"
+	const checksums = "find . -type f | sort | xargs sha256sum"
 	files, pods := inRepository(checksums), c.podUIDs()
 
 	c.rehearse(setVersion("3.4.0")).ends(0, "1/1 nodes on 3.4.0", "1000 documents in 1 indices, as restored")

@@ -9,6 +9,7 @@ spec:
     runAsNonRoot: true
     runAsUser: 65532
     seccompProfile: {type: RuntimeDefault}
+  enableServiceLinks: false # it would take S3_PORT for a flag
   volumes: [{name: tmp, emptyDir: {}}]
   containers:
     - name: s3
