@@ -35,9 +35,10 @@ func TestTheSamplesForIngressAndGatewayLeadToLogins(t *testing.T) {
 
 			targets := strings.Fields(c.kubectl("get", backends[0], "-o", "jsonpath="+backends[1]))
 			require.Len(t, targets, 2)
-			for _, target := range targets {
+			for i, target := range targets {
+				path := []string{"/_cluster/health", "/api/status"}[i]
 				eventually(t, target+" asks for a password", func(t *assert.CollectT) {
-					_, err := c.proxy("services", target, http.MethodGet, "/api/status", "")
+					_, err := c.proxy("services", target, http.MethodGet, path, "")
 					assert.True(t, apierrors.IsUnauthorized(err), "%v", err)
 				})
 			}

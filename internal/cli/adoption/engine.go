@@ -123,7 +123,7 @@ func (w World) knock(ctx context.Context, pod *corev1.Pod, port int) (d door, se
 		d = door{Port: port, TLS: encrypted}
 		stranger := door{Port: port, TLS: encrypted, User: "shardwarden-adopt", Password: "is-there-a-login"}
 		err = w.through(ctx, pod, stranger, engine.Release{}, func(api *searchapi.Client) error {
-			return api.Call(ctx, http.MethodGet, "/", nil, nil, nil)
+			return api.Call(ctx, http.MethodGet, "/_nodes/_local/process", nil, nil, nil)
 		})
 		if _, answered := errors.AsType[*searchapi.Refusal](err); err == nil || answered {
 			if secured = unauthorized(err); secured {
@@ -140,7 +140,7 @@ type runningNode struct {
 	Name, IP, Version string
 	Roles             []string
 	Settings          map[string]any
-	Plugins           []struct{ Name string }
+	Plugins, Modules  []module
 	JVM               struct {
 		Mem struct {
 			Initial int64 `json:"heap_init_in_bytes"`
@@ -148,6 +148,13 @@ type runningNode struct {
 		}
 	}
 }
+
+type module struct {
+	Name              string
+	OpenSearchVersion string `json:"opensearch_version"`
+}
+
+func (m module) forOpenSearch() bool { return m.OpenSearchVersion != "" }
 
 // setting joins a list's items with commas.
 func (n *runningNode) setting(key string) string { return textOf(n.Settings[key]) }
@@ -166,13 +173,9 @@ func textOf(value any) string {
 
 // askNodes refuses a cluster whose nodes do not all answer, or differ in version.
 func askNodes(ctx context.Context, api *searchapi.Client) (product v1.Engine, nodes []*runningNode, err error) {
-	var root struct{ Tagline string }
 	var reply struct {
 		Summary struct{ Failed int } `json:"_nodes"`
 		Nodes   map[string]*runningNode
-	}
-	if err := api.Call(ctx, http.MethodGet, "/", nil, nil, &root); err != nil {
-		return "", nil, err
 	}
 	err = api.Call(ctx, http.MethodGet, "/_nodes/settings,plugins,jvm", url.Values{"flat_settings": {"true"}}, nil, &reply)
 	if err != nil {
@@ -188,8 +191,8 @@ func askNodes(ctx context.Context, api *searchapi.Client) (product v1.Engine, no
 				nodes[0].Name, nodes[0].Version, n.Name, n.Version)
 		}
 	}
-	// OpenSearch can be told to hide its distribution and its version here, but not its tagline.
-	if product = v1.Elasticsearch; strings.Contains(root.Tagline, string(v1.OpenSearch)) {
+	// OpenSearch can be told to pass for Elasticsearch at its root, but its modules say what they were built for.
+	if product = v1.Elasticsearch; slices.ContainsFunc(nodes[0].Modules, module.forOpenSearch) {
 		product = v1.OpenSearch
 	}
 	return product, nodes, nil

@@ -49,6 +49,7 @@ const (
 {apiVersion: v1, kind: PersistentVolume, metadata: {name: pv-N}, spec: {hostPath: {path: /N}}}`
 	nodeInfo = `"idN": {"name": "logs-all-N", "ip": "10.0.0.N", "version": "2.19.1", "roles": ["cluster_manager", "data"],
   "plugins": [{"name": "analysis-icu"}], "jvm": {"mem": {"heap_max_in_bytes": 536870912}},
+  "modules": [{"name": "transport-netty4", "opensearch_version": "2.19.1"}],
   "settings": {"path.home": "/usr/share/opensearch", "http.type": "netty4", "node.attr.machine": "host",
     "node.attr.rack": "rN", "search.max_buckets": "5"}}`
 )
@@ -64,9 +65,9 @@ func oldWorld(t *testing.T, admit func(*v1.SearchCluster) error, replace ...stri
 	t.Helper()
 	edit := strings.NewReplacer(replace...).Replace
 	replies := map[string]string{
-		"/":                            `{"tagline": "The OpenSearch Project"}`,
 		"/_nodes/settings,plugins,jvm": `{"nodes": {` + numbered(nodeInfo, 0) + "," + numbered(nodeInfo, 1) + `}}`,
 		"/_cluster/health":             `{"status": "green"}`,
+		"/_nodes/_local/process":       `{}`,
 		"/_cluster/settings":           `{"transient": {"logger.a": "debug"}, "persistent": {}}`,
 		"/_cluster/state/metadata/shardwarden-no-index-*": `{"metadata":
 			{"cluster_coordination": {"last_committed_config": ["id0"]}}}`,
