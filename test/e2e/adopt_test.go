@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -18,7 +19,12 @@ import (
 
 func TestAdoptElasticsChart(t *testing.T) {
 	o := startOld(t, elasticChart)
-	o.mustSend(t, http.MethodPut, "/_security/user/shop", `{"password": "of-the-shop", "roles": ["superuser"]}`)
+	user, password := o.admin, oldPassword
+	// A minimal build cannot create the native realm's index.
+	if os.Getenv("SHARDWARDEN_IMAGES") != "local" {
+		user, password = "shop", "of-the-shop"
+		o.mustSend(t, http.MethodPut, "/_security/user/shop", `{"password": "of-the-shop", "roles": ["superuser"]}`)
+	}
 	const everything = "statefulsets,pods,pvc,services,secrets,pdb"
 	versions := func() string { return o.kubectl("get", everything, "-o", "jsonpath={..metadata.resourceVersion}") }
 	o.kubectl("wait", "--for=condition=Ready", "pods", "--all")
@@ -31,7 +37,7 @@ func TestAdoptElasticsChart(t *testing.T) {
 	assert.Contains(t, o.mustAdopt(), "delete secret -l owner=helm,name=logs")
 
 	o.assertSame()
-	_, err := o.sendAs("shop", "of-the-shop", http.MethodGet, "/orders/_count", "")
+	_, err := o.sendAs(user, password, http.MethodGet, "/orders/_count", "")
 	require.NoError(t, err)
 	assert.Regexp(t, `^(0\n){4}$`, o.mustSend(t, http.MethodGet, "/_cat/recovery/orders?h=files_recovered", ""),
 		"a replica was copied")

@@ -154,7 +154,10 @@ type module struct {
 	OpenSearchVersion string `json:"opensearch_version"`
 }
 
-func (m module) forOpenSearch() bool { return m.OpenSearchVersion != "" }
+// isOpenSearch goes by what the modules were built for, since OpenSearch can be told to pass for Elasticsearch.
+func (n *runningNode) isOpenSearch() bool {
+	return slices.ContainsFunc(n.Modules, func(m module) bool { return m.OpenSearchVersion != "" })
+}
 
 // setting joins a list's items with commas.
 func (n *runningNode) setting(key string) string { return textOf(n.Settings[key]) }
@@ -191,8 +194,7 @@ func askNodes(ctx context.Context, api *searchapi.Client) (product v1.Engine, no
 				nodes[0].Name, nodes[0].Version, n.Name, n.Version)
 		}
 	}
-	// OpenSearch can be told to pass for Elasticsearch at its root, but its modules say what they were built for.
-	if product = v1.Elasticsearch; slices.ContainsFunc(nodes[0].Modules, module.forOpenSearch) {
+	if product = v1.Elasticsearch; slices.ContainsFunc(nodes, (*runningNode).isOpenSearch) {
 		product = v1.OpenSearch
 	}
 	return product, nodes, nil
