@@ -63,10 +63,12 @@ func serveTraffic(ctx context.Context, service string) error {
 
 func (t *traffic) loop(ctx, running context.Context, index string, request func(context.Context, string, int) error) {
 	for number := 0; running.Err() == nil; number++ {
+		began := time.Now()
 		if err := request(ctx, index, number); err != nil {
+			failure := fmt.Sprintf("%s, after %.1f s: %s", began.Format(time.TimeOnly), time.Since(began).Seconds(), err)
 			t.note(func() {
 				if t.report.Failed++; len(t.report.Failures) < maxFailures {
-					t.report.Failures = append(t.report.Failures, time.Now().Format(time.TimeOnly)+" "+err.Error())
+					t.report.Failures = append(t.report.Failures, failure)
 				}
 			})
 		}
