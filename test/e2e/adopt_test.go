@@ -40,7 +40,7 @@ func TestAdoptElasticsChart(t *testing.T) {
 	_, err := o.sendAs(user, password, http.MethodGet, "/orders/_count", "")
 	require.NoError(t, err)
 	assert.Regexp(t, `^(0\n){4}$`, o.mustSend(t, http.MethodGet, "/_cat/recovery/orders?h=files_recovered", ""),
-		"a replica was copied")
+		"a replica was copied:\n%s", o.mustSend(t, http.MethodGet, "/_cat/recovery?v", ""))
 	o.upgrade()
 }
 

@@ -47,6 +47,10 @@ func TestSnapshotsInS3(t *testing.T) {
 		spec.Snapshots = &v1.Snapshots{Repositories: []v1.Repository{
 			{Name: "backups", Type: "s3", Settings: raw(`{"bucket": "backups", "base_path": "logs"}`)},
 		}}
+		// The plugin's native client needs some trust store even without TLS, and a local image has none.
+		spec.NodeSets[0].PodTemplate = raw(`{"spec": {
+			"volumes": [{"name": "trust", "configMap": {"name": "kube-root-ca.crt"}}],
+			"containers": [{"name": "engine", "volumeMounts": [{"name": "trust", "mountPath": "/etc/ssl/certs"}]}]}}`)
 		everyMinute(spec)
 	})
 	c.awaitGreen()
