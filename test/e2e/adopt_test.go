@@ -19,6 +19,8 @@ import (
 
 func TestAdoptElasticsChart(t *testing.T) {
 	o := startOld(t, elasticChart)
+	// After any full restart the engine may rebalance, which would look like a rebuilt replica.
+	o.mustSend(t, http.MethodPut, "/_cluster/settings", `{"persistent": {"cluster.routing.rebalance.enable": "none"}}`)
 	user, password := o.admin, oldPassword
 	// A minimal build cannot create the native realm's index.
 	if os.Getenv("SHARDWARDEN_IMAGES") != "local" {

@@ -150,7 +150,8 @@ func (o *oldCluster) currentIdentity(t require.TestingT) string {
 		volumes = append(volumes, o.kubectl("get", "pvc", pvc, "-o", "jsonpath={.spec.volumeName} {.status.phase}"))
 	}
 	slices.Sort(volumes)
-	return o.mustSend(t, http.MethodGet, "/_cluster/state/version?filter_path=cluster_uuid", "") + strings.Join(volumes, ", ")
+	uuid := o.mustSend(t, http.MethodGet, "/_cluster/state/version?filter_path=cluster_uuid", "")
+	return uuid + strings.Join(volumes, ", ")
 }
 
 // assertSame asks at the old address, with the old password.
