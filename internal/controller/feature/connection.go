@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"net/url"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -68,13 +69,18 @@ func (e Env) Open(ctx context.Context, cluster *Cluster) (*Connection, error) {
 }
 
 func (c *Connection) identify(ctx context.Context, uuid string) error {
-	var root struct {
+	var reply struct {
 		UUID string `json:"cluster_uuid"`
 	}
-	if err := c.Call(ctx, http.MethodGet, "/", nil, nil, &root); err != nil {
+	// Early 6.x releases name the cluster only at their root, which minimal builds of 8.x lack.
+	path, query := "/", url.Values{}
+	if c.Release.Has(engine.Voting) {
+		path, query = "/_cluster/state/version", url.Values{c.Release.MasterWord() + "_timeout": {"5s"}}
+	}
+	if err := c.Call(ctx, http.MethodGet, path, query, nil, &reply); err != nil {
 		return errors.New("no node answers: " + executor.WithoutAddresses(err))
 	}
-	if root.UUID != uuid {
+	if reply.UUID != uuid {
 		return errors.New("the nodes are not those of cluster " + uuid)
 	}
 	return nil

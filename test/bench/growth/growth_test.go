@@ -101,7 +101,7 @@ func admission(b *testing.B, of size) func() {
 		observation := &plan.Snapshot{
 			Now: c.clock.Now(), Cluster: proposed, Objects: plan.Objects(objects), Record: kept, Facts: facts.Engine,
 		}
-		require.Len(b, plan.Preview(observation), 2)
+		require.Len(b, plan.Preview(observation), 4)
 	}
 }
 
