@@ -54,8 +54,8 @@ func (p providers) write(name, content string) string {
 	return file
 }
 
-func (p providers) run(program string, arguments ...string) {
-	output, err := exec.CommandContext(p.t.Context(), program, arguments...).CombinedOutput()
+func (p providers) run(command ...string) {
+	output, err := exec.CommandContext(p.t.Context(), command[0], command[1:]...).CombinedOutput()
 	require.NoError(p.t, err, string(output))
 }
 
@@ -63,9 +63,12 @@ func (p providers) address() address { return address{p.host, freeAddress(p.t).p
 
 // startSlapd has the users reader, who is one of the readers, and guest. It ends with t.
 func (p providers) startSlapd(t testing.TB) *v1.LDAP {
-	prefix, at := filepath.Dir(repo.Tool(t, "slapd", "")), p.address()
-	config := p.write("slapd.conf", fmt.Sprintf(`include %[1]s/etc/openldap/schema/core.schema
-include %[1]s/etc/openldap/schema/cosine.schema
+	root, at := filepath.Dir(repo.Tool(t, "slapd", ""))+"/root", p.address()
+	libraries, err := filepath.Glob(root + "/usr/lib/*-linux-gnu")
+	require.NoError(t, err)
+	slapd := []string{"env", "LD_LIBRARY_PATH=" + strings.Join(libraries, ":"), root + "/usr/sbin/slapd"}
+	config := p.write("slapd.conf", fmt.Sprintf(`include %[1]s/etc/ldap/schema/core.schema
+include %[1]s/etc/ldap/schema/cosine.schema
 TLSCertificateFile %[2]s/tls.crt
 TLSCertificateKeyFile %[2]s/tls.key
 database ldif
@@ -74,10 +77,10 @@ suffix dc=example,dc=com
 rootdn cn=searcher,dc=example,dc=com
 rootpw %[4]q
 access to * by anonymous auth
-`, prefix, p.home, t.TempDir(), bindPassword))
-	p.run(prefix+"/libexec/slapd", "-T", "add", "-f", config, "-l", repo.Path("test", "e2e", "testdata", "directory.ldif"))
+`, root, p.home, t.TempDir(), bindPassword))
+	p.run(append(slapd, "-T", "add", "-f", config, "-l", repo.Path("test", "e2e", "testdata", "directory.ldif"))...)
 	server := "ldaps://" + at.String()
-	startProcess(t, "slapd", p.home, nil, []string{prefix + "/libexec/slapd", "-d", "stats", "-f", config, "-h", server})
+	startProcess(t, "slapd", p.home, nil, append(slapd, "-d", "stats", "-f", config, "-h", server))
 	awaitListener(t, "slapd listens", at)
 	return &v1.LDAP{
 		URLs: []string{server}, CABundle: p.ca, UserBase: "dc=example,dc=com", GroupBase: "dc=example,dc=com",
