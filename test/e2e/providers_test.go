@@ -104,7 +104,7 @@ func (p providers) startKeycloak(t testing.TB) *v1.OIDC {
 		"--https-certificate-key-file=" + p.home + "/tls.key",
 	})
 	issuer := "https://" + at.String() + "/realms/staff"
-	eventually(t, "Keycloak issues tokens", func(t *assert.CollectT) { p.token(t, issuer, "logs", "guest") })
+	eventually(t, "Keycloak issues tokens", func(t *assert.CollectT) { p.token(t, issuer, "logs", "visitor") })
 	return &v1.OIDC{
 		Issuer: issuer, ClientID: "logs", CABundle: p.ca, ClientSecret: &v1.SecretKey{SecretName: "providers", Key: "client"},
 	}
