@@ -24,7 +24,7 @@ func TestOnlyTheEngineTablesNameAnEngineOrAVersion(t *testing.T) {
 		"internal/cli/convert/opensearch.go": {"opensearch"},
 		"internal/cli/adoption/owner.go":     {"Elasticsearch"},
 		// It tells the engines apart by what they answer.
-		"internal/cli/adoption/engine.go": {"v1.Elasticsearch", "v1.OpenSearch", "v1.OpenSearch"},
+		"internal/cli/adoption/engine.go": {"v1.Elasticsearch", "v1.OpenSearch"},
 		// The cluster that is dry-run to see whether the webhook answers.
 		"internal/cli/doctor/webhook.go": {"2.19.1", "v1.OpenSearch"},
 	}
