@@ -53,6 +53,14 @@ func newConnection(root *cobra.Command) connection {
 
 func (c connection) open() (*session, error) { return c.openWith(requestTimeout) }
 
+// openForOneCluster is for a command whose only argument is a cluster's name.
+func (c connection) openForOneCluster(command *cobra.Command, arguments []string) (*session, error) {
+	if len(arguments) != 1 {
+		return nil, fmt.Errorf("name one cluster, as in: kubectl shardwarden %s logs", command.Name())
+	}
+	return c.open()
+}
+
 func (c connection) openWith(timeout time.Duration) (*session, error) {
 	loader := c.flags.ToRawKubeConfigLoader()
 	// Without this, cli-runtime would try a server on localhost.

@@ -30,10 +30,7 @@ func reportCommand(kube connection) *cobra.Command {
 		Example:           "  kubectl shardwarden report logs",
 		ValidArgsFunction: kube.completeClusters,
 		RunE: func(command *cobra.Command, arguments []string) error {
-			if len(arguments) != 1 {
-				return errors.New("name one cluster, as in: kubectl shardwarden report logs")
-			}
-			s, err := kube.open()
+			s, err := kube.openForOneCluster(command, arguments)
 			if err != nil {
 				return err
 			}

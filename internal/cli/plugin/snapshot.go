@@ -39,10 +39,7 @@ func snapshotCommand(kube connection) *cobra.Command {
 		Example:           "  kubectl shardwarden snapshot logs",
 		ValidArgsFunction: kube.completeClusters,
 		RunE: func(command *cobra.Command, arguments []string) error {
-			if len(arguments) != 1 {
-				return errors.New("name one cluster, as in: kubectl shardwarden snapshot logs")
-			}
-			s, err := kube.open()
+			s, err := kube.openForOneCluster(command, arguments)
 			if err != nil {
 				return err
 			}

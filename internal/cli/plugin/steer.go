@@ -126,10 +126,7 @@ func (st steering) command(kube connection, verb, short string) *cobra.Command {
 		Example:           "  kubectl shardwarden " + verb + " logs",
 		ValidArgsFunction: kube.completeClusters,
 		RunE: func(command *cobra.Command, arguments []string) error {
-			if len(arguments) != 1 {
-				return fmt.Errorf("name one cluster, as in: kubectl shardwarden %s logs", verb)
-			}
-			s, err := kube.open()
+			s, err := kube.openForOneCluster(command, arguments)
 			if err != nil {
 				return err
 			}
