@@ -20,15 +20,16 @@ type Autoscaling struct {
 	// +kubebuilder:validation:Maximum=1000
 	MaxCount int32 `json:"maxCount,omitempty"`
 
-	// How full disks may get, in percent, before the set grows. A lower watermark in the engine wins.
+	// How full disks may get, in percent, before the set grows; 75 by default. The engine's low watermark wins if it
+	// is lower.
 	// +optional
 	// +kubebuilder:default=75
 	// +kubebuilder:validation:Minimum=10
 	// +kubebuilder:validation:Maximum=90
 	DiskThreshold int32 `json:"diskThreshold,omitempty"`
 
-	// The stabilization window: how long the data has to fit well on one node fewer before that node is removed,
-	// such as 24h.
+	// The stabilization window: how long the data has to fit well on one node fewer before that node is removed. The
+	// default is 24h.
 	// +optional
 	// +kubebuilder:default="24h"
 	// +kubebuilder:validation:Type=string

@@ -8,7 +8,7 @@ import (
 // Dashboards runs OpenSearch Dashboards or Kibana, as the Deployment and Service <cluster>-dashboards. It has no
 // version of its own: it follows the nodes once all of them have been upgraded.
 type Dashboards struct {
-	// The number of pods.
+	// The number of pods; 1 by default.
 	// +optional
 	// +kubebuilder:default=1
 	// +kubebuilder:validation:Minimum=0
@@ -20,12 +20,13 @@ type Dashboards struct {
 	// +kubebuilder:validation:MaxLength=512
 	Image string `json:"image,omitempty"`
 
-	// Where browsers reach it, such as https://logs.example.com. Single sign-on needs it. A path becomes the base path.
+	// Where browsers reach it, such as https://logs.example.com. Single sign-on needs it. A path becomes the base
+	// path.
 	// +optional
 	// +kubebuilder:validation:MaxLength=512
 	URL string `json:"url,omitempty"`
 
-	// Whether port 5601 has TLS. By default it has if port 9200 has.
+	// Whether port 5601 has TLS. By default it has if port 9200 has. With security.enabled false it never has.
 	// +optional
 	TLS *bool `json:"tls,omitempty"`
 
@@ -37,7 +38,8 @@ type Dashboards struct {
 	// +optional
 	Resources corev1.ResourceRequirements `json:"resources,omitzero"`
 
-	// Settings, dotted or nested. For a secret, write ${VARIABLE}, and set that in podTemplate.
+	// Settings of OpenSearch Dashboards or Kibana, dotted or nested. For a secret, write ${VARIABLE}, and set that in
+	// podTemplate.
 	// +optional
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Config *runtime.RawExtension `json:"config,omitempty"`
@@ -47,7 +49,7 @@ type Dashboards struct {
 	// +kubebuilder:pruning:PreserveUnknownFields
 	PodTemplate *runtime.RawExtension `json:"podTemplate,omitempty"`
 
-	// The shape of its Service.
+	// The type, labels and annotations of its Service, <cluster>-dashboards, on port 5601.
 	// +optional
 	Service Service `json:"service,omitzero"`
 }

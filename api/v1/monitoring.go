@@ -6,11 +6,12 @@ import (
 
 // Monitoring runs the Prometheus community's Elasticsearch exporter, as the Deployment <cluster>-exporter.
 type Monitoring struct {
-	// Whether the exporter runs. Changing it restarts no node.
+	// Whether the exporter runs; false by default. Changing it restarts no node.
 	// +optional
 	Enabled bool `json:"enabled,omitempty"`
 
-	// The exporter's image. The default is the release that this operator was tested with.
+	// The exporter's image. The default is quay.io/prometheuscommunity/elasticsearch-exporter, in the release that
+	// this operator was tested with.
 	// +optional
 	// +kubebuilder:validation:MaxLength=512
 	Image string `json:"image,omitempty"`
@@ -25,7 +26,7 @@ type Monitoring struct {
 type DeploymentStatus struct {
 	// Whether all of its pods run the current spec, and are ready.
 	Ready bool `json:"ready"`
-	// What it waits for, if it is not.
+	// What it waits for, if it is not ready.
 	// +optional
 	Message string `json:"message,omitempty"`
 }

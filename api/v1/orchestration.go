@@ -7,7 +7,7 @@ type Orchestration struct {
 	// +optional
 	NodeShutdown *bool `json:"nodeShutdown,omitempty"`
 
-	// Whether the engine is told which nodes the spec asks for. The default is true.
+	// Whether the engine is told which nodes the spec asks for, through the desired nodes API. The default is true.
 	// +optional
 	DesiredNodes *bool `json:"desiredNodes,omitempty"`
 }

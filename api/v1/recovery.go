@@ -17,7 +17,8 @@ type Recovery struct {
 	// +optional
 	RestartHungNodes *bool `json:"restartHungNodes,omitempty"`
 
-	// How long the Kubernetes node has to be gone, or the node silent, before that happens. The default is 5m.
+	// How long a Kubernetes node has to be gone before its node is replaced, and a hung node unready before it is
+	// restarted, such as 90s or 1h. The default is 5m.
 	// +optional
 	After Duration `json:"after,omitempty"`
 }
@@ -38,8 +39,8 @@ func (r Recovery) Delay() time.Duration {
 
 // PodDisruptionBudget is about the budgets that make evictions wait until the cluster can spare a node.
 type PodDisruptionBudget struct {
-	// Whether there are any. Without them, draining Kubernetes nodes can take down every copy of a shard, or a
-	// majority of the masters, at once. The default is true.
+	// Whether the operator creates PodDisruptionBudgets. Without them, draining Kubernetes nodes can take down every
+	// copy of a shard, or a majority of the masters, at once. The default is true.
 	// +optional
 	Enabled *bool `json:"enabled,omitempty"`
 }

@@ -2,15 +2,15 @@ package v1
 
 // Rollout says when and how nodes are restarted. Changing it restarts nothing.
 type Rollout struct {
-	// Makes a canary: this many nodes take a change, and the rest keep their earlier spec, also when they are
-	// evicted, unless the status has the notice HoldNotPinned. Raise or remove it to go on.
+	// Makes a canary: this many nodes take a change, and the rest keep their earlier spec, also when they are evicted,
+	// unless the status has the notice HoldNotPinned. Raise or remove it to go on. By default there is no canary.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=100000
 	PauseAfter *int32 `json:"pauseAfter,omitempty"`
 
-	// Restarts a zone's data nodes together, whatever the change budget, as far as every shard keeps a copy
-	// elsewhere. Master-eligible nodes and those with ephemeral storage still go one at a time.
+	// Restarts a zone's data nodes together, whatever the change budget, as far as every shard keeps a copy elsewhere.
+	// Master-eligible nodes and those with ephemeral storage still go one at a time. The default is false.
 	// +optional
 	ByZone bool `json:"byZone,omitempty"`
 
@@ -21,7 +21,8 @@ type Rollout struct {
 	// +kubebuilder:validation:MaxItems=16
 	Windows []MaintenanceWindow `json:"windows,omitempty"`
 
-	// Before a node restarts, moves the shards that have no replica to other nodes, so that no index turns red.
+	// Before a node restarts, moves the shards that have no replica to other nodes, so that no index turns red. The
+	// default is false.
 	// +optional
 	MoveSoleCopies bool `json:"moveSoleCopies,omitempty"`
 }
@@ -33,7 +34,7 @@ type MaintenanceWindow struct {
 	// +kubebuilder:validation:MaxLength=128
 	Schedule string `json:"schedule"`
 
-	// How long it stays open.
+	// How long the window stays open, such as 4h or 1h30m; at least 5m.
 	// +required
 	Duration Duration `json:"duration"`
 

@@ -29,7 +29,8 @@ type SnapshotSchedule struct {
 	// +kubebuilder:validation:MaxLength=100
 	Repository string `json:"repository"`
 
-	// Which of the schedule's snapshots are deleted; none by default.
+	// Which of the schedule's snapshots are deleted; none by default. The newest that has succeeded always stays, and
+	// all do while new ones fail.
 	// +optional
 	Retention SnapshotRetention `json:"retention,omitzero"`
 }
@@ -37,17 +38,17 @@ type SnapshotSchedule struct {
 // SnapshotRetention limits the snapshots of one schedule. The newest that has succeeded always stays, and all do
 // while new ones fail.
 type SnapshotRetention struct {
-	// Snapshots that were due longer ago than this are deleted, such as 30d.
+	// The age past which a snapshot is deleted, such as 30d or 12h, counted from when it was due. No limit by default.
 	// +optional
 	MaxAge Lifetime `json:"maxAge,omitempty"`
 
-	// This many successful snapshots stay, however old they are.
+	// This many successful snapshots stay, however old they are; 1 by default.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=10000
 	MinCount int32 `json:"minCount,omitempty"`
 
-	// No more than this many successful snapshots stay, however new they are.
+	// No more than this many successful snapshots stay, however new they are. No limit by default.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=10000
@@ -72,7 +73,7 @@ type SnapshotScheduleStatus struct {
 	// The newest snapshot that has succeeded, as repository/snapshot.
 	// +optional
 	LastSuccess string `json:"lastSuccess,omitempty"`
-	// When that snapshot ended.
+	// When the snapshot in lastSuccess ended.
 	// +optional
 	LastSuccessTime *metav1.Time `json:"lastSuccessTime,omitempty"`
 	// What the schedule is doing or waiting for, or why its latest run has failed. Empty if all is well.

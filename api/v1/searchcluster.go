@@ -74,7 +74,8 @@ type SearchClusterSpec struct {
 	// +kubebuilder:validation:MaxLength=512
 	Image string `json:"image,omitempty"`
 
-	// Engine settings for every node, dotted or nested. A node set's own settings win.
+	// Engine settings for every node's config file, dotted or nested. A node set's own settings win. Changing them
+	// restarts the nodes; for a dynamic setting, clusterSettings spares that.
 	// +optional
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Config *runtime.RawExtension `json:"config,omitempty"`
@@ -85,7 +86,7 @@ type SearchClusterSpec struct {
 	// +kubebuilder:pruning:PreserveUnknownFields
 	ClusterSettings *runtime.RawExtension `json:"clusterSettings,omitempty"`
 
-	// TLS and authentication.
+	// TLS and authentication, which are on by default.
 	// +optional
 	// +kubebuilder:default={}
 	Security Security `json:"security,omitzero"`
@@ -104,26 +105,29 @@ type SearchClusterSpec struct {
 	// +kubebuilder:validation:items:MaxLength=512
 	Plugins []string `json:"plugins,omitempty"`
 
-	// Leaves the pods' user, group and fsGroup unset, for a platform that assigns them, such as OpenShift.
+	// Leaves the pods' user, group and fsGroup unset, for a platform that assigns them, such as OpenShift. The default
+	// is false.
 	// +optional
 	PlatformAssignsUser bool `json:"platformAssignsUser,omitempty"`
 
-	// The shape of the client Service, <cluster>-http.
+	// The type, labels and annotations of the client Service, <cluster>-http. Changing them restarts nothing.
 	// +optional
 	Service Service `json:"service,omitzero"`
 
-	// More Services for clients, under any name.
+	// More Services for clients, under any name. Their names go into the HTTP certificate, unless that is your own.
 	// +optional
 	// +listType=map
 	// +listMapKey=name
 	// +kubebuilder:validation:MaxItems=16
 	Services []ExtraService `json:"services,omitempty"`
 
-	// Which connections the cluster's pods may take and make.
+	// NetworkPolicies that limit the cluster's pods, in both directions, to the connections that they need. Off by
+	// default.
 	// +optional
 	NetworkPolicy NetworkPolicy `json:"networkPolicy,omitzero"`
 
-	// OpenSearch Dashboards or Kibana, as the engine requires.
+	// Runs OpenSearch Dashboards or Kibana, as the engine requires, in the Deployment <cluster>-dashboards; none by
+	// default. It has no version of its own, and follows the nodes once all of them have been upgraded.
 	// +optional
 	Dashboards *Dashboards `json:"dashboards,omitempty"`
 
@@ -131,11 +135,12 @@ type SearchClusterSpec struct {
 	// +optional
 	Snapshots *Snapshots `json:"snapshots,omitempty"`
 
-	// The engine's metrics, for Prometheus.
+	// Runs a Prometheus exporter of the engine's metrics, in the Deployment <cluster>-exporter. Off by default.
 	// +optional
 	Monitoring Monitoring `json:"monitoring,omitzero"`
 
-	// Which of the engine's own means restart and remove nodes.
+	// Whether Elasticsearch's node shutdown and desired nodes APIs are used. Each is used only while every node has
+	// it, so never on OpenSearch. Changing this restarts nothing.
 	// +optional
 	Orchestration Orchestration `json:"orchestration,omitzero"`
 
@@ -144,7 +149,8 @@ type SearchClusterSpec struct {
 	// +kubebuilder:default={}
 	ChangeBudget ChangeBudget `json:"changeBudget,omitzero"`
 
-	// When and how nodes are restarted.
+	// When and how nodes are restarted: a canary, maintenance windows, or a zone at a time. Changing it restarts
+	// nothing.
 	// +optional
 	Rollout Rollout `json:"rollout,omitzero"`
 
@@ -152,22 +158,23 @@ type SearchClusterSpec struct {
 	// +optional
 	Recovery Recovery `json:"recovery,omitzero"`
 
-	// The protection against evictions.
+	// The PodDisruptionBudgets that make evictions wait until the cluster can spare a node. On by default.
 	// +optional
 	PodDisruptionBudget PodDisruptionBudget `json:"podDisruptionBudget,omitzero"`
 
-	// While true, the cluster has no pods. Its volumes and credentials stay, and it wakes as the same cluster.
+	// While true, the cluster has no pods. Its volumes and credentials stay, and it wakes as the same cluster. The
+	// default is false.
 	// +optional
 	Hibernate bool `json:"hibernate,omitempty"`
 
-	// While true, no pod is restarted, drained or removed, and pods keep their template.
-	// Nodes are still added, and the status stays current.
+	// While true, no pod is restarted, drained or removed, and pods keep their template. Nodes are still added, and
+	// the status stays current. The default is false.
 	// +optional
 	// +kubebuilder:default=false
 	Paused bool `json:"paused,omitempty"`
 
-	// While true, the API server refuses to delete the SearchCluster or its namespace, also for a tool that
-	// replaces objects by force. Changing it restarts nothing.
+	// While true, the API server refuses to delete the SearchCluster or its namespace, also for a tool that replaces
+	// objects by force. Changing it restarts nothing. The default is false.
 	// +optional
 	DeletionProtection bool `json:"deletionProtection,omitempty"`
 
@@ -187,7 +194,8 @@ type SearchClusterSpec struct {
 
 // ChangeBudget limits how much of a cluster a change touches at once.
 type ChangeBudget struct {
-	// How many nodes may be down at once. Master-eligible nodes always go one at a time.
+	// How many nodes may be down at once; 1 by default. Master-eligible nodes always go one at a time. With
+	// rollout.byZone, a zone's data nodes may exceed it.
 	// +optional
 	// +kubebuilder:default=1
 	// +kubebuilder:validation:Minimum=1
@@ -215,13 +223,15 @@ const (
 
 // VolumeClaimPolicy says when PVCs are deleted.
 type VolumeClaimPolicy struct {
-	// For the PVC of a node that is removed. Delete applies only to a PVC that was seen drained.
+	// For the PVC of a node that is removed. Delete, which is the default, applies only to a PVC that was seen
+	// drained.
 	// +optional
 	// +kubebuilder:default=Delete
 	WhenScaled ClaimFate `json:"whenScaled,omitempty"`
 
-	// For all PVCs, when the SearchCluster is deleted. Delete destroys the data, and the Secrets with the
-	// CA and the admin's password. After a change to Retain, wait until the cluster is Ready before you delete it.
+	// For all PVCs, when the SearchCluster is deleted; Retain by default. Delete destroys the data, and the Secrets
+	// with the CA and the admin's password. After a change to Retain, wait until the cluster is Ready before you
+	// delete it.
 	// +optional
 	// +kubebuilder:default=Retain
 	WhenDeleted ClaimFate `json:"whenDeleted,omitempty"`
@@ -235,15 +245,15 @@ type NodeSet struct {
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')`,message="must be lower-case letters, digits and '-', with no '-' at either end, because it becomes part of pod names"
 	Name string `json:"name"`
 
-	// The number of nodes. With autoscaling it is the least number.
+	// The number of nodes; 1 by default. With autoscaling it is the minimum.
 	// +optional
 	// +kubebuilder:default=1
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=1000
 	Count int32 `json:"count"`
 
-	// The nodes' roles. An empty list makes coordinating-only nodes. On OpenSearch, master and
-	// cluster_manager are the same role, and each version is given the name that it wants.
+	// The nodes' roles; master, data and ingest by default. An empty list makes coordinating-only nodes. On
+	// OpenSearch, master and cluster_manager are the same role, and each version is given the name that it wants.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:default={master,data,ingest}
@@ -251,14 +261,15 @@ type NodeSet struct {
 	// +kubebuilder:validation:items:MaxLength=64
 	Roles []string `json:"roles,omitzero"`
 
-	// The zone to run in, as in the Kubernetes nodes' label topology.kubernetes.io/zone. Once a set of data nodes
-	// has one, the copies of each shard are spread over the zones.
+	// The zone to run in, as in the Kubernetes nodes' label topology.kubernetes.io/zone; any by default. Once a set of
+	// data nodes has one, the copies of each shard are spread over the zones.
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$`
 	Zone string `json:"zone,omitempty"`
 
-	// CPU and memory of the engine container. With no memory request or limit, the limit is 2Gi.
+	// CPU and memory of the engine container. With no memory request or limit, the limit is 2Gi. The memory request is
+	// the limit by default.
 	// +optional
 	// +kubebuilder:default={limits: {memory: "2Gi"}}
 	Resources corev1.ResourceRequirements `json:"resources,omitzero"`
@@ -268,7 +279,7 @@ type NodeSet struct {
 	// +optional
 	Heap *resource.Quantity `json:"heap,omitempty"`
 
-	// Where each node keeps its data.
+	// Where each node keeps its data: by default, on a PVC of 10Gi.
 	// +optional
 	// +kubebuilder:default={size: "10Gi"}
 	Storage Storage `json:"storage,omitzero"`
@@ -278,7 +289,8 @@ type NodeSet struct {
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Config *runtime.RawExtension `json:"config,omitempty"`
 
-	// Lets the operator grow this set's volumes, and add and remove nodes, as the data needs.
+	// Lets the operator grow this data node set's volumes, and add and remove nodes, by disk use. The set's count and
+	// storage.size are the minimum. Off by default.
 	// +optional
 	Autoscaling *Autoscaling `json:"autoscaling,omitempty"`
 
@@ -316,18 +328,19 @@ type NodeSet struct {
 // +kubebuilder:validation:XValidation:rule="!(has(self.ephemeral) && self.ephemeral && (has(self.labels) || has(self.annotations)))",message="ephemeral storage has no PVCs to label or annotate; remove labels and annotations, or ephemeral"
 // +kubebuilder:validation:XValidation:rule="!(has(self.ephemeral) && self.ephemeral && has(self.claimTemplateName))",message="ephemeral storage has no PVCs to name; remove claimTemplateName or ephemeral"
 type Storage struct {
-	// The size of each volume, 10Gi by default. For ephemeral storage it is a limit past which the
-	// pod is evicted, and there is none by default.
+	// The size of each volume, 10Gi by default. It can grow if the storage class allows that, and cannot shrink. For
+	// ephemeral storage it is a limit past which the pod is evicted, and there is none by default.
 	// +optional
 	Size *resource.Quantity `json:"size,omitempty"`
 
-	// The volumes' storage class. The default is the Kubernetes cluster's default class.
+	// The volumes' storage class. The default is the Kubernetes cluster's default class. It cannot change once the
+	// PVCs are bound.
 	// +optional
 	// +kubebuilder:validation:MaxLength=253
 	StorageClassName *string `json:"storageClassName,omitempty"`
 
-	// Starts the name of each PVC, which the pod's name ends. It is `data` by default, and cannot change.
-	// Set it to keep the PVCs of StatefulSets that another tool made.
+	// The name of the volume claim template: each PVC is called <claimTemplateName>-<pod>. It is `data` by default,
+	// and cannot change. Set it to keep the PVCs of StatefulSets that another tool made.
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
@@ -343,8 +356,8 @@ type Storage struct {
 	// +kubebuilder:validation:MaxProperties=64
 	Annotations map[string]string `json:"annotations,omitempty"`
 
-	// Keeps the data in the pod, where it is lost with the pod. Such a node is drained before
-	// every restart.
+	// Keeps the data in an emptyDir, where it is lost with the pod. A data node is then drained before every restart.
+	// It is false by default, and cannot change.
 	// +optional
 	Ephemeral bool `json:"ephemeral,omitempty"`
 }

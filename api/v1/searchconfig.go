@@ -49,28 +49,28 @@ type SearchConfigSpec struct {
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
 	Cluster string `json:"cluster"`
 
-	// Index templates. One with settings, mappings, aliases or order at its top is a legacy template, as all are
-	// before Elasticsearch 7.8.
+	// Index templates by name, each as the engine's API takes it. One with settings, mappings, aliases or order at its
+	// top is a legacy template, as all are before Elasticsearch 7.8.
 	// +optional
 	IndexTemplates map[string]runtime.RawExtension `json:"indexTemplates,omitempty"`
 
-	// Component templates.
+	// Component templates by name, each as the engine's API takes it.
 	// +optional
 	ComponentTemplates map[string]runtime.RawExtension `json:"componentTemplates,omitempty"`
 
-	// Ingest pipelines.
+	// Ingest pipelines by name, each as the engine's API takes it.
 	// +optional
 	IngestPipelines map[string]runtime.RawExtension `json:"ingestPipelines,omitempty"`
 
-	// Lifecycle policies: ILM's on Elasticsearch, and ISM's on OpenSearch.
+	// Lifecycle policies by name, each as the engine's API takes it: ILM's on Elasticsearch, and ISM's on OpenSearch.
 	// +optional
 	LifecyclePolicies map[string]runtime.RawExtension `json:"lifecyclePolicies,omitempty"`
 
-	// Roles.
+	// Roles by name, each as the engine's API takes it.
 	// +optional
 	Roles map[string]runtime.RawExtension `json:"roles,omitempty"`
 
-	// Role mappings. On OpenSearch a mapping has the name of its role.
+	// Role mappings by name, each as the engine's API takes it. On OpenSearch a mapping has the name of its role.
 	// +optional
 	RoleMappings map[string]runtime.RawExtension `json:"roleMappings,omitempty"`
 
@@ -81,8 +81,8 @@ type SearchConfigSpec struct {
 	// +kubebuilder:validation:MaxItems=100
 	Users []SecretSource `json:"users,omitempty"`
 
-	// What happens to a template, pipeline or policy that leaves the spec, or whose SearchConfig is deleted. Users,
-	// roles and role mappings are always deleted, and an index never is.
+	// What happens to a template, pipeline or policy that leaves the spec, or whose SearchConfig is deleted; Retain by
+	// default. Users, roles and role mappings are always deleted, and an index never is.
 	// +optional
 	// +kubebuilder:default=Retain
 	WhenRemoved RemovalPolicy `json:"whenRemoved,omitempty"`

@@ -4,7 +4,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // Security configures TLS and authentication.
 type Security struct {
-	// Whether nodes require TLS and authentication. It cannot be changed once a node has run.
+	// Whether nodes require TLS and authentication; true by default. It cannot be changed once a node has run.
 	// +optional
 	// +kubebuilder:default=true
 	Enabled *bool `json:"enabled,omitempty"`
@@ -14,8 +14,8 @@ type Security struct {
 	// +optional
 	HTTPTLS *bool `json:"httpTLS,omitempty"`
 
-	// A Secret of your own with the admin's password and, optionally, username, in place of <cluster>-admin. It is only
-	// read.
+	// A Secret of your own with the admin's password and, optionally, username, under those keys. It is only read. By
+	// default the operator makes <cluster>-admin, with a random password.
 	// +optional
 	AdminSecretName SecretName `json:"adminSecretName,omitempty"`
 
@@ -95,7 +95,7 @@ type SecretSource struct {
 // +kubebuilder:validation:XValidation:rule="!(has(self.issuerRef) && has(self.secretName))",message="a certificate has one source; remove issuerRef or secretName"
 // +kubebuilder:validation:XValidation:rule="!(has(self.extraNames) && has(self.secretName))",message="names cannot be added to a certificate of your own; remove extraNames or secretName"
 type HTTPCertificate struct {
-	// A cert-manager issuer to get it from.
+	// A cert-manager issuer to get the certificate from.
 	// +optional
 	IssuerRef *IssuerRef `json:"issuerRef,omitempty"`
 
@@ -103,7 +103,7 @@ type HTTPCertificate struct {
 	// +optional
 	SecretName SecretName `json:"secretName,omitempty"`
 
-	// DNS names and IP addresses that it carries beside those of the client Service.
+	// DNS names and IP addresses that the certificate has beside those of the client Services.
 	// +optional
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=64
@@ -124,7 +124,7 @@ type IssuerRef struct {
 	// +kubebuilder:validation:MaxLength=63
 	Kind string `json:"kind,omitempty"`
 
-	// The API group of an external issuer.
+	// The API group of an external issuer; cert-manager.io by default.
 	// +optional
 	// +kubebuilder:validation:MaxLength=253
 	Group string `json:"group,omitempty"`
@@ -161,6 +161,6 @@ type SecureSetting struct {
 type CertificateStatus struct {
 	// One of ca, transport, controller and http.
 	Name string `json:"name"`
-	// When it expires. While nodes still use the one before it, that one's time if it is earlier.
+	// When it expires. While nodes still use an older certificate, the earlier of the two times.
 	NotAfter metav1.Time `json:"notAfter"`
 }

@@ -32,7 +32,8 @@ type Service struct {
 	// +kubebuilder:validation:Enum=Cluster;Local
 	ExternalTrafficPolicy corev1.ServiceExternalTrafficPolicy `json:"externalTrafficPolicy,omitempty"`
 
-	// The implementation of the load balancer. Changing it replaces the load balancer, and so its address.
+	// The implementation of the load balancer; the cloud's by default. Changing it replaces the load balancer, and so
+	// its address.
 	// +optional
 	// +kubebuilder:validation:MaxLength=317
 	LoadBalancerClass string `json:"loadBalancerClass,omitempty"`

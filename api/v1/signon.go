@@ -17,7 +17,8 @@ type OIDC struct {
 	// +kubebuilder:validation:MaxLength=256
 	ClientID string `json:"clientID"`
 
-	// The client's secret, which logins in a browser need.
+	// The client's secret. Elasticsearch needs it, and so does OpenSearch Dashboards unless the client is a public
+	// one.
 	// +optional
 	ClientSecret *SecretKey `json:"clientSecret,omitempty"`
 
@@ -31,7 +32,8 @@ type OIDC struct {
 	// +kubebuilder:validation:MaxLength=256
 	GroupsClaim string `json:"groupsClaim,omitempty"`
 
-	// The scopes that a login in a browser asks for; openid, profile and email by default.
+	// The scopes that a login in a browser asks for; openid, profile and email by default. The scope openid is always
+	// added.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=32
@@ -48,7 +50,8 @@ type OIDC struct {
 	// +optional
 	Endpoints *OIDCEndpoints `json:"endpoints,omitempty"`
 
-	// More settings of the realm or the authenticator, as the engine names them. They win over the fields above.
+	// More settings of the realm or the authenticator, as the engine names them. They win over the other fields of
+	// oidc.
 	// +optional
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Config *runtime.RawExtension `json:"config,omitempty"`
@@ -84,17 +87,18 @@ type LDAP struct {
 	// +kubebuilder:validation:items:MaxLength=300
 	URLs []string `json:"urls"`
 
-	// The CAs of the servers' certificates, as PEM.
+	// The CAs of the servers' certificates, as PEM. OpenSearch needs them for TLS, since it does not use the image's
+	// own.
 	// +optional
 	// +kubebuilder:validation:MaxLength=32768
 	CABundle string `json:"caBundle,omitempty"`
 
-	// The account that searches for users and groups.
+	// The account that searches for users and groups. By default the search is anonymous.
 	// +optional
 	// +kubebuilder:validation:MaxLength=512
 	BindDN string `json:"bindDN,omitempty"`
 
-	// That account's password.
+	// The password of bindDN.
 	// +optional
 	BindPassword *SecretKey `json:"bindPassword,omitempty"`
 
@@ -115,7 +119,8 @@ type LDAP struct {
 	// +kubebuilder:validation:MaxLength=512
 	GroupBase string `json:"groupBase,omitempty"`
 
-	// More settings of the realm or of both backends, as the engine names them. They win over the fields above.
+	// More settings of the realm or of both backends, as the engine names them. They win over the other fields of
+	// ldap.
 	// +optional
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Config *runtime.RawExtension `json:"config,omitempty"`

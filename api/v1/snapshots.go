@@ -21,7 +21,8 @@ type Snapshots struct {
 	// +kubebuilder:validation:MaxItems=16
 	Schedules []SnapshotSchedule `json:"schedules,omitempty"`
 
-	// Takes a snapshot before each version upgrade, which waits until it has succeeded.
+	// Takes a snapshot before each version upgrade, which waits until it has succeeded. By default there is none, and
+	// so no way back.
 	// +optional
 	BeforeUpgrade *BeforeUpgrade `json:"beforeUpgrade,omitempty"`
 
@@ -67,18 +68,20 @@ type Restore struct {
 	// +kubebuilder:validation:MaxLength=100
 	Repository string `json:"repository"`
 
-	// The snapshot's name.
+	// The snapshot's name. Give either this or latest.
 	// +optional
 	// +kubebuilder:validation:MaxLength=255
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^[a-z0-9][^A-Z\\\\/*?"<>|,#[:space:][:cntrl:]]*$')`,message="must be one snapshot's name, in lower case and without a wildcard"
 	Snapshot string `json:"snapshot,omitempty"`
 
-	// In place of a name: the snapshot that began last among those that have succeeded, when the restore starts.
+	// In place of a name: the newest successful snapshot when the restore starts. Those with a name that a schedule,
+	// an upgrade or the kubectl plugin has made up come first, since they have every index; any other is taken only if
+	// there is none of those. The default is false.
 	// +optional
 	Latest bool `json:"latest,omitempty"`
 
-	// Also restores templates, pipelines, persistent settings and the plugins' own indices.
-	// Users and roles are never restored.
+	// Also restores templates, pipelines, persistent settings and the plugins' own indices. Users and roles are never
+	// restored. The default is false.
 	// +optional
 	GlobalState bool `json:"globalState,omitempty"`
 }
@@ -105,7 +108,7 @@ type TakenSnapshot struct {
 	// The version whose upgrade it was taken for. It is left out once that edit is reverted.
 	// +optional
 	UpgradeTo string `json:"upgradeTo,omitempty"`
-	// When it ended. It lacks what was written later.
+	// When it ended. It may lack what was written after it began.
 	Time metav1.Time `json:"time"`
 }
 

@@ -74,8 +74,8 @@ type SearchClusterStatus struct {
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 
-	// One of Creating, Running, Scaling, Restarting, Upgrading, Resizing, Recovering, Paused, Hibernating,
-	// Hibernated and Stalled.
+	// One of Creating, Running, Scaling, Restarting, Upgrading, Resizing, Recovering, Paused, Hibernating, Hibernated
+	// and Stalled. Recovering means not Ready, with no change under way, or that a node is getting a new volume.
 	// +optional
 	Phase Phase `json:"phase,omitempty"`
 
@@ -91,11 +91,12 @@ type SearchClusterStatus struct {
 	// +optional
 	AvailableNodes string `json:"availableNodes,omitempty"`
 
-	// What the cluster waits for, in plain words. Empty when it waits for nothing.
+	// What the cluster waits for, in plain words. The conditions' reason is its name. Empty when it waits for nothing.
 	// +optional
 	WaitingFor string `json:"waitingFor,omitempty"`
 
-	// The identity of the cluster's data.
+	// The engine's cluster UUID, recorded when the cluster formed. If the nodes report another, none is restarted or
+	// removed until you accept it.
 	// +optional
 	ClusterUUID string `json:"clusterUUID,omitempty"`
 
@@ -122,12 +123,12 @@ type SearchClusterStatus struct {
 	// +listMapKey=reason
 	Notices []Notice `json:"notices,omitempty"`
 
-	// What all nodes can do now, for other controllers to read.
+	// Which of NodeShutdown, DesiredNodes and ServiceAccounts every node has, for other controllers to read.
 	// +optional
 	// +listType=set
 	Capabilities []Capability `json:"capabilities,omitempty"`
 
-	// The certificates of a secured cluster.
+	// When each certificate of a secured cluster expires.
 	// +optional
 	// +listType=map
 	// +listMapKey=name
@@ -147,15 +148,15 @@ type SearchClusterStatus struct {
 	// +optional
 	Monitoring *DeploymentStatus `json:"monitoring,omitempty"`
 
-	// OpenSearch Dashboards or Kibana, if the spec has it.
+	// OpenSearch Dashboards or Kibana, if the spec has it. It does not count towards Ready.
 	// +optional
 	Dashboards *DashboardsStatus `json:"dashboards,omitempty"`
 
-	// The NetworkPolicies, if the spec enables them.
+	// The NetworkPolicies, if the spec enables them. They do not count towards Ready.
 	// +optional
 	NetworkPolicy *NetworkPolicyStatus `json:"networkPolicy,omitempty"`
 
-	// The size that the operator has chosen for each node set with autoscaling.
+	// The number of nodes and the volume size that the operator has chosen for each node set with autoscaling.
 	// +optional
 	// +listType=map
 	// +listMapKey=name
@@ -174,17 +175,17 @@ type Facts struct {
 	// How many indices are too old for the next major version.
 	// +optional
 	OldIndexCount int32 `json:"oldIndexCount,omitempty"`
-	// The first 20 of them.
+	// The first 20 indices that are too old for the next major version.
 	// +optional
 	// +listType=atomic
 	OldIndices []string `json:"oldIndices,omitempty"`
-	// The most copies of each shard, primary included, that an index insists on.
+	// The largest number of copies of each shard, primary included, that an index requires.
 	// +optional
 	MostCopies int32 `json:"mostCopies,omitempty"`
-	// An index that has that many.
+	// An index that requires mostCopies copies.
 	// +optional
 	MostCopiesIndex string `json:"mostCopiesIndex,omitempty"`
-	// The first 20 indices of which no node in the cluster is known to have all data.
+	// The first 20 indices with a primary shard that has held data and is on no node.
 	// +optional
 	// +listType=atomic
 	UnavailableIndices []string `json:"unavailableIndices,omitempty"`
