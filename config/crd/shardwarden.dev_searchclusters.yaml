@@ -86,8 +86,9 @@ spec:
                     type: integer
                   maxUnavailable:
                     default: 1
-                    description: How many nodes may be down at once. Master-eligible
-                      nodes always go one at a time.
+                    description: |-
+                      How many nodes may be down at once; 1 by default. Master-eligible nodes always go one at a time. With
+                      rollout.byZone, a zone's data nodes may exceed it.
                     format: int32
                     maximum: 1000
                     minimum: 1
@@ -100,12 +101,15 @@ spec:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               config:
-                description: Engine settings for every node, dotted or nested. A node
-                  set's own settings win.
+                description: |-
+                  Engine settings for every node's config file, dotted or nested. A node set's own settings win. Changing them
+                  restarts the nodes; for a dynamic setting, clusterSettings spares that.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               dashboards:
-                description: OpenSearch Dashboards or Kibana, as the engine requires.
+                description: |-
+                  Runs OpenSearch Dashboards or Kibana, as the engine requires, in the Deployment <cluster>-dashboards; none by
+                  default. It has no version of its own, and follows the nodes once all of them have been upgraded.
                 properties:
                   certificateSecretName:
                     description: A Secret of your own with tls.crt and tls.key. By
@@ -114,13 +118,14 @@ spec:
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
                   config:
-                    description: Settings, dotted or nested. For a secret, write ${VARIABLE},
-                      and set that in podTemplate.
+                    description: |-
+                      Settings of OpenSearch Dashboards or Kibana, dotted or nested. For a secret, write ${VARIABLE}, and set that in
+                      podTemplate.
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   count:
                     default: 1
-                    description: The number of pods.
+                    description: The number of pods; 1 by default.
                     format: int32
                     maximum: 100
                     minimum: 0
@@ -196,7 +201,8 @@ spec:
                         type: object
                     type: object
                   service:
-                    description: The shape of its Service.
+                    description: The type, labels and annotations of its Service,
+                      <cluster>-dashboards, on port 5601.
                     properties:
                       annotations:
                         additionalProperties:
@@ -221,8 +227,9 @@ spec:
                         maxProperties: 64
                         type: object
                       loadBalancerClass:
-                        description: The implementation of the load balancer. Changing
-                          it replaces the load balancer, and so its address.
+                        description: |-
+                          The implementation of the load balancer; the cloud's by default. Changing it replaces the load balancer, and so
+                          its address.
                         maxLength: 317
                         type: string
                       loadBalancerSourceRanges:
@@ -253,18 +260,19 @@ spec:
                     type: object
                   tls:
                     description: Whether port 5601 has TLS. By default it has if port
-                      9200 has.
+                      9200 has. With security.enabled false it never has.
                     type: boolean
                   url:
-                    description: Where browsers reach it, such as https://logs.example.com.
-                      Single sign-on needs it. A path becomes the base path.
+                    description: |-
+                      Where browsers reach it, such as https://logs.example.com. Single sign-on needs it. A path becomes the base
+                      path.
                     maxLength: 512
                     type: string
                 type: object
               deletionProtection:
                 description: |-
-                  While true, the API server refuses to delete the SearchCluster or its namespace, also for a tool that
-                  replaces objects by force. Changing it restarts nothing.
+                  While true, the API server refuses to delete the SearchCluster or its namespace, also for a tool that replaces
+                  objects by force. Changing it restarts nothing. The default is false.
                 type: boolean
               engine:
                 description: The engine to run. It cannot be changed later.
@@ -273,8 +281,9 @@ spec:
                 - Elasticsearch
                 type: string
               hibernate:
-                description: While true, the cluster has no pods. Its volumes and
-                  credentials stay, and it wakes as the same cluster.
+                description: |-
+                  While true, the cluster has no pods. Its volumes and credentials stay, and it wakes as the same cluster. The
+                  default is false.
                 type: boolean
               image:
                 description: |-
@@ -283,15 +292,17 @@ spec:
                 maxLength: 512
                 type: string
               monitoring:
-                description: The engine's metrics, for Prometheus.
+                description: Runs a Prometheus exporter of the engine's metrics, in
+                  the Deployment <cluster>-exporter. Off by default.
                 properties:
                   enabled:
-                    description: Whether the exporter runs. Changing it restarts no
-                      node.
+                    description: Whether the exporter runs; false by default. Changing
+                      it restarts no node.
                     type: boolean
                   image:
-                    description: The exporter's image. The default is the release
-                      that this operator was tested with.
+                    description: |-
+                      The exporter's image. The default is quay.io/prometheuscommunity/elasticsearch-exporter, in the release that
+                      this operator was tested with.
                     maxLength: 512
                     type: string
                   podTemplate:
@@ -301,11 +312,14 @@ spec:
                     x-kubernetes-preserve-unknown-fields: true
                 type: object
               networkPolicy:
-                description: Which connections the cluster's pods may take and make.
+                description: |-
+                  NetworkPolicies that limit the cluster's pods, in both directions, to the connections that they need. Off by
+                  default.
                 properties:
                   clients:
-                    description: Who may connect to port 9200 of the nodes, beside
-                      the operator, dashboards and the exporter.
+                    description: |-
+                      Who may connect to port 9200 of the nodes, beside the operator, dashboards and the exporter. Nobody by default,
+                      so list your applications.
                     items:
                       description: |-
                         NetworkPolicyPeer describes a peer to allow traffic to/from. Only certain combinations of
@@ -442,7 +456,8 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                   dashboardsClients:
-                    description: Who may connect to dashboards.
+                    description: Who may connect to dashboards, on port 5601; nobody
+                      by default.
                     items:
                       description: |-
                         NetworkPolicyPeer describes a peer to allow traffic to/from. Only certain combinations of
@@ -580,8 +595,8 @@ spec:
                     x-kubernetes-list-type: atomic
                   egress:
                     description: |-
-                      Where all of these pods may connect to, beside each other, DNS, and the ports of the spec's repositories,
-                      plugins and identity providers.
+                      Where the nodes, dashboards and the exporter may connect to, beside the nodes, DNS, and the ports of the spec's
+                      repositories, plugins and identity providers. Nowhere else by default.
                     items:
                       description: |-
                         NetworkPolicyEgressRule describes a particular set of traffic that is allowed out of pods
@@ -773,11 +788,13 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                   enabled:
-                    description: Whether the operator keeps the NetworkPolicies. Changing
-                      this, or any of the lists, restarts nothing.
+                    description: |-
+                      Whether the operator creates the NetworkPolicies; false by default. Changing this, or any of the lists, restarts
+                      nothing.
                     type: boolean
                   monitoringClients:
-                    description: Who may connect to the exporter.
+                    description: Who may connect to the exporter, on port 9114; nobody
+                      by default.
                     items:
                       description: |-
                         NetworkPolicyPeer describes a peer to allow traffic to/from. Only certain combinations of
@@ -921,13 +938,15 @@ spec:
                   description: NodeSet is a group of identical nodes.
                   properties:
                     autoscaling:
-                      description: Lets the operator grow this set's volumes, and
-                        add and remove nodes, as the data needs.
+                      description: |-
+                        Lets the operator grow this data node set's volumes, and add and remove nodes, by disk use. The set's count and
+                        storage.size are the minimum. Off by default.
                       properties:
                         diskThreshold:
                           default: 75
-                          description: How full disks may get, in percent, before
-                            the set grows. A lower watermark in the engine wins.
+                          description: |-
+                            How full disks may get, in percent, before the set grows; 75 by default. The engine's low watermark wins if it
+                            is lower.
                           format: int32
                           maximum: 90
                           minimum: 10
@@ -950,8 +969,8 @@ spec:
                         scaleDownAfter:
                           default: 24h
                           description: |-
-                            The stabilization window: how long the data has to fit well on one node fewer before that node is removed,
-                            such as 24h.
+                            The stabilization window: how long the data has to fit well on one node fewer before that node is removed. The
+                            default is 24h.
                           maxLength: 18
                           type: string
                           x-kubernetes-validations:
@@ -966,8 +985,8 @@ spec:
                       x-kubernetes-preserve-unknown-fields: true
                     count:
                       default: 1
-                      description: The number of nodes. With autoscaling it is the
-                        least number.
+                      description: The number of nodes; 1 by default. With autoscaling
+                        it is the minimum.
                       format: int32
                       maximum: 1000
                       minimum: 0
@@ -1017,8 +1036,9 @@ spec:
                       default:
                         limits:
                           memory: 2Gi
-                      description: CPU and memory of the engine container. With no
-                        memory request or limit, the limit is 2Gi.
+                      description: |-
+                        CPU and memory of the engine container. With no memory request or limit, the limit is 2Gi. The memory request is
+                        the limit by default.
                       properties:
                         claims:
                           description: |-
@@ -1082,8 +1102,8 @@ spec:
                       - data
                       - ingest
                       description: |-
-                        The nodes' roles. An empty list makes coordinating-only nodes. On OpenSearch, master and
-                        cluster_manager are the same role, and each version is given the name that it wants.
+                        The nodes' roles; master, data and ingest by default. An empty list makes coordinating-only nodes. On
+                        OpenSearch, master and cluster_manager are the same role, and each version is given the name that it wants.
                       items:
                         maxLength: 64
                         type: string
@@ -1133,7 +1153,8 @@ spec:
                     storage:
                       default:
                         size: 10Gi
-                      description: Where each node keeps its data.
+                      description: 'Where each node keeps its data: by default, on
+                        a PVC of 10Gi.'
                       properties:
                         annotations:
                           additionalProperties:
@@ -1144,15 +1165,15 @@ spec:
                           type: object
                         claimTemplateName:
                           description: |-
-                            Starts the name of each PVC, which the pod's name ends. It is `data` by default, and cannot change.
-                            Set it to keep the PVCs of StatefulSets that another tool made.
+                            The name of the volume claim template: each PVC is called <claimTemplateName>-<pod>. It is `data` by default,
+                            and cannot change. Set it to keep the PVCs of StatefulSets that another tool made.
                           maxLength: 63
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                           type: string
                         ephemeral:
                           description: |-
-                            Keeps the data in the pod, where it is lost with the pod. Such a node is drained before
-                            every restart.
+                            Keeps the data in an emptyDir, where it is lost with the pod. A data node is then drained before every restart.
+                            It is false by default, and cannot change.
                           type: boolean
                         labels:
                           additionalProperties:
@@ -1166,13 +1187,14 @@ spec:
                           - type: integer
                           - type: string
                           description: |-
-                            The size of each volume, 10Gi by default. For ephemeral storage it is a limit past which the
-                            pod is evicted, and there is none by default.
+                            The size of each volume, 10Gi by default. It can grow if the storage class allows that, and cannot shrink. For
+                            ephemeral storage it is a limit past which the pod is evicted, and there is none by default.
                           pattern: ^[+-]?([0-9]{1,24}([.][0-9]{0,24})?|[.][0-9]{1,24})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         storageClassName:
-                          description: The volumes' storage class. The default is
-                            the Kubernetes cluster's default class.
+                          description: |-
+                            The volumes' storage class. The default is the Kubernetes cluster's default class. It cannot change once the
+                            PVCs are bound.
                           maxLength: 253
                           type: string
                       type: object
@@ -1189,8 +1211,8 @@ spec:
                         rule: '!(has(self.ephemeral) && self.ephemeral && has(self.claimTemplateName))'
                     zone:
                       description: |-
-                        The zone to run in, as in the Kubernetes nodes' label topology.kubernetes.io/zone. Once a set of data nodes
-                        has one, the copies of each shard are spread over the zones.
+                        The zone to run in, as in the Kubernetes nodes' label topology.kubernetes.io/zone; any by default. Once a set of
+                        data nodes has one, the copies of each shard are spread over the zones.
                       maxLength: 63
                       pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
                       type: string
@@ -1204,11 +1226,13 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               orchestration:
-                description: Which of the engine's own means restart and remove nodes.
+                description: |-
+                  Whether Elasticsearch's node shutdown and desired nodes APIs are used. Each is used only while every node has
+                  it, so never on OpenSearch. Changing this restarts nothing.
                 properties:
                   desiredNodes:
                     description: Whether the engine is told which nodes the spec asks
-                      for. The default is true.
+                      for, through the desired nodes API. The default is true.
                     type: boolean
                   nodeShutdown:
                     description: |-
@@ -1219,12 +1243,13 @@ spec:
               paused:
                 default: false
                 description: |-
-                  While true, no pod is restarted, drained or removed, and pods keep their template.
-                  Nodes are still added, and the status stays current.
+                  While true, no pod is restarted, drained or removed, and pods keep their template. Nodes are still added, and
+                  the status stays current. The default is false.
                 type: boolean
               platformAssignsUser:
-                description: Leaves the pods' user, group and fsGroup unset, for a
-                  platform that assigns them, such as OpenShift.
+                description: |-
+                  Leaves the pods' user, group and fsGroup unset, for a platform that assigns them, such as OpenShift. The default
+                  is false.
                 type: boolean
               plugins:
                 description: |-
@@ -1237,20 +1262,22 @@ spec:
                 type: array
                 x-kubernetes-list-type: set
               podDisruptionBudget:
-                description: The protection against evictions.
+                description: The PodDisruptionBudgets that make evictions wait until
+                  the cluster can spare a node. On by default.
                 properties:
                   enabled:
                     description: |-
-                      Whether there are any. Without them, draining Kubernetes nodes can take down every copy of a shard, or a
-                      majority of the masters, at once. The default is true.
+                      Whether the operator creates PodDisruptionBudgets. Without them, draining Kubernetes nodes can take down every
+                      copy of a shard, or a majority of the masters, at once. The default is true.
                     type: boolean
                 type: object
               recovery:
                 description: What happens to nodes that are lost or hung.
                 properties:
                   after:
-                    description: How long the Kubernetes node has to be gone, or the
-                      node silent, before that happens. The default is 5m.
+                    description: |-
+                      How long a Kubernetes node has to be gone before its node is replaced, and a hung node unready before it is
+                      restarted, such as 90s or 1h. The default is 5m.
                     maxLength: 16
                     type: string
                     x-kubernetes-validations:
@@ -1268,21 +1295,24 @@ spec:
                     type: boolean
                 type: object
               rollout:
-                description: When and how nodes are restarted.
+                description: |-
+                  When and how nodes are restarted: a canary, maintenance windows, or a zone at a time. Changing it restarts
+                  nothing.
                 properties:
                   byZone:
                     description: |-
-                      Restarts a zone's data nodes together, whatever the change budget, as far as every shard keeps a copy
-                      elsewhere. Master-eligible nodes and those with ephemeral storage still go one at a time.
+                      Restarts a zone's data nodes together, whatever the change budget, as far as every shard keeps a copy elsewhere.
+                      Master-eligible nodes and those with ephemeral storage still go one at a time. The default is false.
                     type: boolean
                   moveSoleCopies:
-                    description: Before a node restarts, moves the shards that have
-                      no replica to other nodes, so that no index turns red.
+                    description: |-
+                      Before a node restarts, moves the shards that have no replica to other nodes, so that no index turns red. The
+                      default is false.
                     type: boolean
                   pauseAfter:
                     description: |-
-                      Makes a canary: this many nodes take a change, and the rest keep their earlier spec, also when they are
-                      evicted, unless the status has the notice HoldNotPinned. Raise or remove it to go on.
+                      Makes a canary: this many nodes take a change, and the rest keep their earlier spec, also when they are evicted,
+                      unless the status has the notice HoldNotPinned. Raise or remove it to go on. By default there is no canary.
                     format: int32
                     maximum: 100000
                     minimum: 1
@@ -1295,7 +1325,8 @@ spec:
                       description: MaintenanceWindow is a recurring span of time.
                       properties:
                         duration:
-                          description: How long it stays open.
+                          description: How long the window stays open, such as 4h
+                            or 1h30m; at least 5m.
                           maxLength: 16
                           type: string
                           x-kubernetes-validations:
@@ -1363,12 +1394,12 @@ spec:
                 x-kubernetes-list-type: atomic
               security:
                 default: {}
-                description: TLS and authentication.
+                description: TLS and authentication, which are on by default.
                 properties:
                   adminSecretName:
                     description: |-
-                      A Secret of your own with the admin's password and, optionally, username, in place of <cluster>-admin. It is only
-                      read.
+                      A Secret of your own with the admin's password and, optionally, username, under those keys. It is only read. By
+                      default the operator makes <cluster>-admin, with a random password.
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
@@ -1394,8 +1425,8 @@ spec:
                       rule: self.matches('^[1-9][0-9]{0,4}[dhm]$')
                   enabled:
                     default: true
-                    description: Whether nodes require TLS and authentication. It
-                      cannot be changed once a node has run.
+                    description: Whether nodes require TLS and authentication; true
+                      by default. It cannot be changed once a node has run.
                     type: boolean
                   groups:
                     description: The roles that the members of a group get, whichever
@@ -1433,8 +1464,8 @@ spec:
                       cluster's own CA issues it.
                     properties:
                       extraNames:
-                        description: DNS names and IP addresses that it carries beside
-                          those of the client Service.
+                        description: DNS names and IP addresses that the certificate
+                          has beside those of the client Services.
                         items:
                           maxLength: 253
                           type: string
@@ -1442,10 +1473,12 @@ spec:
                         type: array
                         x-kubernetes-list-type: set
                       issuerRef:
-                        description: A cert-manager issuer to get it from.
+                        description: A cert-manager issuer to get the certificate
+                          from.
                         properties:
                           group:
-                            description: The API group of an external issuer.
+                            description: The API group of an external issuer; cert-manager.io
+                              by default.
                             maxLength: 253
                             type: string
                           kind:
@@ -1484,10 +1517,11 @@ spec:
                     properties:
                       bindDN:
                         description: The account that searches for users and groups.
+                          By default the search is anonymous.
                         maxLength: 512
                         type: string
                       bindPassword:
-                        description: That account's password.
+                        description: The password of bindDN.
                         properties:
                           key:
                             description: The Secret's key.
@@ -1504,12 +1538,15 @@ spec:
                         - secretName
                         type: object
                       caBundle:
-                        description: The CAs of the servers' certificates, as PEM.
+                        description: |-
+                          The CAs of the servers' certificates, as PEM. OpenSearch needs them for TLS, since it does not use the image's
+                          own.
                         maxLength: 32768
                         type: string
                       config:
-                        description: More settings of the realm or of both backends,
-                          as the engine names them. They win over the fields above.
+                        description: |-
+                          More settings of the realm or of both backends, as the engine names them. They win over the other fields of
+                          ldap.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       groupBase:
@@ -1561,8 +1598,9 @@ spec:
                         minLength: 1
                         type: string
                       clientSecret:
-                        description: The client's secret, which logins in a browser
-                          need.
+                        description: |-
+                          The client's secret. Elasticsearch needs it, and so does OpenSearch Dashboards unless the client is a public
+                          one.
                         properties:
                           key:
                             description: The Secret's key.
@@ -1579,8 +1617,9 @@ spec:
                         - secretName
                         type: object
                       config:
-                        description: More settings of the realm or the authenticator,
-                          as the engine names them. They win over the fields above.
+                        description: |-
+                          More settings of the realm or the authenticator, as the engine names them. They win over the other fields of
+                          oidc.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       endpoints:
@@ -1614,8 +1653,9 @@ spec:
                         maxLength: 512
                         type: string
                       scopes:
-                        description: The scopes that a login in a browser asks for;
-                          openid, profile and email by default.
+                        description: |-
+                          The scopes that a login in a browser asks for; openid, profile and email by default. The scope openid is always
+                          added.
                         items:
                           maxLength: 256
                           pattern: ^[!#%-~]+$
@@ -1734,7 +1774,8 @@ spec:
                     x-kubernetes-list-type: map
                 type: object
               service:
-                description: The shape of the client Service, <cluster>-http.
+                description: The type, labels and annotations of the client Service,
+                  <cluster>-http. Changing them restarts nothing.
                 properties:
                   annotations:
                     additionalProperties:
@@ -1759,8 +1800,9 @@ spec:
                     maxProperties: 64
                     type: object
                   loadBalancerClass:
-                    description: The implementation of the load balancer. Changing
-                      it replaces the load balancer, and so its address.
+                    description: |-
+                      The implementation of the load balancer; the cloud's by default. Changing it replaces the load balancer, and so
+                      its address.
                     maxLength: 317
                     type: string
                   loadBalancerSourceRanges:
@@ -1789,7 +1831,8 @@ spec:
                     type: string
                 type: object
               services:
-                description: More Services for clients, under any name.
+                description: More Services for clients, under any name. Their names
+                  go into the HTTP certificate, unless that is your own.
                 items:
                   description: ExtraService is one more Service for clients. Its names
                     go into the HTTP certificate, unless that is your own.
@@ -1817,8 +1860,9 @@ spec:
                       maxProperties: 64
                       type: object
                     loadBalancerClass:
-                      description: The implementation of the load balancer. Changing
-                        it replaces the load balancer, and so its address.
+                      description: |-
+                        The implementation of the load balancer; the cloud's by default. Changing it replaces the load balancer, and so
+                        its address.
                       maxLength: 317
                       type: string
                     loadBalancerSourceRanges:
@@ -1879,8 +1923,9 @@ spec:
                   upgrade, and a snapshot to start from.
                 properties:
                   beforeUpgrade:
-                    description: Takes a snapshot before each version upgrade, which
-                      waits until it has succeeded.
+                    description: |-
+                      Takes a snapshot before each version upgrade, which waits until it has succeeded. By default there is none, and
+                      so no way back.
                     properties:
                       repository:
                         description: The name of one of spec.snapshots.repositories.
@@ -1932,19 +1977,21 @@ spec:
                     properties:
                       globalState:
                         description: |-
-                          Also restores templates, pipelines, persistent settings and the plugins' own indices.
-                          Users and roles are never restored.
+                          Also restores templates, pipelines, persistent settings and the plugins' own indices. Users and roles are never
+                          restored. The default is false.
                         type: boolean
                       latest:
-                        description: 'In place of a name: the snapshot that began
-                          last among those that have succeeded, when the restore starts.'
+                        description: |-
+                          In place of a name: the newest successful snapshot when the restore starts. Those with a name that a schedule,
+                          an upgrade or the kubectl plugin has made up come first, since they have every index; any other is taken only if
+                          there is none of those. The default is false.
                         type: boolean
                       repository:
                         description: The name of one of spec.snapshots.repositories.
                         maxLength: 100
                         type: string
                       snapshot:
-                        description: The snapshot's name.
+                        description: The snapshot's name. Give either this or latest.
                         maxLength: 255
                         type: string
                         x-kubernetes-validations:
@@ -1980,12 +2027,14 @@ spec:
                           maxLength: 100
                           type: string
                         retention:
-                          description: Which of the schedule's snapshots are deleted;
-                            none by default.
+                          description: |-
+                            Which of the schedule's snapshots are deleted; none by default. The newest that has succeeded always stays, and
+                            all do while new ones fail.
                           properties:
                             maxAge:
-                              description: Snapshots that were due longer ago than
-                                this are deleted, such as 30d.
+                              description: The age past which a snapshot is deleted,
+                                such as 30d or 12h, counted from when it was due.
+                                No limit by default.
                               maxLength: 6
                               type: string
                               x-kubernetes-validations:
@@ -1994,14 +2043,14 @@ spec:
                                 rule: self.matches('^[1-9][0-9]{0,4}[dhm]$')
                             maxCount:
                               description: No more than this many successful snapshots
-                                stay, however new they are.
+                                stay, however new they are. No limit by default.
                               format: int32
                               maximum: 10000
                               minimum: 1
                               type: integer
                             minCount:
                               description: This many successful snapshots stay, however
-                                old they are.
+                                old they are; 1 by default.
                               format: int32
                               maximum: 10000
                               minimum: 1
@@ -2046,16 +2095,18 @@ spec:
                   whenDeleted:
                     default: Retain
                     description: |-
-                      For all PVCs, when the SearchCluster is deleted. Delete destroys the data, and the Secrets with the
-                      CA and the admin's password. After a change to Retain, wait until the cluster is Ready before you delete it.
+                      For all PVCs, when the SearchCluster is deleted; Retain by default. Delete destroys the data, and the Secrets
+                      with the CA and the admin's password. After a change to Retain, wait until the cluster is Ready before you
+                      delete it.
                     enum:
                     - Retain
                     - Delete
                     type: string
                   whenScaled:
                     default: Delete
-                    description: For the PVC of a node that is removed. Delete applies
-                      only to a PVC that was seen drained.
+                    description: |-
+                      For the PVC of a node that is removed. Delete, which is the default, applies only to a PVC that was seen
+                      drained.
                     enum:
                     - Retain
                     - Delete
@@ -2071,8 +2122,8 @@ spec:
             description: What runs now, and what is left to do.
             properties:
               autoscaling:
-                description: The size that the operator has chosen for each node set
-                  with autoscaling.
+                description: The number of nodes and the volume size that the operator
+                  has chosen for each node set with autoscaling.
                 items:
                   description: AutoscalingStatus is the decision for one node set.
                   properties:
@@ -2140,14 +2191,15 @@ spec:
                   total, such as 4/5.
                 type: string
               capabilities:
-                description: What all nodes can do now, for other controllers to read.
+                description: Which of NodeShutdown, DesiredNodes and ServiceAccounts
+                  every node has, for other controllers to read.
                 items:
                   description: Capability is something that a node can do.
                   type: string
                 type: array
                 x-kubernetes-list-type: set
               certificates:
-                description: The certificates of a secured cluster.
+                description: When each certificate of a secured cluster expires.
                 items:
                   description: CertificateStatus says when a certificate expires.
                   properties:
@@ -2155,8 +2207,8 @@ spec:
                       description: One of ca, transport, controller and http.
                       type: string
                     notAfter:
-                      description: When it expires. While nodes still use the one
-                        before it, that one's time if it is earlier.
+                      description: When it expires. While nodes still use an older
+                        certificate, the earlier of the two times.
                       format: date-time
                       type: string
                   required:
@@ -2168,7 +2220,9 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               clusterUUID:
-                description: The identity of the cluster's data.
+                description: |-
+                  The engine's cluster UUID, recorded when the cluster formed. If the nodes report another, none is restarted or
+                  removed until you accept it.
                 type: string
               conditions:
                 description: |-
@@ -2235,9 +2289,10 @@ spec:
                 x-kubernetes-list-type: map
               dashboards:
                 description: OpenSearch Dashboards or Kibana, if the spec has it.
+                  It does not count towards Ready.
                 properties:
                   message:
-                    description: What it waits for, if it is not.
+                    description: What it waits for, if it is not ready.
                     type: string
                   ready:
                     description: Whether all of its pods run the current spec, and
@@ -2276,26 +2331,27 @@ spec:
                     description: The name of the elected master.
                     type: string
                   mostCopies:
-                    description: The most copies of each shard, primary included,
-                      that an index insists on.
+                    description: The largest number of copies of each shard, primary
+                      included, that an index requires.
                     format: int32
                     type: integer
                   mostCopiesIndex:
-                    description: An index that has that many.
+                    description: An index that requires mostCopies copies.
                     type: string
                   oldIndexCount:
                     description: How many indices are too old for the next major version.
                     format: int32
                     type: integer
                   oldIndices:
-                    description: The first 20 of them.
+                    description: The first 20 indices that are too old for the next
+                      major version.
                     items:
                       type: string
                     type: array
                     x-kubernetes-list-type: atomic
                   unavailableIndices:
-                    description: The first 20 indices of which no node in the cluster
-                      is known to have all data.
+                    description: The first 20 indices with a primary shard that has
+                      held data and is on no node.
                     items:
                       type: string
                     type: array
@@ -2312,7 +2368,7 @@ spec:
                 description: The exporter. It does not count towards Ready.
                 properties:
                   message:
-                    description: What it waits for, if it is not.
+                    description: What it waits for, if it is not ready.
                     type: string
                   ready:
                     description: Whether all of its pods run the current spec, and
@@ -2322,14 +2378,15 @@ spec:
                 - ready
                 type: object
               networkPolicy:
-                description: The NetworkPolicies, if the spec enables them.
+                description: The NetworkPolicies, if the spec enables them. They do
+                  not count towards Ready.
                 properties:
                   applied:
                     description: Whether they are stored as the spec says. Only a
                       network plugin that knows NetworkPolicies enforces them.
                     type: boolean
                   message:
-                    description: What is in the way, if they are not.
+                    description: What is in the way, if they are not applied.
                     type: string
                 required:
                 - applied
@@ -2438,8 +2495,8 @@ spec:
                 x-kubernetes-list-type: map
               phase:
                 description: |-
-                  One of Creating, Running, Scaling, Restarting, Upgrading, Resizing, Recovering, Paused, Hibernating,
-                  Hibernated and Stalled.
+                  One of Creating, Running, Scaling, Restarting, Upgrading, Resizing, Recovering, Paused, Hibernating, Hibernated
+                  and Stalled. Recovering means not Ready, with no change under way, or that a node is getting a new volume.
                 type: string
               snapshotSchedules:
                 description: The snapshot schedules. They do not count towards Ready.
@@ -2454,7 +2511,7 @@ spec:
                       description: The newest snapshot that has succeeded, as repository/snapshot.
                       type: string
                     lastSuccessTime:
-                      description: When that snapshot ended.
+                      description: When the snapshot in lastSuccess ended.
                       format: date-time
                       type: string
                     message:
@@ -2496,7 +2553,8 @@ spec:
                         description: The snapshot's name.
                         type: string
                       time:
-                        description: When it ended. It lacks what was written later.
+                        description: When it ended. It may lack what was written after
+                          it began.
                         format: date-time
                         type: string
                       upgradeTo:
@@ -2523,8 +2581,8 @@ spec:
                   the last that was seen.
                 type: string
               waitingFor:
-                description: What the cluster waits for, in plain words. Empty when
-                  it waits for nothing.
+                description: What the cluster waits for, in plain words. The conditions'
+                  reason is its name. Empty when it waits for nothing.
                 type: string
             type: object
         required:

@@ -72,41 +72,43 @@ spec:
                 additionalProperties:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
-                description: Component templates.
+                description: Component templates by name, each as the engine's API
+                  takes it.
                 type: object
               indexTemplates:
                 additionalProperties:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 description: |-
-                  Index templates. One with settings, mappings, aliases or order at its top is a legacy template, as all are
-                  before Elasticsearch 7.8.
+                  Index templates by name, each as the engine's API takes it. One with settings, mappings, aliases or order at its
+                  top is a legacy template, as all are before Elasticsearch 7.8.
                 type: object
               ingestPipelines:
                 additionalProperties:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
-                description: Ingest pipelines.
+                description: Ingest pipelines by name, each as the engine's API takes
+                  it.
                 type: object
               lifecyclePolicies:
                 additionalProperties:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
-                description: 'Lifecycle policies: ILM''s on Elasticsearch, and ISM''s
-                  on OpenSearch.'
+                description: 'Lifecycle policies by name, each as the engine''s API
+                  takes it: ILM''s on Elasticsearch, and ISM''s on OpenSearch.'
                 type: object
               roleMappings:
                 additionalProperties:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
-                description: Role mappings. On OpenSearch a mapping has the name of
-                  its role.
+                description: Role mappings by name, each as the engine's API takes
+                  it. On OpenSearch a mapping has the name of its role.
                 type: object
               roles:
                 additionalProperties:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
-                description: Roles.
+                description: Roles by name, each as the engine's API takes it.
                 type: object
               users:
                 description: Users. Each Secret has the keys username, password and,
@@ -130,8 +132,8 @@ spec:
               whenRemoved:
                 default: Retain
                 description: |-
-                  What happens to a template, pipeline or policy that leaves the spec, or whose SearchConfig is deleted. Users,
-                  roles and role mappings are always deleted, and an index never is.
+                  What happens to a template, pipeline or policy that leaves the spec, or whose SearchConfig is deleted; Retain by
+                  default. Users, roles and role mappings are always deleted, and an index never is.
                 enum:
                 - Retain
                 - Delete
