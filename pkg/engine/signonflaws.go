@@ -46,11 +46,14 @@ func (f *signOnFlaws) ofType(r Release, i int, realm v1.Realm, known ...string) 
 // realmNeeds is the settings without which Elasticsearch does not start.
 var realmNeeds = map[string][]string{
 	"saml":             {"idp.entity_id", "idp.metadata.path", "sp.entity_id", "sp.acs", "attributes.principal"},
-	"oidc":             {"op.issuer", "op.authorization_endpoint", "op.jwkset_path", "rp.client_id", "rp.redirect_uri"},
 	"jwt":              {"allowed_issuer", "allowed_audiences"},
 	"ldap":             {"url"},
 	"active_directory": {"domain_name"},
 	"kerberos":         {"keytab.path"},
+	"oidc": {
+		"op.issuer", "op.authorization_endpoint", "op.jwkset_path", "rp.client_id", "rp.redirect_uri", "rp.response_type",
+		"claims.principal",
+	},
 }
 
 // needs takes keys with bars between those of which one will do.
@@ -60,6 +63,10 @@ func (f *signOnFlaws) needs(i int, config map[string]any, keys ...string) {
 	})
 	f.refuse(len(missing) > 0, realmField(i)+".config", "lacks %s, without which the engine cannot load it; add that",
 		strings.ReplaceAll(strings.Join(missing, ", "), "|", " or "))
+}
+
+func hasSecret(realm v1.Realm, setting string) bool {
+	return slices.ContainsFunc(realm.Secrets, func(secret v1.RealmSecret) bool { return secret.Setting == setting })
 }
 
 func (f *signOnFlaws) ofDomains(r Release, spec *v1.SearchClusterSpec) {
@@ -86,8 +93,7 @@ func (f *signOnFlaws) ofDomains(r Release, spec *v1.SearchClusterSpec) {
 			challenging++
 			f.refuse(challenging > 1, realmField(i), "only one realm can ask clients to log in; keep one of saml or kerberos")
 		}
-		hasKey := slices.ContainsFunc(realm.Secrets, func(s v1.RealmSecret) bool { return s.Setting == "exchange_key" })
-		f.refuse(realm.Type == "saml" && !hasKey, realmField(i)+".secrets",
+		f.refuse(realm.Type == "saml" && !hasSecret(realm, "exchange_key"), realmField(i)+".secrets",
 			"lacks the setting exchange_key, which signs the sessions; add it, with 64 random bytes in base64")
 		if config := domainConfig(spec, realm); realm.Type == "saml" {
 			// The node would log the whole domain that it cannot load, with its key.
@@ -121,6 +127,11 @@ func (f *signOnFlaws) ofRealms(r Release, spec *v1.SearchClusterSpec) {
 		f.warn(true, realmField(i), paid)
 		config := overlay(map[string]any{}, realm.Config)
 		f.needs(i, config, realmNeeds[realm.Type]...)
+		if realm.Type == "oidc" && config["rp.response_type"] == "code" {
+			f.needs(i, config, "op.token_endpoint")
+		}
+		f.refuse(realm.Type == "oidc" && !hasSecret(realm, "rp.client_secret"), realmField(i)+".secrets",
+			"lacks the setting rp.client_secret, and no node starts without it; add it")
 		for _, key := range []string{"idp.metadata.path", "pkc_jwkset_path"} {
 			f.warn(strings.HasPrefix(fmt.Sprint(config[key]), "https://"), realmField(i)+".config", "%s is fetched as a node "+
 				"starts, and some versions do not start while that fails; mount the file, and give its path", key)

@@ -23,6 +23,7 @@ const (
 	// backoffDivisor keeps the delay that polling adds to a fortieth of the wait.
 	backoffDivisor = 40
 	atRest         = 20 * time.Second
+	withoutEngine  = time.Minute
 )
 
 // staleAtMost is how long failures in a row may be put down to an outdated view. A 404 for a kind that
@@ -36,7 +37,10 @@ func (p *pass) nextPass(wait *step.Wait) time.Duration {
 		return atRest
 	case wait.Reason == executor.ReasonRetrying:
 		return 2 * whileChanging
-	case !p.contacted || wait.Reason == reason.PauseAfter || wait.Reason == reason.MaintenanceWindow:
+	// While no engine runs, nearly every change brings an event.
+	case !p.contacted:
+		return min(max(2*p.memory.unchangedFor(p.Clock.Now(), wait.Reason), atRest), withoutEngine)
+	case wait.Reason == reason.PauseAfter || wait.Reason == reason.MaintenanceWindow:
 		return atRest
 	case wait.Stalled || wait.Reason == reason.Paused:
 		return whileBlocked

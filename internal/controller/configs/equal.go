@@ -44,6 +44,8 @@ var defaults = map[string]string{
 	"order": "0", "priority": "0", "settings": "{}", "mappings": "{}", "aliases": "{}",
 	"hidden": "false", "allow_custom_routing": "false", "timestamp_field": `{"name":"@timestamp"}`,
 	"min_age": `"0ms"`, "delete_searchable_snapshot": "true", "copy_alias": "false",
+	"include": "{}", "exclude": "{}", "require": "{}", "wait_for": "false",
+	"force_merge_index": "true", "allow_write_after_shrink": "false",
 	"retry":    `{"backoff":"exponential","count":3,"delay":"1m"}`,
 	"reserved": "false", "static": "false", "attributes": "{}", "metadata": "{}", "allow_restricted_indices": "false",
 }

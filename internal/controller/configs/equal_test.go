@@ -12,7 +12,7 @@ import (
 	"github.com/shardwarden/shardwarden/internal/shared/searchconfig"
 )
 
-// What the engine gives back was read from OpenSearch 3.5.0 and Elasticsearch 6.8.23.
+// What the engine gives back was read from OpenSearch 3.5.0 and Elasticsearch 6.8.23, or from their source.
 func TestEqualSeesThroughTheEnginesSpelling(t *testing.T) {
 	for _, test := range []struct {
 		kind           searchconfig.Kind
@@ -26,6 +26,11 @@ func TestEqualSeesThroughTheEnginesSpelling(t *testing.T) {
 		{searchconfig.IndexTemplate, `{index_patterns: "a*", data_stream: {}}`,
 			`{index_patterns: ["a*"], composed_of: [], data_stream: {timestamp_field: {name: "@timestamp"}}}`, true},
 		{searchconfig.IndexTemplate, `{index_patterns: "a*"}`, `{index_patterns: ["a*"], data_stream: {}}`, false},
+		{searchconfig.Policy, `{policy: {phases: {warm: {actions: {allocate: {number_of_replicas: 1}}}}}}`,
+			`{policy: {phases: {warm: {min_age: 0ms, actions: {
+				allocate: {number_of_replicas: 1, include: {}, exclude: {}, require: {}}}}}}}`, true},
+		{searchconfig.Policy, `{policy: {phases: {warm: {actions: {allocate: {number_of_replicas: 1}}}}}}`,
+			`{policy: {phases: {warm: {actions: {allocate: {number_of_replicas: 1, require: {tier: warm}}}}}}}`, false},
 		{searchconfig.IndexTemplate, `{composed_of: [a, b]}`, `{composed_of: [b, a]}`, false},
 		{searchconfig.LegacyTemplate, `{index_patterns: [a], settings: {number_of_shards: 1}}`,
 			`{order: 0, index_patterns: [a], settings: {index: {number_of_shards: "1"}}, mappings: {}, aliases: {}}`, true},

@@ -80,8 +80,8 @@ func (p *pass) remove(ctx context.Context, object id) {
 	p.Event(ctx, audience, corev1.EventTypeNormal, "Deleted", "Deleted the %s of SearchConfig %s", object, owner)
 }
 
-// stillUsed is for pipelines. The engine keeps a template or a policy that is in use, but deletes a pipeline, and then
-// fails every write that needs it.
+// stillUsed is for pipelines: the engine deletes one that is in use, and then fails every write that needs it. It
+// keeps a template or an ILM policy that is in use, and under ISM each index has its own copy of the policy.
 func (p *pass) stillUsed(ctx context.Context, object id) *step.Wait {
 	if object.Kind != searchconfig.Pipeline {
 		return nil

@@ -113,7 +113,7 @@ func readServed(secret *corev1.Secret, now time.Time) (served, error) {
 	case read.pair == nil:
 		problem = "needs tls.crt and the matching tls.key, in PEM and without a passphrase"
 	case !read.validAt(now):
-		problem = "holds a certificate that ended at " + read.leaf().NotAfter.Format(time.RFC3339) + "; renew it"
+		problem = "holds a certificate that expired at " + read.leaf().NotAfter.Format(time.RFC3339) + "; renew it"
 	case len(namesOf(read.leaf())) == 0:
 		problem = "holds a certificate with no DNS name or IP address; add the names that clients use"
 	case read.leaf().PublicKeyAlgorithm != x509.RSA && read.leaf().PublicKeyAlgorithm != x509.ECDSA:

@@ -88,7 +88,7 @@ func (c Companion) Ensure(ctx context.Context, shapeFor func(*appsv1.Deployment)
 	if err != nil {
 		return err
 	}
-	if c.Cluster.InForce.Hibernate {
+	if c.Cluster.Asleep() {
 		shape.Count = 0
 	}
 	owner, selector := model.OwnerOf(c.Cluster.SearchCluster), map[string]string{shape.Label: c.Cluster.Name}
@@ -99,7 +99,7 @@ func (c Companion) Ensure(ctx context.Context, shapeFor func(*appsv1.Deployment)
 	switch {
 	case err != nil && executor.WaitFor(err) != nil:
 		return err
-	case c.Cluster.InForce.Hibernate:
+	case c.Cluster.Asleep():
 		return errors.New("it has no pod while the cluster is hibernated")
 	case err != nil || len(changes) > 0:
 		return fmt.Errorf("the Deployment %s is being written", c.Name)

@@ -63,6 +63,11 @@ type Cluster struct {
 	InForce *v1.SearchClusterSpec
 }
 
+// Asleep is false while hibernation waits for other work, since the nodes still serve.
+func (c *Cluster) Asleep() bool {
+	return c.InForce != nil && c.InForce.Hibernate && c.Record.Hibernated
+}
+
 // Cluster is nil for one that does not exist, or is being deleted.
 func (e Env) Cluster(ctx context.Context, name client.ObjectKey) (*Cluster, error) {
 	var stored v1.SearchCluster

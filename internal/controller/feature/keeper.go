@@ -68,7 +68,7 @@ func (k Keeper[S]) Reconcile(ctx context.Context, request reconcile.Request) (re
 	case inForce != nil:
 		var settled bool
 		status, settled = k.Ensure(ctx, cluster)
-		if next = cmp.Or(next, atRest); !settled && !cluster.InForce.Hibernate {
+		if next = cmp.Or(next, atRest); !settled && !cluster.Asleep() {
 			next = whileWaiting
 		}
 	default:

@@ -68,7 +68,7 @@ func (c Companion) NewPod(
 	if needsSecret {
 		secret := c.Secret(ctx, c.Cluster, c.Name)
 		if secret == nil {
-			return nil, fmt.Errorf("the Secret %s is yet to be made; if one of yours has that name, delete it", c.Name)
+			return nil, fmt.Errorf("the Secret %s is yet to be made; if one of yours has that name, give it another", c.Name)
 		}
 		pod.Secret = secret.Data
 	}

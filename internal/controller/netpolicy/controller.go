@@ -66,6 +66,9 @@ func write(
 		names.Exporter(cluster.Name)} {
 		stored := step.Find(live.Items, name)
 		if spec, wanted := desired[name]; wanted {
+			if stored != nil && name == nodesPolicy(cluster.Name) && someNodeLags(cluster.SearchCluster) {
+				spec.Egress = withEarlierPorts(spec.Egress, stored.Spec.Egress)
+			}
 			steps = append(steps, step.Upkeep(step.Ensure(model.OwnerOf(cluster.SearchCluster), stored, name,
 				func(policy *networkingv1.NetworkPolicy) { policy.Spec = spec })...))
 		} else if stored != nil {

@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
@@ -70,4 +72,23 @@ func serversIn(settings map[string]any) (urls []string) {
 		}
 	}
 	return urls
+}
+
+// someNodeLags reports whether a node may run an earlier spec. A canary or a window can keep it on that for days.
+func someNodeLags(cluster *v1.SearchCluster) bool {
+	return cluster.Status.ObservedGeneration != cluster.Generation ||
+		slices.ContainsFunc(cluster.Status.NodeSets, func(set v1.NodeSetStatus) bool {
+			return set.Updated < set.Desired || set.Available > set.Desired
+		})
+}
+
+// withEarlierPorts keeps open the ports that such a node may still call, for its snapshots or its plugins.
+func withEarlierPorts(desired, stored []egress) []egress {
+	for _, rule := range stored {
+		same := func(other egress) bool { return equality.Semantic.DeepEqual(rule, other) }
+		if len(rule.To) == 0 && len(rule.Ports) > 0 && !slices.ContainsFunc(desired, same) {
+			desired = append(desired, rule)
+		}
+	}
+	return desired
 }

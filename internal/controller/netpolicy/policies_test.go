@@ -37,3 +37,24 @@ func TestWithoutClientsNobodyIsAdmitted(t *testing.T) {
 		assert.NotEmpty(t, rule.From)
 	}
 }
+
+func TestAPortStaysOpenForNodesThatLackTheEditThatDropsIt(t *testing.T) {
+	egressOf := func(plugin string) []egress {
+		spec := &v1.SearchClusterSpec{Plugins: []string{plugin}, NodeSets: []v1.NodeSet{{}}}
+		return policiesOf("logs", spec, "operator")["logs-nodes"].Egress
+	}
+	old, next := egressOf("http://mirror:8081/a.zip"), egressOf("analysis-icu")
+
+	both := withEarlierPorts(next, old)
+	assert.Equal(t, append(egressOf("analysis-icu"), egress{Ports: tcp(8081)}), both)
+	assert.Equal(t, both, withEarlierPorts(egressOf("analysis-icu"), both), "so the next pass writes nothing")
+
+	cluster := &v1.SearchCluster{Status: v1.SearchClusterStatus{
+		NodeSets: []v1.NodeSetStatus{{Desired: 3, Available: 3, Updated: 1}},
+	}}
+	assert.True(t, someNodeLags(cluster))
+	cluster.Status.NodeSets[0].Updated = 3
+	assert.False(t, someNodeLags(cluster))
+	cluster.Generation++
+	assert.True(t, someNodeLags(cluster))
+}

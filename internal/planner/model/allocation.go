@@ -48,8 +48,9 @@ func (m *Model) ReadOnly() *step.Wait {
 	if m.Engine().ReadOnly == "" {
 		return nil
 	}
-	return step.Stalled(reason.ClusterWritable, "the cluster setting %s is true, so the engine takes no change of "+
-		"settings, and replicas may not recover; reset it with PUT _cluster/settings", m.Engine().ReadOnly)
+	return step.Stalled(reason.ClusterWritable, "the cluster setting %[1]s is true, so the engine takes no change of "+
+		`settings, and replicas may not recover; PUT _cluster/settings {"persistent": {%[1]q: null}}, or the same under `+
+		"transient if it stands there", m.Engine().ReadOnly)
 }
 
 // ClosedIndex is a wait if the node may have an index that the engine neither locates nor moves.

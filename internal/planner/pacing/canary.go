@@ -6,6 +6,7 @@ import (
 
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
 	"github.com/shardwarden/shardwarden/internal/planner/model"
+	"github.com/shardwarden/shardwarden/internal/planner/reason"
 	"github.com/shardwarden/shardwarden/internal/shared/list"
 	"github.com/shardwarden/shardwarden/internal/step"
 )
@@ -18,6 +19,31 @@ func WithinCanary(c *cluster, n *node) decision.Verdict {
 	}
 	return decision.Queue("spec.rollout.pauseAfter is %d, so %s keeps its earlier spec; raise or remove it to go on",
 		*limit, n.Name())
+}
+
+// CertificateAtStake is a wait if the restart that renews a node's certificate would upgrade it past the canary. Only
+// the user may choose that.
+func CertificateAtStake(c *cluster, n *node) *step.Wait {
+	if !HeldByCanary(n) || !CertificateExpires(c, n) || !UpgradedByEviction(c, n) {
+		return nil
+	}
+	return step.Stalled(reason.PauseAfter, "%s has to restart before its certificate expires, and would come back "+
+		"upgraded; remove spec.rollout.pauseAfter to finish the upgrade", n.Name())
+}
+
+// HeldByCanary reports whether the node waits for a person to release the change.
+func HeldByCanary(n *node) bool {
+	return n.HeldBack() != nil && n.HeldBack().Reason == reason.PauseAfter
+}
+
+// NoChangeHeld keeps a cluster from hibernating in a canary: without StatefulSets, nothing pins a node to its revision.
+func NoChangeHeld(c *cluster, _ *node) decision.Verdict {
+	n := c.Nodes().First(func(n *node) bool { return n.InSpec() && behind(n) && !reverts(c, n.Set()) })
+	if n == nil || c.Spec().Rollout.PauseAfter == nil {
+		return decision.Open()
+	}
+	return decision.Stall("the cluster does not hibernate, since %s would wake with a change that "+
+		"spec.rollout.pauseAfter holds back; remove that, or revert the change", n.Name())
 }
 
 // mayPassCanary is for a node that is badly off. One that no edit has reached yet may only have been evicted to a bad

@@ -25,10 +25,14 @@ const expiryMargin = 7 * 24 * time.Hour
 func Pressing(c *cluster, n *node) bool {
 	flooded := c.Engine() != nil && len(c.Engine().Flooded) > 0
 	return n.RestartRequested() || n.Replacing() || n.Hung() || n.NeedsRemount() && flooded ||
-		n.NeedsCertificate() && certificateExpires(c) || quorum.MissedBootstrap(c, n)
+		CertificateExpires(c, n) && !UpgradedByEviction(c, n) || quorum.MissedBootstrap(c, n)
 }
 
-func certificateExpires(c *cluster) bool {
+// CertificateExpires reports whether the node has to restart for a certificate, and time for that is running out.
+func CertificateExpires(c *cluster, n *node) bool {
+	if !n.NeedsCertificate() {
+		return false
+	}
 	deadline := c.Now()
 	if opens := c.NextWindow(); opens.After(deadline) {
 		deadline = opens

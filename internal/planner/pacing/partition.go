@@ -9,7 +9,6 @@ import (
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
 	"github.com/shardwarden/shardwarden/internal/planner/pvctemplate"
-	"github.com/shardwarden/shardwarden/internal/planner/reason"
 	"github.com/shardwarden/shardwarden/internal/shared/podstate"
 )
 
@@ -100,8 +99,7 @@ func hashOf(n *node) string { return n.Pod().Labels[appsv1.StatefulSetRevisionLa
 
 // unpinned reports whether a pause or a canary keeps a change from the node, and an eviction would bring it.
 func unpinned(c *cluster, n *node) bool {
-	deliberate := c.Paused() || n.HeldBack() != nil && n.HeldBack().Reason == reason.PauseAfter
-	return deliberate && n.InSpec() && n.TakesChange() && n.Set().TemplateInForce()
+	return (c.Paused() || HeldByCanary(n)) && n.InSpec() && n.TakesChange() && n.Set().TemplateInForce()
 }
 
 // UpgradedByEviction reports whether that change is an upgrade, from which there is no way back.

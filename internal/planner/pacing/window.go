@@ -26,7 +26,9 @@ func TemplateInWindow(c *cluster, n *node) decision.Verdict {
 	needsCure := func(other *node) bool {
 		return exempt(c, other) && (other.InSpec() || other.Member() == nil && !podstate.ReadySinceStart(other.Pod()))
 	}
-	if windowOpen(c) || takenBack || set.Nodes().Any(needsCure) {
+	// Pods that wake start anyway, and some edits are admitted only while none runs.
+	wakes := c.Observed().Record.Hibernated && set.StatefulSet() == nil && set.Current().Version() == set.Next().Version()
+	if windowOpen(c) || takenBack || wakes || set.Nodes().Any(needsCure) {
 		return decision.Open()
 	}
 	return awaitWindow(c)

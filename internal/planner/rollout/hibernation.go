@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/shardwarden/shardwarden/internal/planner/hibernation"
+	"github.com/shardwarden/shardwarden/internal/planner/pacing"
 	"github.com/shardwarden/shardwarden/internal/planner/reason"
 )
 
@@ -15,6 +16,7 @@ var stopGates = slices.Concat(safeguards, []gate{
 // hibernationGates say whether the first one may.
 var hibernationGates = slices.Concat(stopGates, []gate{
 	overridable(reason.WorkFinished, hibernation.WorkFinished),
+	overridable(reason.PauseAfter, pacing.NoChangeHeld),
 	overridable(reason.SnapshotRunning, hibernation.SnapshotsEnded),
 })
 

@@ -72,7 +72,12 @@ func excludedForNothing(c *cluster) *node {
 
 // olderDataNode finds one that runs an older version than n, and that could restart before it.
 func olderDataNode(c *cluster, n *node) *node {
+	// A canary may be left waiting for weeks. A short downtime of its shards is better than an expired certificate.
+	cannotWait := pacing.CertificateExpires(c, n)
 	return c.Nodes().First(func(other *node) bool {
+		if cannotWait && pacing.HeldByCanary(other) {
+			return false
+		}
 		return other.InSpec() && other.Outdated() && other.Roles().Data() && other.Set().Hold() == nil &&
 			other.Stage() <= n.Stage() && other.Version().Before(n.Version())
 	})

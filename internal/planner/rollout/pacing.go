@@ -24,6 +24,11 @@ func (d *decider) choosePacing() {
 	for _, set := range d.c.Sets() {
 		d.decided.SetPartition(set, pacing.Partition(d.c, set))
 	}
+	for _, n := range d.c.Nodes() {
+		if wait := pacing.CertificateAtStake(d.c, n); wait != nil {
+			d.decided.HoldBack(n, wait)
+		}
+	}
 }
 
 // paced reports whether the node's restart waits for the canary or for a window.

@@ -15,6 +15,7 @@ import (
 	"github.com/shardwarden/shardwarden/internal/planner/rollout"
 	"github.com/shardwarden/shardwarden/internal/planner/routing"
 	"github.com/shardwarden/shardwarden/internal/shared/annotations"
+	"github.com/shardwarden/shardwarden/internal/step"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 	"github.com/shardwarden/shardwarden/pkg/podtemplate"
 )
@@ -25,12 +26,20 @@ func notices(c *cluster, ask *input.Questions, found Findings, pending pendingLi
 		lostVolumeNotices(c), routing.Notices(c), evictionNotices(c, found.EvictionsHeld, pending), mmapNotices(c),
 		bootstrapNotices(c), annotationNotices(c), writeNotices(c), replicaNotices(c, ask, pending),
 		diagnose.CrashNotices(c, ask), c.Observed().Security.Notices, found.Autoscaling.Notices(),
-		placement.Notices(c), pacing.Notices(c),
+		placement.Notices(c), pacing.Notices(c), heldWorkNotices(found.Wait, pending),
 	)
 }
 
 func notice(name, format string, arguments ...any) []v1.Notice {
 	return []v1.Notice{{Reason: name, Message: fmt.Sprintf(format, arguments...)}}
+}
+
+// heldWorkNotices tells of what a canary or a window would hide for days, such as a new CA or hibernation.
+func heldWorkNotices(general *step.Wait, pending pendingList) []v1.Notice {
+	if general == nil || general.Stalled || len(pending) == 0 || pending[0].rank != rankPaced {
+		return nil
+	}
+	return notice(general.Reason, "%s", general.Message)
 }
 
 func evictionNotices(c *cluster, held string, pending pendingList) []v1.Notice {

@@ -9,6 +9,7 @@ import (
 	"github.com/shardwarden/shardwarden/internal/planner/diagnose"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/planner/model"
+	"github.com/shardwarden/shardwarden/internal/planner/pacing"
 	"github.com/shardwarden/shardwarden/internal/planner/reason"
 	"github.com/shardwarden/shardwarden/internal/shared/list"
 	"github.com/shardwarden/shardwarden/internal/shared/podstate"
@@ -99,7 +100,7 @@ func awaitedRestartForElection(c *cluster, n *node) bool {
 
 // withCanaryHint tells of a change that a canary keeps from a node that is badly off.
 func withCanaryHint(c *cluster, n *node, wait *step.Wait) *step.Wait {
-	held := n.HeldBack() != nil && n.HeldBack().Reason == reason.PauseAfter && podstate.TroubleOf(n.Pod()) != nil
+	held := pacing.HeldByCanary(n) && podstate.TroubleOf(n.Pod()) != nil
 	if wait.Reason == reason.NoMaster {
 		// The hold then depends on a timer that a new controller may lack. The status must not.
 		held = c.Spec().Rollout.PauseAfter != nil && n.Outdated() && !n.Canary()

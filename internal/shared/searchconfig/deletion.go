@@ -57,7 +57,13 @@ func deletesData(e *edit) {
 		}
 		earlier := e.before[object.ID]
 		when, deletes := deletionOf(object, now)
-		switch before, deleted := deletionOf(earlier, now); {
+		before, deleted := deletionOf(earlier, now)
+		keepsLonger := deleted && (!deletes || before.mayPrecede(when) && !when.mayPrecede(before))
+		if keepsLonger && at(earlier.Body, "policy", "states") != nil {
+			e.say(object.Field, "keeps only new indices longer: under ISM those that exist still go %s; "+
+				"move them with POST _plugins/_ism/change_policy", before)
+		}
+		switch {
 		case !deletes && unknownPolicy(object, earlier, now) != "":
 			e.say(object.Field, "puts indices under the policy %.100q, which no SearchConfig declares; check whether that "+
 				"deletes data", unknownPolicy(object, earlier, now))
