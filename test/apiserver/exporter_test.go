@@ -58,6 +58,31 @@ func TestTheExporterFollowsTheSpecAndItsCredentials(t *testing.T) {
 	})
 }
 
+func TestTheExporterRunsUntilTheNodesReallyStop(t *testing.T) {
+	cluster := runningCluster(t, func(c *v1.SearchCluster) { c.Spec.Monitoring.Enabled = true })
+	awaitReplicas := func(want int32, edited bool) {
+		eventually(t, func(collect *assert.CollectT) {
+			live := get[v1.SearchCluster](collect, cluster, "logs")
+			require.Equal(collect, live.Generation, live.Status.ObservedGeneration)
+			exporter := get[appsv1.Deployment](collect, cluster, "logs-exporter").Spec
+			assert.Equal(collect, want, *exporter.Replicas)
+			assert.Equal(collect, edited, exporter.Template.Spec.Containers[0].Image == "exporter:next")
+		})
+	}
+	awaitReplicas(1, false)
+
+	t.Log("no node is up, so hibernation waits; the image shows that the edit has been seen")
+	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) {
+		c.Spec.Hibernate, c.Spec.Monitoring.Image = true, "exporter:next"
+	}))
+	awaitReplicas(1, true)
+
+	require.NoError(t, update(t, cluster, func(c *v1.SearchCluster) {
+		metav1.SetMetaDataAnnotation(&c.ObjectMeta, v1.SkipGateAnnotation, "WorkFinished")
+	}))
+	awaitReplicas(0, true)
+}
+
 func TestSomebodyElsesExporterIsLeftAlone(t *testing.T) {
 	cluster := newCluster(newNamespace(t))
 	output, err := runKubectl(t.Context(), "", "-n", cluster.Namespace,

@@ -108,6 +108,16 @@
   to: {security: {realms: [{name: okta, type: saml}], groups: *groups}}
   reject: sign-on
   says: exchange_key
+- name: an OIDC realm without its secret
+  engine: Elasticsearch
+  to: {security: {realms: [{name: okta, type: oidc}], groups: *groups}}
+  reject: sign-on
+  says: rp.client_secret
+- name: an OIDC realm that cannot redeem its code
+  engine: Elasticsearch
+  to: {security: {realms: [{name: okta, type: oidc, config: {rp.response_type: code}}], groups: *groups}}
+  reject: sign-on
+  says: op.token_endpoint
 - name: realm of an unknown type
   to: {security: {realms: [{name: okta, type: samI}], groups: *groups}}
   reject: sign-on
