@@ -71,6 +71,9 @@ func (p *pass) observeEngine(ctx context.Context, observed *input.Observation) {
 			observed.ShutOut = shutsOut(product, pod, err)
 		}
 	}
+	if observed.Engine == nil {
+		p.memory.access.LastContact = "" // or the status would name another pod once the controller has restarted
+	}
 	observed.Masterless = p.memory.masterless.lasts(observed.Now, masterless)
 }
 

@@ -77,6 +77,16 @@ func lacksDisk(cluster *search.Cluster) bool {
 	return false
 }
 
+// drainWasBegun is false for a node with a new disk, which has only the name of one whose drain has finished.
+func (w *world) drainWasBegun(node *search.Node) bool {
+	for drained, begun := range w.begun {
+		if drained.Disk.NodeID == node.Disk.NodeID && !begun.at.IsZero() {
+			return true
+		}
+	}
+	return false
+}
+
 // checkDrains runs after every write to the engine. A drain that is taken back lets the shards return.
 func (w *world) checkDrains(cluster *search.Cluster, before []*search.Node) {
 	now := moment{at: w.now, manifest: w.manifest, members: w.members, upsets: w.upsets}
@@ -92,7 +102,7 @@ func (w *world) checkDrains(cluster *search.Cluster, before []*search.Node) {
 			return s.serving() && s.spec == nil && s.node != node && cluster.ShutdownOf(s.node.Disk.NodeID).Type == search.Remove
 		})
 		if len(after) == 0 && !usersDrain && !onlyPlacesForPrimary(cluster, before) && !w.nearSizeLimit(cluster, node) &&
-			!lacksDisk(cluster) {
+			!lacksDisk(cluster) && w.drainWasBegun(node) {
 			now.byFilter = w.begun[node].byFilter
 			w.withdrawn[node] = now
 		}
