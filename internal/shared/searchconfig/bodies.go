@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/shardwarden/shardwarden/pkg/engine"
@@ -33,15 +34,15 @@ func bodyProblem(o Object) string {
 	switch key := required[o.Kind]; {
 	case o.Body == nil:
 		return "is not a map; give the body that the engine's API takes"
+	case replyProblem(o) != "":
+		return replyProblem(o)
 	case key != "" && o.Body[key] == nil:
-		return fmt.Sprintf("has no key %s; give the whole body that the engine's API takes for a %s", key, o.Kind)
+		return fmt.Sprintf("has no key %s; give the whole body that the engine's API takes for this %s", key, o.Kind)
 	case o.firstKey(legacyKeys) != "" && o.Kind == LegacyTemplate && o.firstKey(composableKeys) != "":
 		return fmt.Sprintf("has %s, as a legacy template does, and %s, as a composable one does; put settings, mappings "+
 			"and aliases below template, and write priority for order", o.firstKey(legacyKeys), o.firstKey(composableKeys))
 	case o.Kind == Role && strings.HasPrefix(description, accountMark):
 		return "has the description of the SearchCluster's own roles; change it"
-	case o.Kind.Account() && (o.Body["hidden"] != nil || o.Body["reserved"] != nil):
-		return "has hidden or reserved, which would keep it from the cluster's admin; remove that"
 	case o.Kind == Policy:
 		return policyProblem(o.Body["policy"])
 	}
@@ -56,6 +57,10 @@ func policyProblem(policy any) string {
 		if !slices.Contains(phases, phase) {
 			return fmt.Sprintf("has the unknown phase %.40q; write one of %s", phase, strings.Join(phases, ", "))
 		}
+	}
+	if action := emptyAction(policy); action != "" {
+		return fmt.Sprintf("has the action %.40q without a value, which YAML reads as null, so it would never run; "+
+			"write {} after its colon", action)
 	}
 	states := statesOf(policy)
 	if !hasPhases && len(states) == 0 {
@@ -73,6 +78,26 @@ func policyProblem(policy any) string {
 	for _, target := range targets {
 		if name, _ := target.(string); states[name] == nil {
 			return fmt.Sprintf("has no state %.40q, which default_state or a transition names; add it, or name another", name)
+		}
+	}
+	return ""
+}
+
+// emptyAction finds one that is null. kubectl may drop it on the way, and otherwise the engine refuses it.
+func emptyAction(policy any) string {
+	var holders []any
+	for _, phase := range phases {
+		holders = append(holders, at(policy, "phases", phase, "actions"))
+	}
+	for _, state := range items(at(policy, "states")) {
+		holders = append(holders, items(at(state, "actions"))...)
+	}
+	for _, holder := range holders {
+		actions, _ := holder.(map[string]any)
+		for _, name := range slices.Sorted(maps.Keys(actions)) {
+			if isOption := name == "retry" || name == "timeout"; actions[name] == nil && !isOption {
+				return name
+			}
 		}
 	}
 	return ""
@@ -156,7 +181,8 @@ func templatePriority(e *edit) {
 		if object.Kind != IndexTemplate {
 			continue
 		}
-		priority, _ := object.Body["priority"].(float64)
+		// The engine takes a number in quotes too, and 0 for none.
+		priority, _ := strconv.ParseFloat(fmt.Sprint(object.Body["priority"]), 64)
 		for _, pattern := range texts(object.Body["index_patterns"]) {
 			if compared += len(claims[priority]); compared > maxComparisons {
 				return
