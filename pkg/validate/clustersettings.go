@@ -80,7 +80,7 @@ func clusterSettingValues(e *edit) {
 	}
 	for _, setting := range e.clusterSettings() {
 		profile.Settings[setting.key], written[setting.key] = setting.value, setting
-		if problem := e.release.UnreadableSetting(setting.key, setting.value); problem != "" {
+		if problem := e.unreadableValue(setting.key, setting.value); problem != "" {
 			e.refuseSetting(setting, "%s", problem)
 		}
 	}

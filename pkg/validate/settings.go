@@ -2,6 +2,7 @@ package validate
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -92,10 +93,22 @@ func textOf(value any) string {
 	return strings.Join(items, ",")
 }
 
+// unreadableValue is empty for a value that the engine takes.
+func (e *edit) unreadableValue(key, value string) string {
+	problem := e.release.UnreadableSetting(key, value)
+	if problem != "" && value == "false" && e.release.UnreadableSetting(key, "off") == "" {
+		return `is false, which is how YAML reads off without quotes; write "off"`
+	}
+	return problem
+}
+
 func (e *edit) refuseSetting(setting writtenSetting, format string, arguments ...any) {
 	e.refuse(setting.path, "%s "+format, append([]any{shown(setting.key)}, arguments...)...).
 		about(setting.set, setting.key)
 }
+
+// fileName starts a key of the charts' config, which maps the names of files to their text.
+var fileName = regexp.MustCompile(`^([-\w]+\.ya?ml|log4j2\.properties|jvm\.options)(\.|$)`)
 
 func readableSettings(e *edit) {
 	for _, form := range e.freeForms() {
@@ -111,6 +124,10 @@ func readableSettings(e *edit) {
 			name := shown(setting.Key)
 			switch {
 			case setting.Value == nil: // it never reaches the engine
+			case fileName.MatchString(name) && !engine.FreelyNamed(name):
+				e.refuse(form.path.Key(name), "names a file, as in a Helm chart, but each key here is one setting; "+
+					"write the engine's settings as keys of their own, and put secrets in secureSettings").
+					about(form.holder, setting.Key)
 			case name != setting.Key && !engine.FreelyNamed(name) || slices.Contains(strings.Split(name, "."), ""):
 				e.refuse(form.path, "the name that starts %q is malformed; "+
 					"write words with single dots between them, then a colon, a space and the value", name).
