@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -22,11 +23,14 @@ type Object struct {
 	unstructured.Unstructured
 	// Repeated lists the paths of keys that stand twice in one map. The last value was kept.
 	Repeated []string
+	// Slips lists what YAML has read otherwise than it was likely meant.
+	Slips []Slip
 }
 
 type document struct {
 	value    any
 	repeated []string
+	slips    []Slip
 }
 
 // Read reads every object, including the items of lists.
@@ -43,7 +47,9 @@ func Read(input io.Reader) ([]Object, error) {
 	text = bytes.ReplaceAll(text, []byte("\n\ufeff"), []byte("\n"))
 	documents, err := readJSON(text)
 	if err != nil && !errors.As(err, &tooLargeError{}) {
-		documents, err = readYAML(text)
+		if documents, err = readYAML(text); err == nil {
+			findSlips(text, documents)
+		}
 	}
 	if errors.As(err, &tooLargeError{}) {
 		return nil, err
@@ -52,14 +58,20 @@ func Read(input io.Reader) ([]Object, error) {
 	}
 	var objects []Object
 	for i, document := range documents {
-		if objects, err = appendObjects(objects, document.value, document.repeated); err != nil {
+		if objects, err = appendObjects(objects, document); err != nil {
 			return nil, fmt.Errorf("document %d %w", i+1, err)
 		}
 	}
 	return objects, nil
 }
 
-// hint names the usual causes that cannot be seen on a screen.
+var (
+	bareTemplate = regexp.MustCompile(`(?m)(^|[:-] ) *\{\{`)
+	// consoleSyntax is what the console of Kibana and Dashboards takes beyond JSON.
+	consoleSyntax = regexp.MustCompile(`[,{\[]\s+(//|/\*)|: *"""`)
+)
+
+// hint names the usual causes that the parser's words do not.
 func hint(text []byte) string {
 	switch {
 	case bytes.ContainsRune(text, 0):
@@ -70,6 +82,10 @@ func hint(text []byte) string {
 		return "; remove the lines of Markdown that start with ```"
 	case bytes.ContainsRune(text, '\u00a0'):
 		return "; replace its no-break spaces with plain ones"
+	case bareTemplate.Match(text):
+		return "; YAML reads {{ as the start of a map, so put quotes around such a value, or render the template first"
+	case consoleSyntax.Match(text):
+		return `; only Dev Tools takes // comments and """, so write # for a comment, and a string in single quotes`
 	}
 	return ""
 }
@@ -100,31 +116,41 @@ func readJSON(text []byte) ([]document, error) {
 	}
 }
 
-func appendObjects(objects []Object, value any, repeated []string) ([]Object, error) {
-	items, isList := value.([]any)
+func appendObjects(objects []Object, read document) ([]Object, error) {
+	items, isList := read.value.([]any)
 	itemsPath := ""
-	if fields, isMap := value.(map[string]any); isMap {
-		object := Object{unstructured.Unstructured{Object: fields}, repeated}
+	if fields, isMap := read.value.(map[string]any); isMap {
+		object := Object{unstructured.Unstructured{Object: fields}, read.repeated, read.slips}
 		if !object.IsList() || !strings.HasSuffix(object.GetKind(), "List") {
 			return append(objects, object), nil
 		}
 		items, itemsPath = fields["items"].([]any), "items"
-	} else if !isList && value != nil {
+	} else if !isList && read.value != nil {
 		return nil, errors.New("is not a Kubernetes object; it needs apiVersion and kind")
 	}
 	for i, item := range items {
-		var within []string
-		for _, path := range repeated {
-			if rest, ok := strings.CutPrefix(path, fmt.Sprintf("%s[%d].", itemsPath, i)); ok {
-				within = append(within, rest)
-			}
-		}
 		var err error
-		if objects, err = appendObjects(objects, item, within); err != nil {
+		if objects, err = appendObjects(objects, read.part(fmt.Sprintf("%s[%d].", itemsPath, i), item)); err != nil {
 			return nil, err
 		}
 	}
 	return objects, nil
+}
+
+// part is the value whose paths start with a prefix.
+func (d document) part(prefix string, value any) document {
+	part := document{value: value}
+	for _, path := range d.repeated {
+		if rest, within := strings.CutPrefix(path, prefix); within {
+			part.repeated = append(part.repeated, rest)
+		}
+	}
+	for _, slip := range d.slips {
+		if rest, within := strings.CutPrefix(slip.Path, prefix); within {
+			part.slips = append(part.slips, Slip{rest, slip.Message})
+		}
+	}
+	return part
 }
 
 // ReadValue reads one YAML document that is no object, such as a config file.

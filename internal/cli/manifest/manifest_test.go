@@ -49,6 +49,31 @@ func TestRepeatedKeysAreListed(t *testing.T) {
 	}
 }
 
+func TestSlipsAreListed(t *testing.T) {
+	for text, want := range map[string]string{
+		"a: {b: {x: 1, y: 2}}":                      "a.b: YAML turns the key y in line 1",
+		"---\n---\na:\n- Off: 1":                    "a[0]: YAML turns the key Off in line 4",
+		"{kind: List, items: [{a: {n: 1}}]}":        "a: YAML turns the key n",
+		"a: {\"b\": 1, // hunter2\n  \"c\":\"d\"}":  "a: YAML takes the comment in line 1",
+		"a: [\"b\",\n  // hunter2\n  \"c\"]":        "a: YAML takes the comment in line 2",
+		"a: {\"b\": 1 /* hunter2 */}":               "a: YAML takes the comment",
+		`a: {"y": on, true: 1, "//": "b // c"}`:     "",
+		"a: [https://example.com, /*]\nb: c // d\n": "",
+	} {
+		objects, err := Read(strings.NewReader(text))
+		require.NoError(t, err, text)
+		require.Len(t, objects, 1)
+		if want == "" {
+			assert.Empty(t, objects[0].Slips, text)
+			continue
+		}
+		require.Len(t, objects[0].Slips, 1, text)
+		said := objects[0].Slips[0].Path + ": " + objects[0].Slips[0].Message
+		assert.True(t, strings.HasPrefix(said, want), said)
+		assert.NotContains(t, said, "hunter2")
+	}
+}
+
 func TestErrorsNameTheCauseAndShowNoValue(t *testing.T) {
 	for says, text := range map[string]string{
 		"line 4":                  "a: 1\n---\nb: 1\nc: d: hunter2\n",
@@ -59,6 +84,9 @@ func TestErrorsNameTheCauseAndShowNoValue(t *testing.T) {
 		"document 2 is not":       "a: 1\n---\nhunter2\n",
 		"cannot decode":           "a: !!int hunter2",
 		"invalid map key":         "a: {{ hunter2 }}",
+		"render the template":     "a:\n- {{ hunter2 }}",
+		"write # for a comment":   "a: { // hunter2\n  \"b\": [{\"c\": 1}]}",
+		"single quotes":           `a: {"b": """hunter2"""}`,
 		"Kubernetes cannot store": "a: .inf",
 		"larger than 16 MiB":      strings.Repeat("#", maxBytes+1),
 	} {

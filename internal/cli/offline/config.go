@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
@@ -39,7 +40,15 @@ func CheckConfig(
 		return verdict, nil
 	}
 	config := decodeConfig(fields)
-	refusals, warnings := searchconfig.Check(storedConfig, config, surroundings(proposed, config.Spec.Cluster, beside))
+	around := surroundings(proposed, config.Spec.Cluster, beside)
+	if around.Cluster == nil && slices.ContainsFunc(beside, IsCluster) {
+		verdict.Warnings = append(verdict.Warnings, validate.Finding{
+			Rule: "cluster-exists", Field: "spec.cluster", Message: fmt.Sprintf("the input has SearchClusters, but no %s in "+
+				"this namespace; correct the name unless that one exists already (Kustomize's namePrefix and nameSuffix do "+
+				"not change this field)", config.Spec.Cluster),
+		})
+	}
+	refusals, warnings := searchconfig.Check(storedConfig, config, around)
 	for _, finding := range refusals {
 		verdict.Errors = append(verdict.Errors, validate.Finding(finding))
 	}

@@ -138,7 +138,7 @@ func followsFrom(finding validate.Finding, errs field.ErrorList) bool {
 func findingsOf(errs field.ErrorList) []validate.Finding {
 	findings := make([]validate.Finding, len(errs))
 	for i, err := range errs {
-		findings[i] = validate.Finding{Rule: schemaStage, Field: err.Field, Message: err.ErrorBody()}
+		findings[i] = validate.Finding{Rule: schemaStage, Field: err.Field, Message: err.ErrorBody() + typeAdvice(err)}
 	}
 	slices.SortFunc(findings, func(a, b validate.Finding) int {
 		return cmp.Or(cmp.Compare(a.Field, b.Field), cmp.Compare(a.Message, b.Message))

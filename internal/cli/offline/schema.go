@@ -99,6 +99,9 @@ func validateMetadata(object map[string]any) (errs field.ErrorList, unknown []st
 	options := objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true}
 	metadata, _, unknown, err := objectmeta.GetObjectMetaWithOptions(object, options)
 	if err != nil {
+		if unquoted := unquotedMetadata(object); len(unquoted) > 0 {
+			return unquoted, nil
+		}
 		return field.ErrorList{field.TypeInvalid(path, field.OmitValueType{}, err.Error())}, nil
 	}
 	if metadata == nil {

@@ -42,6 +42,10 @@ func TestCheckOfSearchConfigs(t *testing.T) {
 			input: changed("OpenSearch", "Elasticsearch", "2.19.1", "8.19.4") + teamConfig, code: exitRefused,
 			says: "[engine-format]",
 		},
+		"a cluster that was renamed": {
+			input: changed("logs", "prod-logs") + teamConfig, says: "Warning: spec.cluster: the input has SearchClusters",
+		},
+		"a body as text":   {input: edited("{processors: []}", "'{}'"), code: exitRefused, says: "write the map itself"},
 		"data goes sooner": {input: edited("30d", "3d"), from: teamConfig, says: "Warning"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/shardwarden/shardwarden/internal/cli/manifest"
 	"github.com/shardwarden/shardwarden/internal/cli/offline"
+	"github.com/shardwarden/shardwarden/pkg/validate"
 )
 
 const stdinName = "-"
@@ -35,6 +36,12 @@ func readProposed(command *cobra.Command, files []string) ([]*manifest.Object, e
 	if err == nil && len(clusters) == 0 {
 		err = fmt.Errorf("no SearchCluster in %s; it needs `apiVersion: shardwarden.dev/v1` and `kind: SearchCluster`",
 			strings.Join(files, ", "))
+	}
+	for _, object := range clusters {
+		for _, slip := range object.Slips {
+			command.PrintErrf("Warning: %s: %s\n", title(object),
+				finding{Field: validate.ShownPath(slip.Path), Message: slip.Message})
+		}
 	}
 	return clusters, err
 }
@@ -98,6 +105,13 @@ func readFile(stdin io.Reader, name string) ([]manifest.Object, error) {
 	objects, err := manifest.Read(input)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	// The first object's kind is gone, so it would be skipped without a word.
+	for i := range objects {
+		if slices.Contains(objects[i].Repeated, "kind") {
+			return nil, fmt.Errorf("%s: kind is given twice in the document of %s, and kubectl would silently keep only "+
+				"the last object; put a line with --- between the objects", name, kindAndName(&objects[i]))
+		}
 	}
 	return objects, nil
 }
