@@ -3,6 +3,7 @@
 package convert
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -95,6 +96,7 @@ type conversion struct {
 
 // Convert makes one SearchCluster.
 func Convert(source Source, known Known) (Result, error) {
+	known.Name = cmp.Or(known.Name, source.name)
 	c := &conversion{known: known}
 	convert, others := c.fromStatefulSets, slices.Concat(source.Objects, source.Beside)
 	if peerOf(source.Objects[0]) != nil {
@@ -136,6 +138,10 @@ func (c *conversion) fromResource(source *manifest.Object) (metadata object, err
 	c.root = withoutSecrets(newNode(nil, "", source.Object))
 	c.source, c.name = c.root.at("spec"), source.GetName()
 	version := c.root.at(p.version...)
+	if version.text() == "" && c.known.Release == nil {
+		return nil, fmt.Errorf("%s: %s; write the three numbers of the version that runs, which GET / shows",
+			strings.Join(p.version, "."), whyNoVersion(version))
+	}
 	if err := c.begin(p.engine, version.text()); err != nil {
 		return nil, fmt.Errorf("%s: %w", strings.Join(p.version, "."), err)
 	}
@@ -147,6 +153,14 @@ func (c *conversion) fromResource(source *manifest.Object) (metadata object, err
 	p.convert(c)
 	c.noteDerivedNames(p.derived)
 	return metadata, nil
+}
+
+func whyNoVersion(version *node) string {
+	switch version.raw().(type) {
+	case int64, float64:
+		return "YAML reads it as a number, in which 8.10 is 8.1"
+	}
+	return "it is missing, or is not text"
 }
 
 var partialVersion = regexp.MustCompile(`^\d+(\.\d+)?$`)

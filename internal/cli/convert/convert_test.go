@@ -138,6 +138,11 @@ func TestFields(t *testing.T) {
 			"set.roles", "[data, ingest]", nil},
 		"role flags": {eck("7.17.28", "", `config: {node.master: false, node: {data: "false", ml: false}}`),
 			"set.roles", "[ingest, remote_cluster_client]", nil},
+		"roles in a variable": {eck("8.19.4", "", `config: {node.roles: "${ROLES}"},
+			podTemplate: {spec: {containers: [{name: elasticsearch, env: [{name: ROLES, value: "data,ml"}]}]}}`),
+			"set.roles", "[data, ml]", nil},
+		"an annotation that only names secrets": {openSearch("", "annotations: {secrets.example.com/role: a}"),
+			"set.podTemplate", "{metadata: {annotations: {secrets.example.com/role: a}}}", nil},
 		"a flag that stays one": {eck("7.5.0", "", "config: {node.master: false, node.ml: false}"),
 			"set.config", "{node.ml: false}", nil},
 		"an owned setting": {eck("8.19.4", "", "config: {network.host: 0.0.0.0}"),
@@ -278,6 +283,31 @@ func TestAPartialVersionIsLeftToCheck(t *testing.T) {
 	assert.Contains(t, verdict.Refusal(), "spec.version")
 }
 
+func TestAnUnreadableVersionNamesItsCause(t *testing.T) {
+	for says, source := range map[string]string{
+		"spec.version: YAML reads it as a number":          eck("8.10", "", ""),
+		"spec.version: it is missing":                      eck("null", "", ""),
+		"containers[main].image: its tag names no version": statefulSet("a", "", "image: 'opensearch:latest'"),
+	} {
+		_, err := Convert(read(t, source), Known{})
+		assert.ErrorContains(t, err, says)
+	}
+}
+
+func TestAMissingNamespaceMatchesAKibana(t *testing.T) {
+	for _, test := range []struct {
+		cluster, kibana, reference string
+		beside                     int
+	}{{"", "a", "", 1}, {"", "", "a", 1}, {"a", "", "", 1}, {"a", "b", "a", 1}, {"a", "b", "", 0}, {"a", "a", "b", 0}} {
+		source := read(t, strings.Replace(eck("8.19.4", "", ""), "logs", "logs, namespace: '"+test.cluster+"'", 1)+
+			fmt.Sprintf(`
+--- {apiVersion: kibana.k8s.elastic.co/v1, kind: Kibana, metadata: {name: ui, namespace: %q},
+  spec: {elasticsearchRef: {name: logs, namespace: %q}}}`, test.kibana, test.reference))
+
+		assert.Len(t, source.Beside, test.beside, test)
+	}
+}
+
 func TestKibanaBecomesDashboards(t *testing.T) {
 	result, _ := converted(t, eck("8.19.4", "", "")+`
 ---
@@ -325,7 +355,15 @@ func TestNoSecretIsPrinted(t *testing.T) {
 		"plugin URL": openSearch(`pluginsList: ["https://me:hunter2@example.com/a.zip"]`, ""),
 		"repository": openSearch(
 			"snapshotRepositories: [{name: a, type: s3, settings: {bucket: b, secret_key: hunter2}}]", ""),
-		"in a key": openSearch(`"password=hunter2": x`, ""),
+		"list":                  eck("8.19.4", "", "config: {a.keyRotation.decryptionOnlyKeys: [hunter2]}"),
+		"below secrets":         eck("8.19.4", "", "config: {a: {secrets: {b: {c: [hunter2]}}}}"),
+		"below secrets, dotted": eck("8.19.4", "", "config: {a.secrets.routingKey: hunter2}"),
+		"name in two levels":    eck("8.19.4", "", "config: {a: {api: {key: hunter2}}}"),
+		"Slack account": eck("6.8.23", "",
+			"config: {xpack.notification.slack.account: {a: {url: 'https://a/hunter2'}}}"),
+		"webhook by its name": eckEngineWith("env: [{name: CHAT_WEBHOOK_URL, value: 'https://a/hunter2'}]"),
+		"webhook by its host": openSearch("", "annotations: {alerts: 'https://hooks.slack.com/services/hunter2'}"),
+		"in a key":            openSearch(`"password=hunter2": x`, ""),
 		"last applied": strings.Replace(openSearch("", ""),
 			"name: logs", "name: logs, annotations: {"+lastApplied+": hunter2}", 1),
 	} {
@@ -349,6 +387,8 @@ func TestWhatOnlyRefersToASecretIsKept(t *testing.T) {
 		`password="" run`,
 		"password: {{ .Data.password }}",
 		"example.com/refresh-token:1.2",
+		"reload --webhook-url=http://localhost/reload",
+		"https://hooks.slack.com/services/${HOOK}",
 		"arn:aws:secretsmanager:eu-west-1:1:secret:logs",
 	} {
 		assert.False(t, textHoldsSecret(text), text)
@@ -389,8 +429,12 @@ func TestWhatWorksDifferentlyGetsANote(t *testing.T) {
 			"podTemplate: {spec: {volumes: [{name: elasticsearch-data, hostPath: {path: /data}}]}}"),
 			set, "get 1Gi"},
 		"ECK's policy for PVCs": {eck("8.19.4", "", ""), "spec", "keeps both"},
-		"no security block":     {openSearch("", ""), "spec", "plain HTTP and no password"},
-		"no resources":          {openSearch("", ""), "spec.nodePools[1]", "no memory limit"},
+		"security off": {openSearch(`additionalConfig: {plugins.security.disabled: "true"}`, ""),
+			"spec.general.additionalConfig[plugins.security.disabled]", "leaves security off"},
+		"TLS off": {eck("8.19.4", "http: {tls: {selfSignedCertificate: {disabled: true}}},", ""),
+			"spec.http.tls.selfSignedCertificate.disabled", "leaves TLS for HTTP off"},
+		"no security block": {openSearch("", ""), "spec", "plain HTTP and no password"},
+		"no resources":      {openSearch("", ""), "spec.nodePools[1]", "no memory limit"},
 		"a Secret that ECK makes": {
 			eckEngineWith("env: [{name: A, valueFrom: {secretKeyRef: {name: logs-es-elastic-user, key: elastic}}}]"),
 			pod + "containers[0].env[0].valueFrom.secretKeyRef.name", "only the other operator makes"},

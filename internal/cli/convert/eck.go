@@ -32,7 +32,7 @@ func (c *conversion) fromECK() {
 		if set["count"] == nil {
 			c.note(source, "has no count, so it gets one node")
 		}
-		set["roles"] = c.rolesIn(config)
+		set["roles"] = c.rolesIn(config, named(source.at("podTemplate", "spec", "containers"), eckEngine))
 		c.eckStorage(source, set)
 		c.screen(config, c.eckPod(source.at("podTemplate"), set))
 		overlayResources(source.at("resources"), set)
@@ -70,7 +70,7 @@ func (c *conversion) eckHTTP(http *node) {
 	}
 	// ECK turns TLS off only if there is no certificate of the user's either.
 	if generated.at("disabled").implied(true) && certificate["secretName"] == nil {
-		c.usePlainHTTP()
+		c.usePlainHTTP(generated.at("disabled"))
 	} else if len(certificate) > 0 {
 		c.spec.put("security.httpCertificate", certificate)
 	}

@@ -11,19 +11,16 @@ import (
 	"github.com/shardwarden/shardwarden/internal/shared/names"
 )
 
-const (
-	securityOff = "plugins.security.disabled"
-	// openSearchDefaultSize is that of the PVCs of a pool without a diskSize.
-	openSearchDefaultSize = "30Gi"
-)
+// openSearchDefaultSize is that of the PVCs of a pool without a diskSize.
+const openSearchDefaultSize = "30Gi"
 
 func (c *conversion) fromOpenSearch() {
 	general := c.source.at("general")
 	c.openSearchGeneral(general)
 	shared := settingsOf(general.at("additionalConfig"))
 	if c.unsecured = fmt.Sprint(shared[securityOff].raw()) == "true"; c.unsecured {
+		c.turnSecurityOff(shared[securityOff])
 		shared.pull(securityOff).carry()
-		c.spec.put("security.enabled", false)
 		c.source.at("security").explain("security is switched off")
 	} else {
 		c.openSearchSecurity(c.source.at("security"))
@@ -129,7 +126,7 @@ func (c *conversion) openSearchSecurity(security *node) {
 		c.spec.take("security.httpCertificate.secretName", name)
 	}
 	if http.at("enabled").implied(false) {
-		c.usePlainHTTP()
+		c.usePlainHTTP(http.at("enabled"))
 	}
 	http.at("enabled").implied(true)
 	http.at("caSecret").explain("put the CA in the certificate's own Secret as ca.crt, " +

@@ -107,11 +107,15 @@ func (c *conversion) screenAwareness(layers []settings) {
 
 // wordsOf reads a list as the engines do: also from a string with commas.
 func wordsOf(list *node) []string {
-	words := strings.FieldsFunc(list.text(), func(r rune) bool { return strings.ContainsRune(`, []"`, r) })
+	words := splitWords(list.text())
 	for _, item := range list.items() {
 		words = append(words, fmt.Sprint(item.value))
 	}
 	return words
+}
+
+func splitWords(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(`, []"`, r) })
 }
 
 func (s settings) carry() any {

@@ -52,8 +52,3 @@ func (c *conversion) keepService(source *node, name any) object {
 		"leave that out, or let `adopt` hand it over")
 	return service
 }
-
-func (c *conversion) usePlainHTTP() {
-	c.spec.put("security.httpTLS", false)
-	delete(c.spec["security"].(object), "httpCertificate")
-}

@@ -16,6 +16,8 @@ type Source struct {
 	Objects []*manifest.Object
 	// Beside is the Kibana, the ConfigMaps and the Services that belong to them.
 	Beside []*manifest.Object
+	// name is set where the usual one would be another cluster's too.
+	name string
 }
 
 // Has reports whether an object is a part of the source.
@@ -31,7 +33,7 @@ func Sources(objects []*manifest.Object) (sources []Source) {
 		if peerOf(object) != nil {
 			others := slices.DeleteFunc(slices.Clone(objects),
 				func(other *manifest.Object) bool { return !isKibanaOf(other, object) })
-			sources = append(sources, Source{[]*manifest.Object{object}, others})
+			sources = append(sources, Source{Objects: []*manifest.Object{object}, Beside: others})
 		} else if cluster := clusterOf(object, objects); cluster != "" && !ownedByOneOf(object, objects) {
 			if groups[cluster] == nil {
 				clusters = append(clusters, cluster)
@@ -39,17 +41,36 @@ func Sources(objects []*manifest.Object) (sources []Source) {
 			groups[cluster] = append(groups[cluster], object)
 		}
 	}
+	namesakes := map[string]int{}
+	for _, group := range groups {
+		namesakes[usualName(group)]++
+	}
 	for _, cluster := range clusters {
-		sources = append(sources, OfStatefulSets(groups[cluster], objects))
+		source := OfStatefulSets(groups[cluster], objects)
+		if namesakes[usualName(source.Objects)] > 1 {
+			source.name = source.Objects[0].GetName()
+		}
+		sources = append(sources, source)
 	}
 	return sources
 }
 
+// usualName includes the namespace.
+func usualName(statefulSets []*manifest.Object) string {
+	var names []string
+	for _, statefulSet := range statefulSets {
+		names = append(names, statefulSet.GetName())
+	}
+	return statefulSets[0].GetNamespace() + "/" + sharedPrefix(names)
+}
+
+// isKibanaOf lets a missing namespace match any, because manifests leave it out.
 func isKibanaOf(other, source *manifest.Object) bool {
 	reference, _, _ := unstructured.NestedStringMap(other.Object, "spec", "elasticsearchRef")
+	namespace := cmp.Or(reference["namespace"], other.GetNamespace(), source.GetNamespace())
 	return other.GroupVersionKind().GroupKind() == schema.GroupKind{Group: "kibana.k8s.elastic.co", Kind: "Kibana"} &&
 		source.GetKind() == eckKind && reference["name"] == source.GetName() &&
-		cmp.Or(reference["namespace"], other.GetNamespace(), source.GetNamespace()) == source.GetNamespace()
+		cmp.Or(source.GetNamespace(), namespace) == namespace
 }
 
 func ownedByOneOf(object *manifest.Object, objects []*manifest.Object) bool {
@@ -77,8 +98,10 @@ func clusterOf(object *manifest.Object, objects []*manifest.Object) string {
 	if w.product == "" {
 		return ""
 	}
-	name := cmp.Or(w.variable("cluster.name").text(), w.bitnami("CLUSTER_NAME").text(), w.settings["cluster.name"].text())
-	return object.GetNamespace() + "/" + string(w.product) + "/" + name
+	if w.peek("discovery.type") == "single-node" { // it joins no other, whatever their names
+		return object.GetNamespace() + "/StatefulSet/" + object.GetName()
+	}
+	return object.GetNamespace() + "/" + string(w.product) + "/" + w.peek("cluster.name")
 }
 
 // OfStatefulSets finds what belongs to the StatefulSets of one cluster.

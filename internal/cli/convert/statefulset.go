@@ -3,13 +3,11 @@ package convert
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/shardwarden/shardwarden/internal/cli/manifest"
-	"github.com/shardwarden/shardwarden/internal/shared/names"
 )
 
 func (c *conversion) fromStatefulSets(first *manifest.Object) (metadata object, err error) {
@@ -28,11 +26,16 @@ func (c *conversion) fromStatefulSets(first *manifest.Object) (metadata object, 
 		return nil, err
 	}
 	c.name, c.sets = cmp.Or(c.known.Name, sharedPrefix(statefulSets)), map[string]string{}
+	if len(workloads) > 1 && workloads[0].peek("cluster.name") == "" {
+		c.noteUnlessInPlace(workloads[0].root, "shows no cluster.name, and is taken for one cluster with the others that "+
+			"show none; if they are several, convert each by itself")
+	}
 	var layers []settings
 	for _, w := range workloads {
 		c.takeStatefulSet(w)
 		layers = append(layers, w.settings)
 	}
+	c.settleSecurity(workloads)
 	c.screenAwareness(layers)
 	for _, w := range workloads {
 		w.set.put("config", w.settings.carry())
@@ -91,6 +94,10 @@ func (c *conversion) beginWithImage(workloads []*workload) error {
 	if tag := versionInTag.FindStringSubmatch(untagged); tag != nil {
 		version = tag[1]
 	}
+	if version == "" && c.known.Release == nil {
+		return fmt.Errorf("%s: its tag names no version; write the version that runs, which GET / shows, as the tag",
+			first.engine.path.Child("image"))
+	}
 	if err := c.begin(first.product, version); err != nil {
 		return fmt.Errorf("%s: the version in the image's tag: %w", first.root.path, err)
 	}
@@ -130,7 +137,7 @@ func (c *conversion) takeStatefulSet(w *workload) {
 
 	c.takeVariables(w)
 	c.takeSecurity(w)
-	w.set["roles"] = c.rolesIn(w.settings)
+	w.set["roles"] = c.rolesIn(w.settings, w.engine)
 	data := c.takeStorage(w)
 	defined := c.screenVariables(w.engine.at("env"), w.set)
 	if w.engine.at("envFrom") != nil {
@@ -141,46 +148,4 @@ func (c *conversion) takeStatefulSet(w *workload) {
 	certificates := dropCertificates(w.settings)
 	c.screen(w.settings, defined)
 	c.takePod(w, data, certificates)
-}
-
-// takeStorage returns the name of the volume that holds the data, if one does.
-func (c *conversion) takeStorage(w *workload) (volume string) {
-	directory := cmp.Or(w.settings["path.data"].text(), c.release.Layout().Home+"/data")
-	for _, mount := range w.engine.at("volumeMounts").items() {
-		switch at := path.Clean(mount.at("mountPath").text()); {
-		case at == path.Clean(directory) || at == "/bitnami/"+program(w.product)+"/data":
-			volume = mount.at("name").text()
-			mount.detach().at("name").carry()
-			mount.at("mountPath").carry()
-			mount.at("subPath").drop("the data has to be at the volume's root")
-			w.settings.pull("path.data").carry()
-		case strings.HasPrefix(directory, at+"/") && volume == "":
-			volume = mount.at("name").text()
-			mount.drop("the data is in a directory of this volume, and has to be at its root")
-		}
-	}
-	var pvc *node
-	for _, template := range w.root.at("spec", "volumeClaimTemplates").items() {
-		if template.at("metadata", "name").implied(volume) {
-			pvc = template
-		} else {
-			template.drop("a node has one PVC, for its data")
-		}
-	}
-	switch source := named(w.pod.at("volumes"), volume).detach(); {
-	case pvc != nil:
-		takePVC(pvc, w.set)
-		if volume != names.DataVolume {
-			w.set.put("storage.claimTemplateName", volume)
-		}
-	case source == nil || source.at("emptyDir") != nil:
-		source.at("name").carry()
-		w.set.put("storage.ephemeral", true)
-		w.set.take("storage.size", source.at("emptyDir", "sizeLimit"))
-	case c.known.InPlace && source.at("persistentVolumeClaim") != nil:
-		source.carry()
-	default:
-		source.drop("each node gets a PVC of its own, of 10Gi unless you set storage.size")
-	}
-	return volume
 }

@@ -69,6 +69,26 @@ func TestStatefulSetsAreGroupedByTheirCluster(t *testing.T) {
 	assert.Equal(t, map[string]string{"a-hot": "hot", "a-warm": "warm"}, result.Sets)
 }
 
+func TestUnrelatedStatefulSetsStayApart(t *testing.T) {
+	const named = "{name: cluster.name, value: '${NAME}'}, {name: NAME, value: "
+	for _, variables := range [][2]string{
+		{"{name: discovery.type, value: single-node}", "{name: discovery.type, value: single-node}"},
+		{named + "a}", named + "b}"},
+	} {
+		var names []any
+		for _, source := range sourcesIn(t, statefulSet("search-a", "", runsEngine+"env: ["+variables[0]+"]")+
+			statefulSet("search-b", "", runsEngine+"env: ["+variables[1]+"]")) {
+			result, err := Convert(source, Known{})
+			require.NoError(t, err)
+			names = append(names, result.Manifest["metadata"].(map[string]any)["name"])
+		}
+		assert.Equal(t, []any{"search-a", "search-b"}, names)
+	}
+
+	result, _ := converted(t, statefulSet("a-hot", "", runsEngine)+statefulSet("a-warm", "", runsEngine))
+	assert.Contains(t, fmt.Sprint(result.Notes), "shows no cluster.name")
+}
+
 func TestWhatAStatefulSetSays(t *testing.T) {
 	for name, test := range map[string]struct{ pod, container, comesOut, listed string }{
 		"a mirror": {"", "image: 'example.com:5000/opensearch:2.19.1-a'," + mountsData,

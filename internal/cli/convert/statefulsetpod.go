@@ -10,7 +10,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/shardwarden/shardwarden/internal/shared/list"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
+	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
 // takePod carries the pod template over. Its labels stay, since affinities and network policies select by them.
@@ -110,6 +112,7 @@ func (c *conversion) takeEngineContainer(w *workload, certificates []string) (ab
 	c.takeUser(w, w.engine.at("securityContext"))
 	takePlugins(w, w.engine)
 	for _, key := range []string{"command", "args"} {
+		c.noteSettingOptions(w.engine.at(key))
 		w.engine.at(key).explain("the image's own entry point runs; plugins that this installs are in plugins")
 	}
 	for _, key := range []string{"startupProbe", "readinessProbe", "livenessProbe", "lifecycle"} {
@@ -139,6 +142,13 @@ func (c *conversion) takeEngineContainer(w *workload, certificates []string) (ab
 	return abandoned.Difference(kept)
 }
 
+func (c *conversion) noteSettingOptions(words *node) {
+	if keys := engine.SettingsOfArguments(wordsOf(words)); len(keys) > 0 {
+		c.noteUnlessInPlace(words, "its -E options are lost; put what you need of these in config or roles: "+
+			list.Abridge(keys, 10))
+	}
+}
+
 // whyMountGoes is empty for a mount that stays, which it moves from Bitnami's home to the vendor's.
 func (c *conversion) whyMountGoes(w *workload, mount *node, certificates []string) string {
 	layout, at := c.release.Layout(), path.Clean(mount.at("mountPath").text())
@@ -158,8 +168,7 @@ func (c *conversion) whyMountGoes(w *workload, mount *node, certificates []strin
 			path.Base(at)):
 		return "the operator provides it"
 	case strings.TrimPrefix(inConfig, "my_") == layout.ConfigFile:
-		if file := named(w.pod.at("volumes"), mount.at("name").text()); file.at("secret") != nil ||
-			!w.readsConfigFile(c.beside) {
+		if !w.sawConfigFile(mount) {
 			return "its settings were not seen, so add them to config; a ConfigMap is read if it is in the input"
 		}
 		return "its settings are in config"
@@ -170,10 +179,6 @@ func (c *conversion) whyMountGoes(w *workload, mount *node, certificates []strin
 		return "the operator makes the certificates"
 	}
 	return ""
-}
-
-func (w *workload) readsConfigFile(beside []*node) bool {
-	return slices.ContainsFunc(beside, func(other *node) bool { return w.configFileIn(other) != nil })
 }
 
 var installCommand = regexp.MustCompile(`-plugin +install((?: +[-\w.:/+~%]+)+)`)

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -13,17 +14,24 @@ import (
 func (c *conversion) takeVariables(w *workload) {
 	for _, variable := range w.engine.at("env").items() {
 		key, isSetting := c.release.SettingOfVariable(variable.at("name").text())
-		value := variable.at("value")
-		if !isSetting || variable.at("valueFrom") != nil || strings.Contains(value.text(), "$(") {
+		value := cmp.Or(variable.at("valueFrom"), variable.at("value"))
+		literal := !value.isMap() && !strings.Contains(value.text(), "$(")
+		if taken := isSetting && literal || c.becomesField(key); !taken {
 			continue
 		}
 		variable.detach().at("name").carry()
-		if value.text() != "" {
+		if value != nil && !value.hollow() {
 			w.settings[key].drop("a variable of the same name wins")
 			w.settings[key] = value
 		}
 	}
 	c.takeBitnamiVariables(w)
+}
+
+// becomesField is true of the settings that have to be read here, in whichever way they are given.
+func (c *conversion) becomesField(key string) bool {
+	return key == "node.roles" || c.release.RoleFlag(key) ||
+		slices.Contains(securitySwitches, key) || slices.Contains(tlsSwitches, key)
 }
 
 // bitnami is the value of a variable of Bitnami's image, which starts each with the engine's name.
@@ -35,8 +43,9 @@ func (w *workload) runsBitnami() bool {
 	return bitnamiImage.MatchString(w.engine.at("image").text()) || w.bitnami("IS_DEDICATED_NODE") != nil
 }
 
-func isOn(value *node) bool {
-	return slices.Contains([]string{"true", "yes", "1"}, strings.ToLower(fmt.Sprint(value.raw())))
+// isOn reads a switch as Bitnami's scripts do.
+func isOn(value string) bool {
+	return slices.Contains([]string{"true", "yes", "1"}, strings.ToLower(value))
 }
 
 func (c *conversion) takeBitnamiVariables(w *workload) {
@@ -47,7 +56,7 @@ func (c *conversion) takeBitnamiVariables(w *workload) {
 	use := func(name string) *node {
 		variable := named(w.engine.at("env"), strings.ToUpper(string(w.product))+"_"+name).detach()
 		variable.carry()
-		return variable.at("value")
+		return cmp.Or(variable.at("valueFrom"), variable.at("value"))
 	}
 	if heap := use("HEAP_SIZE").text(); heap != "" {
 		splitHeap("-Xmx"+heap, w.set)
@@ -57,14 +66,18 @@ func (c *conversion) takeBitnamiVariables(w *workload) {
 		w.settings["path.repo"] = path
 	}
 	roles, kind := use("NODE_ROLES"), use("NODE_TYPE")
-	if dedicated := use("IS_DEDICATED_NODE"); isOn(dedicated) {
-		listed := slices.DeleteFunc(slices.Concat(wordsOf(roles), wordsOf(kind)), func(role string) bool {
-			return role == "coordinating"
-		})
-		w.settings["node.roles"] = newNode(dedicated.path, "", listOf(listed))
+	if dedicated := use("IS_DEDICATED_NODE"); isOn(fmt.Sprint(dedicated.raw())) {
+		w.settings["node.roles"] = w.bitnamiRoles(dedicated, roles, kind)
 	}
 	for name, key := range map[string]string{"ENABLE_SECURITY": securedSetting, "ENABLE_REST_TLS": tlsSetting} {
-		w.settings[key] = newNode(w.engine.path, "", isOn(use(name)))
+		// Off is the image's default, which leaves the last word to a config file.
+		variable := use(name)
+		if text, known := resolve(w.engine, variable); isOn(text) {
+			w.settings.pull(key).carry()
+			w.settings[key] = newNode(variable.path, "", true)
+		} else if variable != nil && !known {
+			w.settings[key] = variable
+		}
 	}
 	for _, variable := range w.engine.at("env").items() {
 		name := variable.at("name").text()
@@ -75,35 +88,18 @@ func (c *conversion) takeBitnamiVariables(w *workload) {
 	}
 }
 
-const securedSetting, tlsSetting = "xpack.security.enabled", "xpack.security.http.ssl.enabled"
-
-// takeSecurity keeps logins and TLS on or off, as the image would have had them.
-func (c *conversion) takeSecurity(w *workload) {
-	secured := c.release.Has(engine.SecuredByDefault)
-	if on := w.settings.pull(securedSetting); on.carry() != nil {
-		secured = isOn(on)
-	}
-	if off := w.settings.pull(securityOff); off.carry() != nil {
-		secured = secured && !isOn(off)
-	}
-	if off := named(w.engine.at("env"), "DISABLE_SECURITY_PLUGIN"); off.at("value") != nil {
-		secured = secured && !isOn(off.at("value"))
-		off.detach().carry()
-	}
-	// Only the demo configuration of OpenSearch has TLS without being told.
-	tls := !c.release.Security().FileRealm
-	for _, key := range []string{tlsSetting, "plugins.security.ssl.http.enabled"} {
-		if setting := w.settings.pull(key); setting != nil {
-			tls = isOn(setting)
-			setting.carry()
+// bitnamiRoles makes node.roles of the variables that list roles, or returns one of them that cannot be read.
+func (w *workload) bitnamiRoles(dedicated *node, variables ...*node) *node {
+	var roles []string
+	for _, variable := range variables {
+		text, known := resolve(w.engine, variable)
+		if variable != nil && !known {
+			return variable
 		}
+		roles = append(roles, splitWords(text)...)
 	}
-	switch {
-	case !secured:
-		c.spec.put("security.enabled", false)
-	case !tls:
-		c.usePlainHTTP()
-	}
+	roles = slices.DeleteFunc(roles, func(role string) bool { return role == "coordinating" })
+	return newNode(dedicated.path, "", listOf(roles))
 }
 
 var certificateSetting = regexp.MustCompile(

@@ -1,13 +1,12 @@
 package convert
 
 import (
+	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
-	"github.com/shardwarden/shardwarden/internal/cli/manifest"
 )
 
 // workload is a StatefulSet that runs an engine, by a chart or by anybody's own making.
@@ -17,7 +16,9 @@ type workload struct {
 	engine  *node
 	product v1.Engine
 	// settings starts as those of its config file.
-	settings settings
+	settings       settings
+	readConfigFile bool
+	security, tls  protection
 	// set is the node set that it becomes.
 	set object
 	// selected is the names of the Services that lead to it, and httpPort what they may call its HTTP port.
@@ -37,6 +38,7 @@ func workloadOf(root *node, beside []*node) *workload {
 	for _, other := range beside {
 		if file := w.configFileIn(other); file != nil {
 			w.settings.collect("", parsed(file))
+			w.readConfigFile = file.dropped == ""
 		}
 	}
 	return w
@@ -80,6 +82,13 @@ func named(list *node, name string) *node {
 // variable is the value that the engine's container gives one.
 func (w *workload) variable(name string) *node { return named(w.engine.at("env"), name).at("value") }
 
+// peek reads a setting before the release is known, and leaves it where it is. It is empty if it cannot tell.
+func (w *workload) peek(key string) string {
+	name := strings.ToUpper(strings.ReplaceAll(key, ".", "_"))
+	text, _ := resolve(w.engine, cmp.Or(w.variable(key), w.variable("ES_SETTING_"+name), w.bitnami(name), w.settings[key]))
+	return text
+}
+
 func (w *workload) selectedBy(service *node) bool {
 	selector := service.at("spec", "selector").all()
 	return service.at("kind").text() == "Service" && len(selector) > 0 &&
@@ -88,36 +97,16 @@ func (w *workload) selectedBy(service *node) bool {
 		})
 }
 
-// configFileIn finds the engine's config file in a ConfigMap of the pod's. Charts copy it into place, or merge it.
-func (w *workload) configFileIn(configMap *node) *node {
-	mounted := slices.ContainsFunc(w.pod.at("volumes").items(), func(volume *node) bool {
-		return volume.at("configMap", "name").text() == configMap.at("metadata", "name").text()
-	})
-	if !mounted || configMap.at("kind").text() != "ConfigMap" {
-		return nil
+// containerThatMentions finds the engine's container, or an init container, whose command has one of the words.
+func (w *workload) containerThatMentions(words ...string) *node {
+	containers := []*node{w.engine}
+	if before := w.pod.at("initContainers"); before != nil {
+		containers = append(containers, before.children...) // also those that were dropped
 	}
-	file := program(w.product) + ".yml"
-	if found := configMap.at("data", file); found != nil {
-		return found
-	}
-	return configMap.at("data", "my_"+file)
-}
-
-var blankYAML = regexp.MustCompile(`^(\s*(#.*)?\n?)*$`)
-
-// parsed turns a file's text into the tree that it spells, so that each setting is accounted for.
-func parsed(file *node) *node {
-	if file.isMap() {
-		return file // another StatefulSet has read it
-	}
-	tree, err := manifest.ReadValue(file.text())
-	if _, isMap := tree.(map[string]any); err != nil || !isMap {
-		if blankYAML.MatchString(file.text()) {
-			file.carry()
+	for _, container := range containers {
+		if slices.ContainsFunc(words, func(word string) bool { return commandMentions(container, word) }) {
+			return container
 		}
-		file.explain("it is not a map of settings in YAML")
-		return nil
 	}
-	*file = *withoutSecrets(newNode(file.path, file.key, tree))
-	return file
+	return nil
 }

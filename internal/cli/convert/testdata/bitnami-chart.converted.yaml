@@ -108,5 +108,6 @@ spec:
 # Service/logs.spec.ports[tcp-transport]: the Service has only the port for HTTP
 # Service/logs-master-hl: it is taken for the nodes' own, and they get new ones; a client that uses it has to move to logs-http
 # StatefulSet/logs-master.spec.template.spec.containers[elasticsearch].image: the vendor's image takes its place, which has other paths and another user
+# StatefulSet/logs-master.spec.template.spec.containers[elasticsearch]: leaves security off, so whoever reaches the new cluster can read and delete all data; for logins and TLS, remove security.enabled
 # Service/logs.metadata.name: the clients' Service keeps its name, in services; while the old one exists in the same namespace, leave that out, or let `adopt` hand it over
 # StatefulSet/logs-master: the new cluster has its names, and so its volumes; let `adopt` replace it, or choose another name or namespace to run both

@@ -39,5 +39,6 @@ spec:
 # StatefulSet/logs.spec.template.spec.containers[search].env[network.host].value: the operator sets it: the Services, the probes and the other nodes rely on its addresses and ports
 # StatefulSet/logs.spec.template.spec.containers[search].readinessProbe: the operator has its own probe, and its own way to stop a node
 # Service/logs-discovery: it is taken for the nodes' own, and they get new ones; a client that uses it has to move to logs-http
+# StatefulSet/logs.spec.template.spec.containers[search].env[DISABLE_SECURITY_PLUGIN].value: leaves security off, so whoever reaches the new cluster can read and delete all data; for logins and TLS, remove security.enabled
 # Service/search.metadata.name: the clients' Service keeps its name, in services; while the old one exists in the same namespace, leave that out, or let `adopt` hand it over
 # StatefulSet/logs: the new cluster has its names, and so its volumes; let `adopt` replace it, or choose another name or namespace to run both
