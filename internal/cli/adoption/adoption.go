@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -135,30 +136,47 @@ func (a *Adoption) Run(ctx context.Context) (Proof, error) {
 	return a.Proof, nil
 }
 
+// triesPerLook spaces the looks for lost hosts, which take a request for each pod that is not ready.
+const triesPerLook = 10
+
 // try repeats until it succeeds, since giving up at a hiccup would leave the cluster stopped.
 func (a *Adoption) try(ctx context.Context, name string, run func(context.Context) error) error {
 	var last error
-	said := map[string]bool{}
+	var lost []string
+	said, tries := map[string]bool{}, 0
 	err := wait.PollUntilContextCancel(ctx, a.Poll, true, func(ctx context.Context) (bool, error) {
 		err := run(ctx)
 		if _, refused := errors.AsType[Refusal](err); err == nil || refused || lacksRight(err) {
 			return true, err
 		}
-		if ctx.Err() == nil {
-			if last = err; !said[err.Error()] {
-				said[err.Error()] = true
-				a.Say("  waiting: " + err.Error())
-			}
+		lostNow := lost
+		if tries++; tries%triesPerLook == 1 {
+			lostNow = a.LostNodes(ctx)
+		}
+		if ctx.Err() == nil { // or else both may have been cut short
+			last, lost = err, lostNow
+			a.sayOnce(said, "  waiting: ", err.Error())
+			a.sayOnce(said, "  ", lost...)
 		}
 		return false, nil
 	})
 	if err != nil && ctx.Err() != nil {
-		err = fmt.Errorf("%w, while it waited for this: %w", context.Cause(ctx), cmp.Or(last, errors.New("an answer")))
+		err = fmt.Errorf("%w, while it waited for this: %w%s", context.Cause(ctx), cmp.Or(last, errors.New("an answer")),
+			strings.Join(append([]string{""}, lost...), "\n"))
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
+}
+
+func (w World) sayOnce(said map[string]bool, prefix string, lines ...string) {
+	for _, line := range lines {
+		if !said[line] {
+			said[line] = true
+			w.Say(prefix + line)
+		}
+	}
 }
 
 // lacksRight tells the API server's own 403 from a refusal by admission, which lists its causes.

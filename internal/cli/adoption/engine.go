@@ -68,25 +68,31 @@ func readiest(pods []*corev1.Pod) *corev1.Pod {
 	return nil
 }
 
-func (a *Adoption) oldPods(ctx context.Context) (pods []*corev1.Pod, err error) {
+func (w World) allPods(ctx context.Context, options ...client.ListOption) (pods []*corev1.Pod, err error) {
 	var all corev1.PodList
-	err = a.API.List(ctx, &all)
-	for i := range all.Items {
-		pod := &all.Items[i]
-		if pod.Labels[v1.ClusterLabel] == "" && slices.ContainsFunc(a.Nodes, func(n node) bool { return n.Pod == pod.Name }) {
-			pods = append(pods, pod)
-		}
-	}
-	return pods, err
-}
-
-func (a *Adoption) newPods(ctx context.Context) (pods []*corev1.Pod, err error) {
-	var all corev1.PodList
-	err = a.API.List(ctx, &all, client.MatchingLabels{v1.ClusterLabel: a.Name()}, client.HasLabels{names.NodeSetLabel})
+	err = w.API.List(ctx, &all, options...)
 	for i := range all.Items {
 		pods = append(pods, &all.Items[i])
 	}
 	return pods, err
+}
+
+func (a *Adoption) isOld(pod *corev1.Pod) bool {
+	named := slices.ContainsFunc(a.Nodes, func(n node) bool { return n.Pod == pod.Name })
+	return named && pod.Labels[v1.ClusterLabel] == ""
+}
+
+func (a *Adoption) isNew(pod *corev1.Pod) bool {
+	return pod.Labels[v1.ClusterLabel] == a.Name() && pod.Labels[names.NodeSetLabel] != ""
+}
+
+func (a *Adoption) oldPods(ctx context.Context) ([]*corev1.Pod, error) {
+	pods, err := a.allPods(ctx)
+	return slices.DeleteFunc(pods, func(pod *corev1.Pod) bool { return !a.isOld(pod) }), err
+}
+
+func (a *Adoption) newPods(ctx context.Context) ([]*corev1.Pod, error) {
+	return a.allPods(ctx, client.MatchingLabels{v1.ClusterLabel: a.Name()}, client.HasLabels{names.NodeSetLabel})
 }
 
 func (a *Adoption) withOld(ctx context.Context, use func(*searchapi.Client) error) error {
@@ -107,6 +113,13 @@ func (a *Adoption) withOneOf(
 	pod := readiest(pods)
 	if pod == nil {
 		return cmp.Or(err, errors.New("no node runs"))
+	}
+	// A pod on a dead host stays Running, and the others may not get ready while their replicas are held.
+	onDeadHost := func(pod *corev1.Pod) bool {
+		return pod.Spec.NodeName != "" && a.stateOf(ctx, pod.Spec.NodeName, pods).down()
+	}
+	if !podstate.Ready(pod) && onDeadHost(pod) {
+		pod = cmp.Or(readiest(slices.DeleteFunc(slices.Clone(pods), onDeadHost)), pod)
 	}
 	return a.through(ctx, pod, d, a.release(), use)
 }
@@ -227,7 +240,8 @@ func (a *Adoption) holdReplicas(ctx context.Context, api *searchapi.Client) erro
 	return setAllocation(ctx, api, new("primaries"))
 }
 
-// releaseReplicas waits until the cluster is back, as itself and with every node.
+// releaseReplicas waits until the cluster is back, as itself and with every node that can come. The others' shards
+// need their replicas all the more.
 func (a *Adoption) releaseReplicas(ctx context.Context, api *searchapi.Client) error {
 	state, err := api.State(ctx)
 	switch {
@@ -236,7 +250,7 @@ func (a *Adoption) releaseReplicas(ctx context.Context, api *searchapi.Client) e
 	case state.ClusterUUID != a.UUID:
 		return refuse("the nodes form cluster %s, and the data belongs to %s; write nothing to it, and run --undo",
 			state.ClusterUUID, a.UUID)
-	case len(state.Nodes) < len(a.Nodes):
+	case len(state.Nodes) < len(a.Nodes) && len(state.Nodes)+len(a.LostNodes(ctx)) < len(a.Nodes):
 		return fmt.Errorf("%d of %d nodes have joined", len(state.Nodes), len(a.Nodes))
 	}
 	// ECK's pods announce each stop as a restart, and only ECK takes that back.

@@ -80,6 +80,8 @@ type node struct {
 	Plugins   []string `json:"plugins,omitempty"`
 }
 
+func (n node) hasPVC(name string) bool { return name == n.PVC || name == n.NewPVC }
+
 func (j *journal) release() engine.Release {
 	release, _ := engine.Lookup(j.Cluster.Spec.Engine, j.Cluster.Spec.Version) // it was found when this was written
 	return release

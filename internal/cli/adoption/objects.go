@@ -126,7 +126,16 @@ func (a *Adoption) describeClearing() string {
 }
 
 // clear makes way for the new cluster.
-func (a *Adoption) clear(ctx context.Context) error { return a.clearWith(ctx, a.API) }
+func (a *Adoption) clear(ctx context.Context) error {
+	cluster, err := find[v1.SearchCluster](ctx, a.API, a.Name())
+	if cluster == nil && err == nil { // once it exists, the operator looks after the PVCs
+		err = a.eachVolume(func(n node) error { return a.ensureNewPVC(ctx, n) })
+	}
+	if err != nil {
+		return err
+	}
+	return a.clearWith(ctx, a.API)
+}
 
 func (a *Adoption) clearWith(ctx context.Context, api client.Client) (err error) {
 	for i := range a.Aside {
@@ -148,7 +157,7 @@ func (a *Adoption) clearWith(ctx context.Context, api client.Client) (err error)
 	if secret := a.loginSecret(); secret != nil && err == nil {
 		err = client.IgnoreAlreadyExists(api.Create(ctx, secret))
 	}
-	return cmp.Or(err, a.eachVolume(func(n node) error { return a.rebind(ctx, api, n) }))
+	return cmp.Or(err, a.eachVolume(func(n node) error { return bind(ctx, api, n, n.NewPVC) }))
 }
 
 // restoreObjects is the way back from clear, once the new cluster is gone.

@@ -108,7 +108,7 @@ func (a *Adoption) checkOperatorStopped(ctx context.Context) (seen bool, err err
 
 // Retirement says how to get rid of the old owner without harm.
 func (a *Adoption) Retirement() (lines []string) {
-	kubectl, resource := "kubectl -n "+a.Namespace+" ", Target{a.Owner.Kind, a.Owner.Name}.String()
+	kubectl, resource := a.kubectl()+" ", Target{a.Owner.Kind, a.Owner.Name}.String()
 	switch a.Owner.Kind {
 	case openSearchKind:
 		lines = append(lines, "Delete the old resource before you start its operator again. It no longer owns any data:",

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -88,12 +89,14 @@ func (a *Adoption) onEachHost(
 	ctx context.Context, purpose string,
 	build func(node) (*corev1.Pod, error), check func(context.Context, *corev1.Pod, node) error,
 ) (err error) {
+	places, err := a.placesToTry(ctx, purpose)
+	if err != nil {
+		return err
+	}
 	var pods []*corev1.Pod
-	for i, n := range a.Nodes {
-		if slices.ContainsFunc(a.Nodes[:i], func(other node) bool { return other.Host == n.Host && other.Set == n.Set }) {
-			continue
-		}
-		pod, failure := a.ensurePod(ctx, fmt.Sprintf("%s-%s-%d", a.Name(), purpose, i), n, build)
+	for _, name := range slices.Sorted(maps.Keys(places)) {
+		n := places[name]
+		pod, failure := a.ensurePod(ctx, name, n, build)
 		if pod != nil {
 			if pods, failure = append(pods, pod), pulled(pod); failure == nil {
 				failure = check(ctx, pod, n)
@@ -112,6 +115,26 @@ func (a *Adoption) onEachHost(
 	return err
 }
 
+// placesToTry names a pod for each node set and host. A host that is down would hold its pod for ever, so it gets none,
+// and a node set that has no other gets one without a host. A pod that is there already goes with the journal.
+func (a *Adoption) placesToTry(ctx context.Context, purpose string) (map[string]node, error) {
+	pods, err := a.allPods(ctx)
+	places, placed := map[string]node{}, map[string]bool{}
+	for i, n := range a.Nodes {
+		alike := func(other node) bool { return other.Host == n.Host && other.Set == n.Set }
+		if !slices.ContainsFunc(a.Nodes[:i], alike) && !a.stateOf(ctx, n.Host, pods).down() {
+			places[fmt.Sprintf("%s-%s-%d", a.Name(), purpose, i)], placed[n.Set] = n, true
+		}
+	}
+	for i, n := range a.Nodes {
+		if !placed[n.Set] {
+			n.Host = ""
+			places[fmt.Sprintf("%s-%s-%d-anywhere", a.Name(), purpose, i)], placed[n.Set] = n, true
+		}
+	}
+	return places, err
+}
+
 func (a *Adoption) ensurePod(
 	ctx context.Context, name string, n node, build func(node) (*corev1.Pod, error),
 ) (*corev1.Pod, error) {
@@ -122,11 +145,7 @@ func (a *Adoption) ensurePod(
 	if pod, err = build(n); err != nil {
 		return nil, err
 	}
-	pod.Name, pod.OwnerReferences = name, []metav1.OwnerReference{a.journalOwns()}
-	// A host that has gone since would hold the pod for ever.
-	if host, err := find[corev1.Node](ctx, a.Everywhere, n.Host); host != nil || err != nil {
-		pod.Spec.NodeName = n.Host
-	}
+	pod.Name, pod.OwnerReferences, pod.Spec.NodeName = name, []metav1.OwnerReference{a.journalOwns()}, n.Host
 	if err := a.API.Create(ctx, pod); err != nil {
 		return nil, err
 	}
@@ -154,7 +173,7 @@ func pulled(pod *corev1.Pod) error {
 func (a *Adoption) checkPlugins(ctx context.Context, pod *corev1.Pod, n node) error {
 	set, image, state := a.Cluster.Spec.NodeSet(n.Set), pod.Spec.Containers[0].Image, podstate.Engine(pod).State
 	if state.Waiting != nil {
-		return refuse("the image %s does not start on host %s: %.500s", image, n.Host, state.Waiting.Message)
+		return refuse("the image %s does not start on host %s: %.500s", image, pod.Spec.NodeName, state.Waiting.Message)
 	} else if state.Terminated == nil {
 		return fmt.Errorf("pod %s is listing the plugins", pod.Name)
 	}
@@ -163,7 +182,7 @@ func (a *Adoption) checkPlugins(ctx context.Context, pod *corev1.Pod, n node) er
 		return err
 	} else if state.Terminated.ExitCode != 0 {
 		return refuse("the plugin tool of the image %s fails on host %s: %s; the new nodes would not start either",
-			image, n.Host, cmp.Or(engine.FatalLine(listed), state.Terminated.Reason))
+			image, pod.Spec.NodeName, cmp.Or(engine.FatalLine(listed), state.Terminated.Reason))
 	}
 	// The name of a plugin is mostly in its URL.
 	provided := listed + strings.Join(a.Cluster.Spec.PluginsOf(set), " ")

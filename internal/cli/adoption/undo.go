@@ -44,20 +44,40 @@ func (a *Adoption) CheckUndo(ctx context.Context) error {
 	if err := a.checkOldPodsNeeds(ctx); err != nil {
 		return err
 	}
-	return a.eachVolume(func(n node) error {
-		pvc, err := find[corev1.PersistentVolumeClaim](ctx, a.API, n.NewPVC)
-		switch recorded := record.OfPVC(pvc); {
-		case err != nil, pvc == nil && n.NewPVC != n.PVC && cluster == nil:
-			return err
-		case pvc == nil || pvc.Spec.VolumeName != n.Volume || pvc.DeletionTimestamp != nil:
-			return refuse("PVC %s no longer has the volume %s, so there is no way back", n.NewPVC, n.Volume)
-		case a.release().Version().Before(recorded.HighestVersion):
-			return refuse("%s has run on PVC %s, and no engine goes back to an older version", recorded.HighestVersion, n.NewPVC)
-		case recorded.Removed:
-			return refuse("the node of PVC %s has been removed; give its node set the count that it had first", n.NewPVC)
-		}
-		return nil
-	})
+	if err := a.followReplacements(ctx); err != nil {
+		return err
+	}
+	return a.eachVolume(func(n node) error { return a.checkVolumeGoesBack(ctx, n, cluster != nil) })
+}
+
+// checkVolumeGoesBack lets a PVC be missing, since restore makes it again.
+func (a *Adoption) checkVolumeGoesBack(ctx context.Context, n node, clusterExists bool) error {
+	pvc, err := find[corev1.PersistentVolumeClaim](ctx, a.API, n.NewPVC)
+	switch recorded := record.OfPVC(pvc); {
+	case err != nil:
+		return err
+	case a.release().Version().Before(recorded.HighestVersion):
+		return refuse("%s has run on PVC %s, and no engine goes back to an older version", recorded.HighestVersion, n.NewPVC)
+	case recorded.Removed:
+		return refuse("the node of PVC %s has been removed; give its node set the count that it had first", n.NewPVC)
+	case clusterExists && n.NewPVC == n.PVC:
+		return nil // restore checks it, once the new StatefulSet cannot make it again
+	}
+	if back, err := a.isBack(ctx, n); back || err != nil {
+		return err
+	}
+	old, err := find[corev1.PersistentVolumeClaim](ctx, a.API, n.PVC)
+	return cmp.Or(err, a.checkSameVolume(ctx, n, old))
+}
+
+// isBack reports whether an old node has its StatefulSet or its pod, which then use whatever PVC there is.
+func (a *Adoption) isBack(ctx context.Context, n node) (bool, error) {
+	stays := func(object client.Object) bool {
+		return object.GetDeletionTimestamp() == nil && object.GetLabels()[v1.ClusterLabel] == ""
+	}
+	set, setErr := find[appsv1.StatefulSet](ctx, a.API, n.StatefulSet)
+	pod, podErr := find[corev1.Pod](ctx, a.API, n.Pod)
+	return set != nil && stays(set) || pod != nil && stays(pod), cmp.Or(setErr, podErr)
 }
 
 // checkOldPodsNeeds finds a Secret or a ConfigMap that has gone with the old owner.
@@ -112,16 +132,17 @@ func (a *Adoption) checkSameNodes(cluster *v1.SearchCluster) error {
 	return nil
 }
 
-// Undo brings the old cluster back. Like Run, it can be repeated.
+// Undo brings the old cluster back, after CheckUndo. Like Run, it can be repeated.
 func (a *Adoption) Undo(ctx context.Context) error {
-	if a.Stopping && !a.Undoing {
+	begun := a.Undoing
+	a.Undoing = true
+	if a.Stopping && !begun {
 		if err := a.try(ctx, "pull", a.pullOld); err != nil {
 			return err
 		}
 	}
-	a.Undoing = true
 	for _, s := range []step{
-		{name: "save", run: a.save},
+		{name: "save", run: a.beginUndo},
 		{name: "stop", run: a.stopNew},
 		{name: "restore", run: a.restore},
 		{name: "start", run: a.awaitOld},
@@ -134,6 +155,16 @@ func (a *Adoption) Undo(ctx context.Context) error {
 		a.Say("Undone: " + s.name)
 	}
 	return nil
+}
+
+// beginUndo protects the volumes of nodes that have been replaced, as protect did the others.
+func (a *Adoption) beginUndo(ctx context.Context) error {
+	if a.Stopping {
+		if err := a.eachVolume(func(n node) error { return a.retain(ctx, n) }); err != nil {
+			return err
+		}
+	}
+	return a.save(ctx)
 }
 
 func (a *Adoption) stopNew(ctx context.Context) error {
@@ -167,7 +198,16 @@ func (a *Adoption) stopNew(ctx context.Context) error {
 }
 
 func (a *Adoption) restore(ctx context.Context) error {
-	err := a.eachVolume(func(n node) error { return a.giveVolumeBack(ctx, n) })
+	err := a.eachVolume(func(n node) error {
+		back, err := a.isBack(ctx, n)
+		if err == nil && a.Stopping && !back {
+			err = a.ensurePVC(ctx, n, n.PVC)
+		}
+		if err != nil {
+			return err
+		}
+		return a.giveVolumeBack(ctx, n)
+	})
 	if err == nil && a.Stopping {
 		err = a.restoreObjects(ctx)
 	}

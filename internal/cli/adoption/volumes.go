@@ -30,8 +30,11 @@ func (a *Adoption) eachVolume(visit func(node) error) (err error) {
 	return err
 }
 
-// checkVolumes is repeated before each step that cannot be taken back, since a node whose PVC has gone starts empty.
+// checkVolumes keeps a cluster from being stopped once a PVC has gone. After the stop, a refusal would keep it down.
 func (a *Adoption) checkVolumes(ctx context.Context) error {
+	if !a.StillServes() {
+		return nil
+	}
 	return a.eachVolume(func(n node) error {
 		for _, name := range []string{n.PVC, n.NewPVC} {
 			pvc, err := find[corev1.PersistentVolumeClaim](ctx, a.API, name)
@@ -40,7 +43,7 @@ func (a *Adoption) checkVolumes(ctx context.Context) error {
 				return err
 			} else if !yetToBeMade && (pvc == nil || pvc.DeletionTimestamp != nil || pvc.Spec.VolumeName != n.Volume) {
 				return refuse("PVC %s has been deleted or replaced since this began, and its data was in the volume %s; "+
-					"delete no pod. If the old nodes run, run --undo and begin again; else make that PVC again", name, n.Volume)
+					"delete no pod, run --undo, and begin again", name, n.Volume)
 			}
 		}
 		return nil
@@ -76,14 +79,18 @@ func (a *Adoption) protect(ctx context.Context) error {
 		}
 	}
 	return cmp.Or(err, a.eachVolume(func(n node) error {
-		return cmp.Or(change(ctx, a.API, n.Volume, func(volume *corev1.PersistentVolume) {
-			volume.Spec.PersistentVolumeReclaimPolicy = corev1.PersistentVolumeReclaimRetain
-		}), change(ctx, a.API, n.PVC, func(pvc *corev1.PersistentVolumeClaim) {
-			if disown(pvc); n.NewPVC == n.PVC {
+		return cmp.Or(a.retain(ctx, n), change(ctx, a.API, n.PVC, func(pvc *corev1.PersistentVolumeClaim) {
+			if disown(pvc); n.NewPVC == n.PVC && pvc.Spec.VolumeName == n.Volume {
 				a.record(pvc, n)
 			}
 		}), a.makeNewPVC(ctx, n))
 	}))
+}
+
+func (a *Adoption) retain(ctx context.Context, n node) error {
+	return change(ctx, a.API, n.Volume, func(volume *corev1.PersistentVolume) {
+		volume.Spec.PersistentVolumeReclaimPolicy = corev1.PersistentVolumeReclaimRetain
+	})
 }
 
 // record makes a PVC the new cluster's. With the UUID nothing bootstraps, and with the version no downgrade is
@@ -97,12 +104,11 @@ func (a *Adoption) record(pvc *corev1.PersistentVolumeClaim, n node) {
 	names.MarkClaimTemplate(&pvc.ObjectMeta, names.ClaimTemplate(spec.NodeSet(n.Set)))
 }
 
-// makeNewPVC is for a volume whose PVC has another name than the new pod needs. It stays Pending until rebind. It is
-// made
-// while the old nodes run, since a quota may refuse it.
+// makeNewPVC is for a volume whose PVC has another name than the new pod needs. It stays Pending until clear. It is
+// made while the old nodes run, since a quota may refuse it.
 func (a *Adoption) makeNewPVC(ctx context.Context, n node) error {
 	old, err := find[corev1.PersistentVolumeClaim](ctx, a.API, n.PVC)
-	if old == nil || n.NewPVC == n.PVC {
+	if old == nil || n.NewPVC == n.PVC || old.Spec.VolumeName != n.Volume {
 		return err
 	}
 	next := &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: n.NewPVC}}
@@ -118,21 +124,32 @@ func (a *Adoption) makeNewPVC(ctx context.Context, n node) error {
 	return a.API.Create(ctx, next)
 }
 
-// rebind gives a volume to its new PVC. The old one stays, as Lost.
-func (a *Adoption) rebind(ctx context.Context, api client.Client, n node) error {
-	if n.NewPVC == n.PVC {
-		return nil
+// ensureNewPVC sees that a PVC that was made again, by us or by hand, has its record too.
+func (a *Adoption) ensureNewPVC(ctx context.Context, n node) error {
+	if err := a.ensurePVC(ctx, n, n.NewPVC); err != nil {
+		return err
 	}
-	next, err := find[corev1.PersistentVolumeClaim](ctx, api, n.NewPVC)
-	if next == nil {
-		return cmp.Or(err, refuse("PVC %s is gone; make it again for the volume %s", n.NewPVC, n.Volume))
-	}
-	return bind(ctx, api, n.Volume, next)
+	return change(ctx, a.API, n.NewPVC, func(pvc *corev1.PersistentVolumeClaim) {
+		if record.OfPVC(pvc).ClusterUUID == "" {
+			a.record(pvc, n)
+		}
+	})
 }
 
-func bind(ctx context.Context, api client.Client, volume string, pvc *corev1.PersistentVolumeClaim) error {
-	return cmp.Or(change(ctx, api, volume, func(volume *corev1.PersistentVolume) {
-		if held := volume.Spec.ClaimRef; held == nil || held.UID != pvc.UID {
+// mayHave is false for a volume that has gone to somebody else since, as a local one does once it is released.
+func (n node) mayHave(volume *corev1.PersistentVolume, pvc *corev1.PersistentVolumeClaim) bool {
+	held := volume.Spec.ClaimRef
+	return held == nil || held.Namespace == pvc.Namespace && n.hasPVC(held.Name)
+}
+
+// bind gives a node's volume to one of its PVCs, if that asks for it. The other one stays, as Lost.
+func bind(ctx context.Context, api client.Client, n node, name string) error {
+	pvc, err := find[corev1.PersistentVolumeClaim](ctx, api, name)
+	if pvc == nil || pvc.Spec.VolumeName != n.Volume {
+		return err
+	}
+	return cmp.Or(change(ctx, api, n.Volume, func(volume *corev1.PersistentVolume) {
+		if held := volume.Spec.ClaimRef; n.mayHave(volume, pvc) && (held == nil || held.UID != pvc.UID) {
 			volume.Spec.ClaimRef = &corev1.ObjectReference{
 				APIVersion: "v1", Kind: "PersistentVolumeClaim", Namespace: pvc.Namespace, Name: pvc.Name, UID: pvc.UID,
 			}
@@ -147,14 +164,10 @@ func bind(ctx context.Context, api client.Client, volume string, pvc *corev1.Per
 
 // giveVolumeBack leaves the PVC without an owner and its volume retained, which can only do good.
 func (a *Adoption) giveVolumeBack(ctx context.Context, n node) error {
+	if err := bind(ctx, a.API, n, n.PVC); err != nil {
+		return err
+	}
 	if n.NewPVC != n.PVC {
-		old, err := find[corev1.PersistentVolumeClaim](ctx, a.API, n.PVC)
-		if old == nil {
-			return cmp.Or(err, refuse("PVC %s is gone; make it again for the volume %s", n.PVC, n.Volume))
-		}
-		if err := bind(ctx, a.API, n.Volume, old); err != nil {
-			return err
-		}
 		next, err := find[corev1.PersistentVolumeClaim](ctx, a.API, n.NewPVC)
 		if next != nil && next.Spec.VolumeName == n.Volume {
 			err = client.IgnoreNotFound(a.API.Delete(ctx, next))

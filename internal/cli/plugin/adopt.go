@@ -295,7 +295,11 @@ func undoAdoption(command *cobra.Command, a *adoption.Adoption, target adoption.
 	if err := a.Undo(ctx); err != nil {
 		return fmt.Errorf("%w\nRun the same command to go on", err)
 	}
-	command.PrintErrln("The old cluster runs as it did. Its PVCs stay without an owner, and their volumes keep the " +
-		"reclaim policy Retain")
+	const kept = "Its PVCs stay without an owner, and their volumes keep the reclaim policy Retain"
+	if lost := a.LostNodes(ctx); len(lost) > 0 {
+		command.PrintErrln("The old cluster is back, but lacks nodes:\n* " + strings.Join(lost, "\n* ") + "\n" + kept)
+	} else {
+		command.PrintErrln("The old cluster runs as it did. " + kept)
+	}
 	return nil
 }
