@@ -66,9 +66,9 @@ func (p *pass) observeEngine(ctx context.Context, observed *input.Observation) {
 			break
 		}
 		masterless = masterless || errors.Is(err, searchapi.ErrNoMaster)
-		if i == 0 {
+		if shutOut := shutsOut(product, pod, err); i == 0 || shutOut && !observed.ShutOut {
 			observed.EngineProblem = fmt.Sprintf("pod %s: %s", pod.Name, executor.WithoutAddresses(err))
-			observed.ShutOut = shutsOut(product, pod, err)
+			observed.ShutOut = shutOut
 		}
 	}
 	if observed.Engine == nil {

@@ -110,7 +110,7 @@ var coreRules = []rule{
 		"A `claimTemplateName` other than the one that the set has, or its PVCs, or one that starts with `shardwarden-`."},
 
 	{"readable-settings", readableSettings, firm,
-		"A `config` that is not a map, or a setting with a malformed name or a list of maps as its value."},
+		"A `config` that is not a map, a malformed name or a file's name as a key, or a list of maps as a value."},
 	{"owned-settings", ownedSettings, firm,
 		"A setting or variable that the operator owns: names, roles, addresses, ports, discovery, the data path, " +
 			"the security switch, and its attributes for zones and drains. A value that equals the operator's own is admitted."},

@@ -83,7 +83,7 @@ func settingValues(e *edit) {
 				continue
 			}
 			checked[mention] = true
-			if message := e.release.UnreadableSetting(key, n.Settings[key]); message != "" {
+			if message := e.unreadableValue(key, n.Settings[key]); message != "" {
 				e.refuseOn(n, key, message)
 			}
 		}

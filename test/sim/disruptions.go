@@ -54,7 +54,7 @@ func (w *world) checkRestart(s seat, all seats) {
 	if s.frozen() && !s.status.Ready {
 		return // it serves nobody, whatever the others believe
 	}
-	if !s.serving() {
+	if !s.serving() || w.longShutOut(s) {
 		w.checkOutsider(s, all)
 		return
 	}

@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/util/cert"
@@ -51,6 +52,14 @@ func secured(pod *corev1.Pod) bool {
 // refusesLogins holds for a node that knows the controller only by an account, and has yet to read that.
 func refusesLogins(pod *corev1.Pod, p *process) bool {
 	return secured(pod) && !podtemplate.ServesTLS(pod) && p.node.OpenSearch && !p.readSecurityIndex
+}
+
+// longShutOut holds for a node that has refused every login for five minutes, while no other lets the controller in.
+// It may have joined a moment ago, but nobody can know that, and a restart costs no data.
+func (w *world) longShutOut(s seat) bool {
+	letsIn := func(other seat) bool { return other.serving() && !refusesLogins(other.pod, other.process) }
+	return !slices.ContainsFunc(w.seats(), letsIn) && !s.losesData(w) && !podReady(s.pod) &&
+		w.Since(s.pod.CreationTimestamp.Time) > 5*time.Minute
 }
 
 // lostSecurityIndex shuts the controller out, so it cannot know the index to be lost. It has to name that as a cause.

@@ -8,9 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	v1 "github.com/shardwarden/shardwarden/api/v1"
-	"github.com/shardwarden/shardwarden/internal/shared/annotations"
-	"github.com/shardwarden/shardwarden/internal/shared/names"
+	"github.com/shardwarden/shardwarden/internal/record"
 	"github.com/shardwarden/shardwarden/internal/shared/podstate"
 )
 
@@ -168,9 +166,8 @@ func (a *Adoption) startEmpty(pod *corev1.Pod, pvc *corev1.PersistentVolumeClaim
 	case a.Undoing:
 		return "the undo goes on without it"
 	}
-	return fmt.Sprintf("let the operator start it empty, which it does only if the other nodes have every shard and a "+
-		"quorum: %s annotate pvc %s --overwrite %sborrowed- %s=%s",
-		a.kubectl(), pvc.Name, names.Prefix, v1.ReplaceAnnotation, annotations.Replace)
+	return "let the operator start it empty, which it does only if the other nodes have every shard and a quorum: " +
+		record.ReplaceBorrowed(pvc)
 }
 
 func (w World) kubectl() string { return "kubectl -n " + w.Namespace }

@@ -94,7 +94,8 @@ func (t *target) irreplaceable() string {
 	case masters == 1 && engine.RolesOf(t.cluster.Spec.Engine, t.set).Electable():
 		return t.name + " is the only master, so replacing it would lose the cluster; add masters first"
 	case t.pvc != nil && record.Borrowed(t.pvc):
-		return "PVC " + t.pvc.Name + " was made by somebody else, so the operator never deletes it; delete it yourself"
+		return "PVC " + t.pvc.Name + " was made by somebody else, so the operator never deletes it; to let it: " +
+			record.ReplaceBorrowed(t.pvc)
 	}
 	return ""
 }

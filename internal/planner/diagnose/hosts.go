@@ -7,6 +7,7 @@ import (
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/planner/reason"
+	"github.com/shardwarden/shardwarden/internal/record"
 	"github.com/shardwarden/shardwarden/internal/shared/podstate"
 	"github.com/shardwarden/shardwarden/internal/step"
 )
@@ -37,8 +38,11 @@ func onceGone(c *decision.Cluster, n *decision.Node) string {
 }
 
 func replaceByHand(c *decision.Cluster, n *decision.Node) string {
-	if !n.OwnsPVC() {
+	switch {
+	case n.PVC() == nil:
 		return "delete its PVC and its pod to start the node empty"
+	case !n.OwnsPVC():
+		return "start the node empty with: " + record.ReplaceBorrowed(n.PVC())
 	}
 	return fmt.Sprintf("start the node empty with: kubectl shardwarden replace %s %s -n %s",
 		c.Name(), n.Name(), c.Stored().Namespace)

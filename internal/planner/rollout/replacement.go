@@ -66,7 +66,12 @@ func notOntoFailingTemplate(c *cluster, n *node) verdict {
 // replacementBudget keeps nodes that run outside the cluster from going all at once. They may be cut off
 // and no more, and would then be back sooner than new pods.
 func replacementBudget(c *cluster, n *node) verdict {
-	if c.Engine() == nil || !podstate.Running(n.Pod()) || n.CrashLooping() {
+	runs := podstate.Running(n.Pod()) && !n.CrashLooping()
+	// Nodes that shut the controller out may lack only a master, so they go one at a time, as masterless ones do.
+	if runs && c.Engine() == nil && c.Observed().ShutOut && c.InFlux() {
+		return decision.On(c.Unreachable())
+	}
+	if c.Engine() == nil || !runs {
 		return decision.Open()
 	}
 	// Other outdated pods that are out wait here too, or for their held set, so counting them would leave none to

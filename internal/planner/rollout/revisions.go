@@ -9,6 +9,7 @@ import (
 	"github.com/shardwarden/shardwarden/internal/planner/pacing"
 	"github.com/shardwarden/shardwarden/internal/planner/quorum"
 	"github.com/shardwarden/shardwarden/internal/planner/reason"
+	"github.com/shardwarden/shardwarden/internal/shared/podstate"
 )
 
 // templateGates hold a StatefulSet on its current template. Any pod can be evicted at any time and comes back from
@@ -64,7 +65,7 @@ func mastersLast(c *cluster, n *node) verdict {
 	stranded := func(other *node) bool {
 		return (other.NotInCluster() || c.Masterless() > 0) && held.Before(other.Volume().HighestVersion)
 	}
-	if c.Engine() == nil && n.Set().Nodes().Any(stranded) {
+	if c.Engine() == nil && (n.Set().Nodes().Any(stranded) || neverPulled(n.Set())) {
 		return decision.Open()
 	}
 	behind := c.Nodes().First(func(other *node) bool {
@@ -82,6 +83,19 @@ func mastersLast(c *cluster, n *node) verdict {
 		return decision.Open()
 	}
 	return decision.Queue("masters are upgraded last, and %s is not yet running %s", behind.Name(), target)
+}
+
+// neverPulled reports whether a node set is held on a version that none of its nodes has run, and that one cannot pull.
+func neverPulled(set *decision.NodeSet) bool {
+	held := set.Current().Version()
+	ranIt := func(n *node) bool {
+		return !n.Volume().HighestVersion.Before(held) || podstate.Running(n.Pod()) && !n.Version().Before(held)
+	}
+	cannotPull := func(n *node) bool {
+		trouble := podstate.TroubleOf(n.Pod())
+		return trouble != nil && trouble.Reason == podstate.ImagePull
+	}
+	return !set.Nodes().Any(ranIt) && set.Nodes().Any(cannotPull)
 }
 
 // notHeld spares a node a restart from which it would come back as it is, unless that is all that it needs.

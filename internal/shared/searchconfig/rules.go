@@ -35,8 +35,8 @@ type Rule struct {
 var Rules = []Rule{
 	{"config-limits", "More than 1000 objects. If this refuses, no other rule runs.", true, withinLimits},
 	{"object-names", "A name that could stand for several objects, or for one of the engine's own.", true, objectNames},
-	{"object-bodies", "A body that lacks what its kind needs, mixes two formats, or has a policy's unknown phase or " +
-		"state.", true, objectBodies},
+	{"object-bodies", "A body that lacks what its kind needs, mixes two formats, is pasted from the reply to a GET, " +
+		"or has a policy's unknown phase or state, or an action without a value.", true, objectBodies},
 	{"engine-format", "A body in the other engine's format, a kind that this version lacks, or an account in a " +
 		"cluster without security.", true, engineFormat},
 	{"one-owner", "A name or a user's Secret that another SearchConfig, or the cluster, already declares.", true,
