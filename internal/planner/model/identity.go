@@ -82,7 +82,8 @@ func (m *Model) whyUnreachable() *step.Wait {
 		starting := m.nodes.Any(func(n *Node) bool { return n.RunningFor() > 0 && n.RunningFor() <= StallGrace })
 		return step.StalledIf(!starting, step.Waiting(reason.EngineUnreachable, "no node answers: %s; without httpTLS "+
 			"it lets the controller in only once it has read the security index. If this lasts, no master is elected or "+
-			"that index is lost; to see which, turn httpTLS on and delete the pods one at a time", problem))
+			"that index is lost; to see which, turn httpTLS on with the annotation %s=same-http-tls, and delete the pods "+
+			"one at a time", problem, v1.AllowAnnotation))
 	case m.servesUnseen() && m.nodes.Any((*Node).Outdated):
 		return step.Waiting(reason.EngineUnreachable,
 			"no node answers: %s; if the pods' earlier spec is the cause, delete one outdated pod", problem)
