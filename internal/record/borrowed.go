@@ -19,9 +19,9 @@ func Borrowed(pvc *corev1.PersistentVolumeClaim) bool {
 
 // ReplaceBorrowed is the command that hands a borrowed PVC over and asks for a new volume. Unlike deleting the PVC,
 // that passes the gates.
-func ReplaceBorrowed(pvc *corev1.PersistentVolumeClaim) string {
+func ReplaceBorrowed(namespace, pvc string) string {
 	return fmt.Sprintf("kubectl -n %s annotate pvc %s --overwrite %s- %s=true",
-		pvc.Namespace, pvc.Name, borrowedAnnotation, v1.ReplaceAnnotation)
+		namespace, pvc, borrowedAnnotation, v1.ReplaceAnnotation)
 }
 
 // MarkBorrowed has to come in the same write as our label, which hides who made the PVC.

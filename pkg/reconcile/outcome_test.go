@@ -16,6 +16,7 @@ import (
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/planner"
+	"github.com/shardwarden/shardwarden/internal/step"
 )
 
 func TestAFailureThatLooksLikeAnOutdatedViewIsNamedOnceItLasts(t *testing.T) {
@@ -39,4 +40,18 @@ func TestAFailureThatLooksLikeAnOutdatedViewIsNamedOnceItLasts(t *testing.T) {
 	clock.Step(time.Minute)
 	assert.Equal(t, time.Second, report())
 	assert.Equal(t, `things "a" not found`, cluster.Status.WaitingFor)
+}
+
+func TestAClusterWithoutAnEngineIsLookedAtLessOftenAsItsWaitLasts(t *testing.T) {
+	clock := clocktesting.NewFakeClock(time.Now())
+	p := &pass{Controller: &Controller{Clock: clock}, memory: &memory{}}
+
+	var delays []time.Duration
+	for _, reason := range []string{"Unschedulable", "Unschedulable", "Unschedulable", "Unschedulable", "PodRefused"} {
+		delay := p.nextPass(step.Waiting(reason, "a wait"))
+		clock.Step(delay)
+		delays = append(delays, delay/time.Second)
+	}
+
+	assert.Equal(t, []time.Duration{20, 40, 60, 60, 20}, delays)
 }

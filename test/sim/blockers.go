@@ -21,6 +21,7 @@ var blockers = []func(*world) []words{
 	(*world).unfitDisks, (*world).neededForElection, (*world).lostQuorum, (*world).clusterBlocks,
 	(*world).failedSnapshots, (*world).tightLimits, (*world).tightShares, (*world).smallHosts,
 	(*world).heldByPacing, (*world).hibernates, (*world).unmetRequests, (*world).lostSecurityIndex,
+	(*world).leftOutOrphans,
 }
 
 // checkBlocker checks a settled cluster that is not Ready.
@@ -54,6 +55,16 @@ func (w *world) lostQuorum() []words {
 		return []words{{"no master is elected"}}
 	}
 	return nil
+}
+
+// leftOutOrphans lists the pods that have outlived a deleted SearchCluster, and whose node set its successor lacks.
+func (w *world) leftOutOrphans() (found []words) {
+	for _, s := range w.seats() {
+		if s.pod != nil && s.pod.DeletionTimestamp == nil && s.set == nil && s.spec == nil && w.stalled() {
+			found = append(found, words{s.name, "back in the spec"})
+		}
+	}
+	return found
 }
 
 func (w *world) readOnly() string {

@@ -54,8 +54,12 @@ func (w *world) checkRestart(s seat, all seats) {
 	if s.frozen() && !s.status.Ready {
 		return // it serves nobody, whatever the others believe
 	}
-	if !s.serving() || w.longShutOut(s) {
+	if !s.serving() {
 		w.checkOutsider(s, all)
+		return
+	}
+	if w.longShutOut(s) {
+		w.checkOneAtATime(s, all)
 		return
 	}
 	name, down := s.name, w.countedAsDown(s, all)
@@ -87,6 +91,19 @@ func (w *world) checkRestart(s seat, all seats) {
 	_, published := releaseOf(engineContainer(&s.set.Spec.Template.Spec).Image)
 	if (quorumPauses || shardsPause) && !published {
 		w.violate(availability, "restarting %s means downtime, and its new image cannot be pulled", name)
+	}
+}
+
+// checkOneAtATime is all that can be asked of a restart while the engine tells the controller nothing.
+func (w *world) checkOneAtATime(s seat, all seats) {
+	for _, other := range all {
+		stopping := other.pod == nil || other.pod.DeletionTimestamp != nil && !w.hostOf(other.pod).down()
+		if other.name != s.name && other.set != nil && w.stoppedRunning[other.name] && stopping {
+			w.violate(budgetKept, "%s is restarted while %s is", s.name, other.name)
+		}
+	}
+	if !w.dueForRestart(s) {
+		w.violate(noNeedless, "%s is restarted, and would come back the same", s.name)
 	}
 }
 

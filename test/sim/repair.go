@@ -38,6 +38,7 @@ func (w *world) repair() {
 		}
 	} else {
 		w.restoreFailingSets(spec)
+		w.restoreOrphanedSets(spec)
 	}
 	// With no data node, or one that cannot start, the snapshot cannot be taken. The status says how to go on without.
 	holdsData := func(node *search.Node) bool { return node.Data }
@@ -122,6 +123,22 @@ func (w *world) restoreFailingSets(spec *v1.SearchClusterSpec) {
 			set.Storage.Ephemeral = true
 		}
 		spec.NodeSets = append(spec.NodeSets, set)
+	}
+}
+
+// restoreOrphanedSets puts back the node sets of the pods that have outlived a deleted SearchCluster.
+func (w *world) restoreOrphanedSets(spec *v1.SearchClusterSpec) {
+	for _, blocker := range w.leftOutOrphans() {
+		pod := w.pod(blocker[0])
+		name := pod.Labels[names.NodeSetLabel]
+		if spec.NodeSet(name) == nil {
+			set := v1.NodeSet{Name: name, Roles: rolesOf(cmp.Or(pod.Annotations[names.RolesAnnotation], "none"))}
+			if pvc := w.pvc(pod.Name); pvc != nil {
+				set.Storage = v1.Storage{Size: pvc.Spec.Resources.Requests.Storage(), StorageClassName: pvc.Spec.StorageClassName}
+			}
+			spec.NodeSets = append(spec.NodeSets, set)
+		}
+		spec.NodeSet(name).Count++
 	}
 }
 

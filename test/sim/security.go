@@ -54,7 +54,7 @@ func refusesLogins(pod *corev1.Pod, p *process) bool {
 	return secured(pod) && !podtemplate.ServesTLS(pod) && p.node.OpenSearch && !p.readSecurityIndex
 }
 
-// longShutOut holds for a node that has refused every login for five minutes, while no other lets the controller in.
+// longShutOut holds for an unready pod that is over five minutes old, while no node lets the controller in.
 // It may have joined a moment ago, but nobody can know that, and a restart costs no data.
 func (w *world) longShutOut(s seat) bool {
 	letsIn := func(other seat) bool { return other.serving() && !refusesLogins(other.pod, other.process) }

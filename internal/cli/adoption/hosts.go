@@ -167,7 +167,7 @@ func (a *Adoption) startEmpty(pod *corev1.Pod, pvc *corev1.PersistentVolumeClaim
 		return "the undo goes on without it"
 	}
 	return "let the operator start it empty, which it does only if the other nodes have every shard and a quorum: " +
-		record.ReplaceBorrowed(pvc)
+		record.ReplaceBorrowed(a.Namespace, pvc.Name)
 }
 
 func (w World) kubectl() string { return "kubectl -n " + w.Namespace }

@@ -85,6 +85,9 @@ func (a *Adoption) followReplacements(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		// Nothing shows whether the operator had its proof, or somebody deleted the PVC.
+		a.Say(fmt.Sprintf("Warning: pod %s has had the volume %s replaced with %s, and keeps the new one. "+
+			"If an index is red, its data may be in %[2]s, so do not delete that", n.Pod, n.Volume, pvc.Spec.VolumeName))
 		if n.Volume = pvc.Spec.VolumeName; pod != nil && pod.Spec.NodeName != "" {
 			n.Host = pod.Spec.NodeName
 		}

@@ -142,6 +142,16 @@ func TestAnUndoKeepsTheVolumeOfANodeThatWasReplaced(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, "other", resumed.Nodes[1].Volume)
 	})
+	t.Run("after the checks, and it names the earlier volume", func(t *testing.T) {
+		h := stopped(t, otherVolume, joined)
+		earlier, said := h.Nodes[1].Volume, ""
+		h.Say = func(line string) { said += line }
+
+		require.NoError(t, h.stopNew(t.Context()))
+
+		assert.Equal(t, "other", h.Nodes[1].Volume)
+		assert.Contains(t, said, "its data may be in "+earlier)
+	})
 	t.Run("under another name", func(t *testing.T) {
 		rename := strings.NewReplacer("disk", "data").Replace
 		h := stopped(t, localVolume, boundPVC, rename(otherVolume), rename(joined))

@@ -194,7 +194,11 @@ func (a *Adoption) stopNew(ctx context.Context) error {
 	if cluster != nil || len(pods)+len(statefulSets.Items) > 0 {
 		return errors.New("the new nodes are stopping")
 	}
-	return nil
+	// A node may have been replaced since CheckUndo.
+	if err := a.followReplacements(ctx); err != nil {
+		return err
+	}
+	return a.beginUndo(ctx)
 }
 
 func (a *Adoption) restore(ctx context.Context) error {

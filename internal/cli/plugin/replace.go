@@ -95,7 +95,7 @@ func (t *target) irreplaceable() string {
 		return t.name + " is the only master, so replacing it would lose the cluster; add masters first"
 	case t.pvc != nil && record.Borrowed(t.pvc):
 		return "PVC " + t.pvc.Name + " was made by somebody else, so the operator never deletes it; to let it: " +
-			record.ReplaceBorrowed(t.pvc)
+			record.ReplaceBorrowed(t.cluster.Namespace, t.pvc.Name)
 	}
 	return ""
 }

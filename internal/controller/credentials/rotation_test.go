@@ -241,7 +241,7 @@ func TestABadCertificateNeverReachesANode(t *testing.T) {
 	for says, spoil := range map[string]func(*world, *pair){
 		"does not exist":   func(w *world, _ *pair) { delete(w.named, "theirs") },
 		"matching tls.key": func(w *world, ca *pair) { w.named["theirs"].Data["tls.key"] = ca.keyText },
-		"expired at":         func(w *world, ca *pair) { w.putCertificate(ca, -time.Minute, "a.example.com") },
+		"expired at":       func(w *world, ca *pair) { w.putCertificate(ca, -time.Minute, "a.example.com") },
 		"no DNS name":      func(w *world, ca *pair) { w.putCertificate(ca, time.Hour) },
 		"under ca.crt": func(w *world, _ *pair) {
 			w.named["theirs"].Data["ca.crt"] = newCA("other", w.now, time.Hour).chain.text()

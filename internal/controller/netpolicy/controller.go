@@ -66,11 +66,12 @@ func write(
 		names.Exporter(cluster.Name)} {
 		stored := step.Find(live.Items, name)
 		if spec, wanted := desired[name]; wanted {
-			if stored != nil && name == nodesPolicy(cluster.Name) && someNodeLags(cluster.SearchCluster) {
-				spec.Egress = withEarlierPorts(spec.Egress, stored.Spec.Egress)
+			shape := func(policy *networkingv1.NetworkPolicy) {
+				if policy.Spec = spec; name == nodesPolicy(cluster.Name) {
+					keepEarlierPorts(policy, cluster)
+				}
 			}
-			steps = append(steps, step.Upkeep(step.Ensure(model.OwnerOf(cluster.SearchCluster), stored, name,
-				func(policy *networkingv1.NetworkPolicy) { policy.Spec = spec })...))
+			steps = append(steps, step.Upkeep(step.Ensure(model.OwnerOf(cluster.SearchCluster), stored, name, shape)...))
 		} else if stored != nil {
 			steps = append(steps, step.Upkeep(step.Delete{Object: stored}))
 		}

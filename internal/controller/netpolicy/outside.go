@@ -9,10 +9,13 @@ import (
 	"strconv"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/equality"
+	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/controller/feature"
+	"github.com/shardwarden/shardwarden/internal/shared/names"
+	"github.com/shardwarden/shardwarden/internal/step"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
@@ -82,13 +85,18 @@ func someNodeLags(cluster *v1.SearchCluster) bool {
 		})
 }
 
-// withEarlierPorts keeps open the ports that such a node may still call, for its snapshots or its plugins.
-func withEarlierPorts(desired, stored []egress) []egress {
-	for _, rule := range stored {
-		same := func(other egress) bool { return equality.Semantic.DeepEqual(rule, other) }
-		if len(rule.To) == 0 && len(rule.Ports) > 0 && !slices.ContainsFunc(desired, same) {
-			desired = append(desired, rule)
-		}
+// outsideAnnotation lists the outside ports of a policy. Its rules cannot tell them from the user's own.
+const outsideAnnotation = names.Prefix + "outside-ports"
+
+// keepEarlierPorts leaves open the ports that such a node may still call, for its snapshots or its plugins.
+func keepEarlierPorts(policy *networkingv1.NetworkPolicy, cluster *feature.Cluster) {
+	open := sets.New(outsidePorts(cluster.InForce)...)
+	var earlier []int32
+	_ = json.Unmarshal([]byte(policy.Annotations[outsideAnnotation]), &earlier) // a new policy has none
+	if dropped := sets.New(earlier...).Difference(open); len(dropped) > 0 && someNodeLags(cluster.SearchCluster) {
+		policy.Spec.Egress = append(policy.Spec.Egress, egress{Ports: tcp(sets.List(dropped)...)})
+		open = open.Union(dropped)
 	}
-	return desired
+	text, _ := json.Marshal(sets.List(open)) // numbers cannot fail
+	policy.Annotations = step.With(policy.Annotations, map[string]string{outsideAnnotation: string(text)})
 }

@@ -5,9 +5,11 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	networkingv1 "k8s.io/api/networking/v1"
 	"sigs.k8s.io/yaml"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/controller/feature"
 )
 
 func TestNodesMayCallOnlyThePortsThatTheSpecImplies(t *testing.T) {
@@ -39,22 +41,22 @@ func TestWithoutClientsNobodyIsAdmitted(t *testing.T) {
 }
 
 func TestAPortStaysOpenForNodesThatLackTheEditThatDropsIt(t *testing.T) {
-	egressOf := func(plugin string) []egress {
+	var policy networkingv1.NetworkPolicy
+	pass := func(plugin string, updated int32, own ...egress) (open []int32) {
 		spec := &v1.SearchClusterSpec{Plugins: []string{plugin}, NodeSets: []v1.NodeSet{{}}}
-		return policiesOf("logs", spec, "operator")["logs-nodes"].Egress
+		spec.NetworkPolicy.Egress = own
+		status := v1.SearchClusterStatus{NodeSets: []v1.NodeSetStatus{{Desired: 3, Available: 3, Updated: updated}}}
+		policy.Spec = policiesOf("logs", spec, "operator")["logs-nodes"]
+		keepEarlierPorts(&policy, &feature.Cluster{SearchCluster: &v1.SearchCluster{Status: status}, InForce: spec})
+		for _, rule := range policy.Spec.Egress[2:] {
+			open = append(open, rule.Ports[0].Port.IntVal)
+		}
+		return open
 	}
-	old, next := egressOf("http://mirror:8081/a.zip"), egressOf("analysis-icu")
 
-	both := withEarlierPorts(next, old)
-	assert.Equal(t, append(egressOf("analysis-icu"), egress{Ports: tcp(8081)}), both)
-	assert.Equal(t, both, withEarlierPorts(egressOf("analysis-icu"), both), "so the next pass writes nothing")
-
-	cluster := &v1.SearchCluster{Status: v1.SearchClusterStatus{
-		NodeSets: []v1.NodeSetStatus{{Desired: 3, Available: 3, Updated: 1}},
-	}}
-	assert.True(t, someNodeLags(cluster))
-	cluster.Status.NodeSets[0].Updated = 3
-	assert.False(t, someNodeLags(cluster))
-	cluster.Generation++
-	assert.True(t, someNodeLags(cluster))
+	assert.Equal(t, []int32{8081, 25}, pass("http://mirror:8081/a.zip", 3, egress{Ports: tcp(25)}))
+	assert.Equal(t, []int32{443, 8081}, pass("analysis-icu", 0), "the user's own rule goes at once")
+	assert.Equal(t, []int32{443, 8081}, pass("analysis-icu", 2))
+	assert.Equal(t, []int32{443}, pass("analysis-icu", 3))
+	assert.Equal(t, []int32{443}, pass("analysis-icu", 2), "an evicted pod opens nothing again")
 }

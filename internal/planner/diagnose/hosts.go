@@ -42,7 +42,7 @@ func replaceByHand(c *decision.Cluster, n *decision.Node) string {
 	case n.PVC() == nil:
 		return "delete its PVC and its pod to start the node empty"
 	case !n.OwnsPVC():
-		return "start the node empty with: " + record.ReplaceBorrowed(n.PVC())
+		return "start the node empty with: " + record.ReplaceBorrowed(n.PVC().Namespace, n.PVC().Name)
 	}
 	return fmt.Sprintf("start the node empty with: kubectl shardwarden replace %s %s -n %s",
 		c.Name(), n.Name(), c.Stored().Namespace)

@@ -97,6 +97,9 @@ func stopWait(c *decision.Cluster, n *decision.Node) *step.Wait {
 	case n.Terminating() && c.Since(pod.DeletionTimestamp.Time) > model.StallGrace:
 		return step.Stalled(reason.PodStopping,
 			"pod %s does not stop; check its host, %s, and its finalizers", n.Name(), pod.Spec.NodeName)
+	case !n.Terminating() && n.Set().Spec() == nil && n.Set().StatefulSet() == nil && !n.InStatefulSet():
+		return step.Stalled(reason.PodStopping, "pod %s has no StatefulSet, so nothing drains or stops it; put node set %s "+
+			"back in the spec, and remove it once the cluster is Ready", n.Name(), n.Set().Name())
 	}
 	return step.Waiting(reason.PodStopping, "pod %s is stopping", n.Name())
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
 	"github.com/shardwarden/shardwarden/internal/planner/model"
 	"github.com/shardwarden/shardwarden/internal/planner/reason"
@@ -43,7 +44,8 @@ func NoChangeHeld(c *cluster, _ *node) decision.Verdict {
 		return decision.Open()
 	}
 	return decision.Stall("the cluster does not hibernate, since %s would wake with a change that "+
-		"spec.rollout.pauseAfter holds back; remove that, or revert the change", n.Name())
+		"spec.rollout.pauseAfter holds back; remove that, revert the change, or add %s to the annotation %s",
+		n.Name(), reason.PauseAfter, v1.SkipGateAnnotation)
 }
 
 // mayPassCanary is for a node that is badly off. One that no edit has reached yet may only have been evicted to a bad

@@ -10,6 +10,7 @@ import (
 	"github.com/shardwarden/shardwarden/internal/planner/input"
 	"github.com/shardwarden/shardwarden/internal/planner/model"
 	"github.com/shardwarden/shardwarden/internal/planner/quorum"
+	"github.com/shardwarden/shardwarden/internal/record"
 	"github.com/shardwarden/shardwarden/internal/shared/annotations"
 	"github.com/shardwarden/shardwarden/internal/shared/list"
 	"github.com/shardwarden/shardwarden/internal/shared/podstate"
@@ -121,7 +122,8 @@ func IgnoredRequest(n *node) (problem string) {
 			v1.ReplaceAnnotation, n.Name(), value, annotations.Replace, annotations.ReplaceLosingData)
 	case n.PVC() != nil && !n.OwnsPVC():
 		return fmt.Sprintf("node %s is not replaced, since PVC %s was made by somebody else and is never deleted; "+
-			"delete the PVC yourself, or remove the annotation %s", n.Name(), n.PVC().Name, v1.ReplaceAnnotation)
+			"remove the annotation %s, or hand the PVC over: %s",
+			n.Name(), n.PVC().Name, v1.ReplaceAnnotation, record.ReplaceBorrowed(n.PVC().Namespace, n.PVC().Name))
 	}
 	return ""
 }

@@ -68,7 +68,10 @@ func notOntoFailingTemplate(c *cluster, n *node) verdict {
 func replacementBudget(c *cluster, n *node) verdict {
 	runs := podstate.Running(n.Pod()) && !n.CrashLooping()
 	// Nodes that shut the controller out may lack only a master, so they go one at a time, as masterless ones do.
-	if runs && c.Engine() == nil && c.Observed().ShutOut && c.InFlux() {
+	inFlux := func(other *node) bool {
+		return other != n && !other.HostDown() && (other.Departing() || other.JustStarting())
+	}
+	if runs && c.Engine() == nil && c.Observed().ShutOut && c.Busy().Any(inFlux) {
 		return decision.On(c.Unreachable())
 	}
 	if c.Engine() == nil || !runs {
