@@ -149,7 +149,7 @@ e2e: cluster baseline ## Run the end-to-end tests on the test cluster
 	$(if $(call selected,TestAClusterFormsAndUpgradesUnderDefaultDeny),hack/tools kube-network-policies)
 	$(if $(call selected,TestTheSamplesForIngressAndGatewayLeadToLogins),hack/tools gateway-api)
 	go test -vet=off -tags e2e$(if $(WITH_LONG),$(comma)long) -c -o bin/test/e2e.test ./test/e2e
-	hack/cluster run bin/test/e2e.test -test.v -test.timeout 4h -test.run '$(value RUN)' -test.skip '$(value SKIP)'
+	hack/cluster run bin/test/e2e.test -test.v -test.timeout $(if $(value RUN),4h,8h) -test.run '$(value RUN)' -test.skip '$(value SKIP)'
 
 demo: CLUSTER_FLAGS := --one-node
 bench: export SHARDWARDEN_FIGURES := $(CURDIR)/bin/figures.txt
