@@ -46,6 +46,10 @@ func (w *world) repair() {
 	if toldToSkip && (!slices.ContainsFunc(w.engine.Nodes, holdsData) || strings.Contains(w.waitingFor(), "cannot pull")) {
 		spec.Snapshots.BeforeUpgrade = nil
 	}
+	// With no data node, the security index cannot be made again, and only a certificate lets the controller in.
+	if len(w.lostSecurityIndex()) > 0 && !slices.ContainsFunc(w.engine.Nodes, holdsData) {
+		w.turnTLSOn(manifest)
+	}
 	makeRoom(spec)
 	w.withdrawRequests()
 	w.freeShards()
@@ -53,6 +57,18 @@ func (w *world) repair() {
 	w.logf("> repair")
 	if refusal := w.submit(manifest); refusal != "" {
 		w.violate(convergence, "the way back from %q is refused: %s", w.waitingFor(), refusal)
+	}
+}
+
+// turnTLSOn follows the status: first the edit, and in the next round the pods.
+func (w *world) turnTLSOn(manifest *v1.SearchCluster) {
+	if manifest.Spec.Security.PlainHTTP() {
+		manifest.Spec.Security.HTTPTLS = nil
+		manifest.Annotations[v1.AllowAnnotation] += " same-http-tls"
+		return
+	}
+	for _, s := range w.seats().where(func(s seat) bool { return s.node != nil && !s.losesData(w) }) {
+		w.store.Delete(s.pod, false)
 	}
 }
 

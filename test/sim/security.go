@@ -54,12 +54,11 @@ func refusesLogins(pod *corev1.Pod, p *process) bool {
 	return secured(pod) && !podtemplate.ServesTLS(pod) && p.node.OpenSearch && !p.readSecurityIndex
 }
 
-// longShutOut holds for an unready pod that is over five minutes old, while no node lets the controller in.
-// It may have joined a moment ago, but nobody can know that, and a restart costs no data.
+// longShutOut holds for a node that has run for two minutes, in a cluster whose members all refuse every login. No
+// client is served, and nobody can tell a member from a broken pod.
 func (w *world) longShutOut(s seat) bool {
 	letsIn := func(other seat) bool { return other.serving() && !refusesLogins(other.pod, other.process) }
-	return !slices.ContainsFunc(w.seats(), letsIn) && !s.losesData(w) && !podReady(s.pod) &&
-		w.Since(s.pod.CreationTimestamp.Time) > 5*time.Minute
+	return !slices.ContainsFunc(w.seats(), letsIn) && !s.losesData(w) && w.Since(s.started) > 2*time.Minute
 }
 
 // lostSecurityIndex shuts the controller out, so it cannot know the index to be lost. It has to name that as a cause.

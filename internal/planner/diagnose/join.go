@@ -63,10 +63,14 @@ func JoinWait(c *decision.Cluster, ask *input.Questions, n *decision.Node) *step
 	case n.Member() != nil:
 		return step.Stalled(reason.NodeNotAnswering,
 			"node %s is in the cluster, but does not answer the other nodes", n.Name())
-	case c.Engine() == nil && !n.HostDown() && (podstate.Engine(pod).Ready || n.AwaitsMaster()):
+	case c.Engine() == nil && !n.HostDown() && (podstate.Engine(pod).Ready || n.AwaitsMaster() || longShutOut(c, n)):
 		return c.Unreachable()
 	}
 	return absenceWait(c, ask, n)
+}
+
+func longShutOut(c *decision.Cluster, n *decision.Node) bool {
+	return c.Observed().ShutOut && n.RunningFor() > model.JoinGrace
 }
 
 // HasOwnTrouble reports whether something is wrong with the node's own pod or host.

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -107,6 +108,20 @@ func (s *NodeSet) node(ordinal int) *Node {
 	return s.nodes[ordinal]
 }
 
+// compareAsCurrent puts last the revision that a missing StatefulSet should be made from. An older version would not
+// start, and a master that came back without its role would take its vote with it.
+func (s *NodeSet) compareAsCurrent(a, b podtemplate.Revision) int {
+	inUse := func(revision podtemplate.Revision) bool {
+		return s.nodes.Any(func(n *Node) bool { return n.pod != nil && n.RevisionID() == revision.ID() })
+	}
+	return cmp.Or(
+		a.Version().Compare(b.Version()),
+		list.FalseFirst(inUse(a), inUse(b)),
+		list.FalseFirst(a.Roles().Master(), b.Roles().Master()),
+		cmp.Compare(a.ID(), b.ID()),
+	)
+}
+
 // findCurrent works out the revision and size that the StatefulSet has. If it is missing, they follow
 // from what it left behind: every pod, and every volume that may hold data, gets its place back.
 func (s *NodeSet) findCurrent() {
@@ -114,11 +129,8 @@ func (s *NodeSet) findCurrent() {
 		s.current, s.replicas = s.stored[podtemplate.StampedID(s.statefulSet)], int(*s.statefulSet.Spec.Replicas)
 		return
 	}
-	for _, revision := range s.stored {
-		if !s.current.Exists() || s.current.Version().Before(revision.Version()) ||
-			s.current.Version() == revision.Version() && s.current.ID() < revision.ID() {
-			s.current = revision
-		}
+	if len(s.stored) > 0 {
+		s.current = slices.MaxFunc(slices.Collect(maps.Values(s.stored)), s.compareAsCurrent)
 	}
 	if s.spec == nil && !s.current.Exists() {
 		return

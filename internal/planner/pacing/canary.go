@@ -22,15 +22,17 @@ func WithinCanary(c *cluster, n *node) decision.Verdict {
 		*limit, n.Name())
 }
 
-// CertificateAtStake is a wait if the restart that renews a node's certificate would upgrade it past the canary. Only
-// the user may choose that.
-func CertificateAtStake(c *cluster, n *node) *step.Wait {
-	if !HeldByCanary(n) || !CertificateExpires(c, n) || !UpgradedByEviction(c, n) {
+// UrgentPastCanary is a wait if a restart that cannot be put off would give a node the change that the canary holds
+// back. Only the user may choose that.
+func UrgentPastCanary(c *cluster, n *node) *step.Wait {
+	if !passesCanary(n) || urgentNeed(c, n) == "" {
 		return nil
 	}
-	return step.Stalled(reason.PauseAfter, "%s has to restart before its certificate expires, and would come back "+
-		"upgraded; remove spec.rollout.pauseAfter to finish the upgrade", n.Name())
+	return step.Stalled(reason.PauseAfter, "%s has to restart %s, and would come back with the change that "+
+		"spec.rollout.pauseAfter holds back; remove that, or revert the change", n.Name(), urgentNeed(c, n))
 }
+
+func passesCanary(n *node) bool { return HeldByCanary(n) && n.TakesChange() }
 
 // HeldByCanary reports whether the node waits for a person to release the change.
 func HeldByCanary(n *node) bool {

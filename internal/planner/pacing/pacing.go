@@ -23,9 +23,19 @@ const expiryMargin = 7 * 24 * time.Hour
 
 // Pressing reports whether a node's restart cannot wait for a window, a canary or its node set's turn.
 func Pressing(c *cluster, n *node) bool {
-	flooded := c.Engine() != nil && len(c.Engine().Flooded) > 0
-	return n.RestartRequested() || n.Replacing() || n.Hung() || n.NeedsRemount() && flooded ||
-		CertificateExpires(c, n) && !UpgradedByEviction(c, n) || quorum.MissedBootstrap(c, n)
+	return n.RestartRequested() || n.Replacing() || n.Hung() || quorum.MissedBootstrap(c, n) ||
+		urgentNeed(c, n) != "" && !passesCanary(n)
+}
+
+// urgentNeed says what a healthy node has to restart for soon, if anything.
+func urgentNeed(c *cluster, n *node) string {
+	switch {
+	case n.NeedsRemount() && c.Engine() != nil && len(c.Engine().Flooded) > 0:
+		return "to grow its disk while writes are blocked"
+	case CertificateExpires(c, n):
+		return "before its certificate expires"
+	}
+	return ""
 }
 
 // CertificateExpires reports whether the node has to restart for a certificate, and time for that is running out.

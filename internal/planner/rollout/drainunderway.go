@@ -30,7 +30,7 @@ func (d *decider) continueDrains() {
 // drainGivesWay reports whether a drain that cannot finish now yields to work that can, which may need the node's room.
 func drainGivesWay(c *cluster, n *node) bool {
 	rivals := c.Nodes().All(func(other *node) bool {
-		working := movesShards(other) || other.ContinuesDrain() && other.Roles().Data()
+		working := (movesShards(other) || other.ContinuesDrain() && other.Roles().Data()) && !other.NotInCluster()
 		return working && other != n && n.Roles().Data() && (!n.InSpec() || drain.GoesBefore(other, n))
 	})
 	if n.InSpec() && rivals.Any(func(other *node) bool { return other.Draining() || other.ContinuesDrain() }) {

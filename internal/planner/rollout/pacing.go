@@ -25,7 +25,7 @@ func (d *decider) choosePacing() {
 		d.decided.SetPartition(set, pacing.Partition(d.c, set))
 	}
 	for _, n := range d.c.Nodes() {
-		if wait := pacing.CertificateAtStake(d.c, n); wait != nil {
+		if wait := pacing.UrgentPastCanary(d.c, n); wait != nil {
 			d.decided.HoldBack(n, wait)
 		}
 	}

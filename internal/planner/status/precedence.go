@@ -84,10 +84,12 @@ func templateWait(c *cluster) *step.Wait {
 // unreachableWait also names a master that is stuck although a majority runs: only the engine knows whose votes count.
 func unreachableWait(c *cluster, ask *input.Questions, pending pendingList) *step.Wait {
 	wait := withCause(c, ask, c.Unreachable())
+	// Any node may then be the one with the security index.
+	shutOut := c.Observed().ShutOut && wait.Reason == reason.EngineUnreachable
 	stuck := pending.First(func(p *pendingNode) bool {
-		return quorum.MayVote(c, p.node) && p.wait.Stalled && p.waitsForOwnPod()
+		return (shutOut || quorum.MayVote(c, p.node)) && p.wait.Stalled && p.waitsForOwnPod()
 	})
-	if stuck == nil || wait.Reason != reason.NoMaster {
+	if stuck == nil || wait.Reason != reason.NoMaster && !shutOut {
 		return wait
 	}
 	return step.StalledIf(wait.Stalled, step.Waiting(wait.Reason, "%s; meanwhile %s", wait.Message, stuck.wait.Message))
