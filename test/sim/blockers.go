@@ -173,7 +173,7 @@ func (w *world) unmetRequests() (found []words) {
 func (w *world) refusedSpec() (found []words) {
 	if w.specInForce(); !reflect.DeepEqual(w.recordedSpec, &w.manifest.Spec) {
 		found = append(found, words{"InvalidSpec"})
-		if cluster := w.cluster(); cluster == nil || cluster.Elected == nil {
+		if cluster := w.cluster(); cluster == nil || cluster.Elected == nil || len(w.lostSecurityIndex()) > 0 {
 			found = append(found, words{"EditUnchecked"})
 		}
 	}

@@ -70,7 +70,7 @@ func JoinWait(c *decision.Cluster, ask *input.Questions, n *decision.Node) *step
 }
 
 func longShutOut(c *decision.Cluster, n *decision.Node) bool {
-	return c.Observed().ShutOut && n.RunningFor() > model.JoinGrace
+	return c.Engine() == nil && c.Observed().ShutOut && n.RunningFor() > model.JoinGrace
 }
 
 // HasOwnTrouble reports whether something is wrong with the node's own pod or host.
@@ -111,7 +111,7 @@ func stopWait(c *decision.Cluster, n *decision.Node) *step.Wait {
 // outlived reports whether an engine has long run since its crash, and is unready for a reason of the cluster's.
 func outlived(c *decision.Cluster, n *decision.Node, trouble *podstate.Trouble) bool {
 	longAgo := trouble.Container == names.EngineContainer && n.RunningFor() > model.JoinGrace
-	return longAgo && (n.AwaitsMaster() || unreadyCause(c, n) != "")
+	return longAgo && (n.AwaitsMaster() || longShutOut(c, n) || unreadyCause(c, n) != "")
 }
 
 func troubleWait(

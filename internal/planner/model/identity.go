@@ -47,8 +47,10 @@ func (m *Model) Survived() bool { return m.survived }
 // Formed reports whether the cluster is known to have had a master.
 func (m *Model) Formed() bool { return m.Engine() != nil || m.uuid != "" && !m.givenUp() }
 
-// servesUnseen means that nodes serve but do not answer us, so they may have formed a cluster.
-func (m *Model) servesUnseen() bool { return m.Engine() == nil && m.Masterless() == 0 && m.anyReady }
+// servesUnseen means that nodes serve but do not answer us, or refuse our login, so they may have formed a cluster.
+func (m *Model) servesUnseen() bool {
+	return m.Engine() == nil && m.Masterless() == 0 && (m.anyReady || m.observed.ShutOut)
+}
 
 // MayHoldData is false only for a cluster that is known not to have formed.
 func (m *Model) MayHoldData() bool { return m.Formed() || m.servesUnseen() }

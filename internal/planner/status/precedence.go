@@ -55,8 +55,8 @@ func clusterWait(c *cluster, ask *input.Questions, general *step.Wait, pending p
 		return pending[0].wait
 	case c.Engine() == nil:
 		return unreachableWait(c, ask, pending)
-	// A red cluster must not look like one that only waits for its window.
-	case len(pending) > 0 && pending[0].rank == rankPaced && c.Engine().Health == v1.HealthRed:
+	// A red cluster must not look like one that only waits for its window, or whose nodes wait for each other.
+	case len(pending) > 0 && pending[0].rank >= rankPaced && c.Engine().Health == v1.HealthRed:
 		return redWait(c, ask)
 	case len(pending) > 0 && (!pending[0].rank.bystander() || !dataMissing):
 		return pending[0].wait
