@@ -36,9 +36,10 @@ spec:
             - {name: sick, image: "shardwarden.test/e2e-helper:dev", imagePullPolicy: Never, args: [sick, %[1]s]}
 `
 
-// symptoms is what the status has to say of each illness.
+// symptoms is what the status has to say of each illness. A pod that hangs fails its probe, and is examined.
 var symptoms = map[string]string{
-	"hang": "deadline exceeded", "trickle": "deadline exceeded", "garbage": "not the JSON", "flood": "longer than 64 MiB",
+	"hang": "its JVM may be frozen", "trickle": "deadline exceeded", "garbage": "not the JSON",
+	"flood": "longer than 64 MiB",
 }
 
 func BenchmarkIsolation(b *testing.B) {
