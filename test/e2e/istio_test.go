@@ -187,7 +187,7 @@ func (c *cluster) passImageCheck(change func(*v1.SearchClusterSpec)) *corev1.Pod
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
 	// The pod is short-lived, so polling could miss it. Without a version, the watch would wait for its cache to
-	// catch up, which with an old etcd times out.
+	// catch up, which can time out.
 	changes, err := clientset.CoreV1().Pods(c.namespace).
 		Watch(ctx, metav1.ListOptions{FieldSelector: "metadata.name=" + name, ResourceVersion: "0"})
 	require.NoError(t, err)

@@ -4,10 +4,7 @@ kubeadmConfigPatches:
   - |
     kind: ClusterConfiguration
     dns: {imageTag: v1.8.4}
-    etcd: {local: {imageTag: 3.4.16}}
-  - |
-    kind: InitConfiguration
-    patches: {directory: /kind/patches}
+    etcd: {local: {imageTag: 3.6.5}}
   - |
     kind: KubeletConfiguration
     cgroupDriver: cgroupfs
