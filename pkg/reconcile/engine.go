@@ -57,7 +57,8 @@ func (p *pass) observeEngine(ctx context.Context, observed *input.Observation) {
 			state, err = api.State(ctx)
 		}
 		if err == nil {
-			p.engine, observed.Engine, masterless = api, state, false
+			p.engine, observed.Engine = api, state
+			masterless, observed.ShutOut = false, false
 			p.memory.access.LastContact = pod.Name
 			if state.LowestVersion().String() != p.cluster.Status.Version {
 				// Which indices are old depends on the lowest version.

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/shardwarden/shardwarden/internal/record"
+	"github.com/shardwarden/shardwarden/internal/shared/hoststate"
 	"github.com/shardwarden/shardwarden/internal/shared/podstate"
 )
 
@@ -30,19 +31,15 @@ const hostPatience = 30 * time.Second
 
 // stateOf goes by the pods on the host if its Node cannot be read, as a namespace's administrator cannot.
 func (w World) stateOf(ctx context.Context, host string, pods []*corev1.Pod) hostState {
-	ready := func(c corev1.NodeCondition) bool {
-		return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
-	}
-	outOfService := func(taint corev1.Taint) bool { return taint.Key == corev1.TaintNodeOutOfService }
 	showsIt := func(pod *corev1.Pod) bool { return pod.Spec.NodeName == host && kubeletSilent(pod) }
 	switch found, err := find[corev1.Node](ctx, w.Everywhere, host); {
 	case err != nil && slices.ContainsFunc(pods, showsIt):
 		return hostNotReady
 	case err != nil:
 		return hostUnknown
-	case found != nil && slices.ContainsFunc(found.Status.Conditions, ready):
+	case found != nil && hoststate.Ready(found):
 		return hostReady
-	case found == nil || slices.ContainsFunc(found.Spec.Taints, outOfService):
+	case found == nil || hoststate.OutOfService(found):
 		return hostGone
 	}
 	return hostNotReady
@@ -50,14 +47,8 @@ func (w World) stateOf(ctx context.Context, host string, pods []*corev1.Pod) hos
 
 // kubeletSilent is podstate.HostLost for any pod, also one that is starting or stopping.
 func kubeletSilent(pod *corev1.Pod) bool {
-	// The kubelet gives a reason. The node controller gives none, and leaves the containers ready.
-	marked := func(c corev1.PodCondition) bool {
-		return c.Type == corev1.PodReady && c.Status != corev1.ConditionTrue && (c.Reason == "" || c.Reason == "NodeNotReady")
-	}
-	unready := func(c corev1.ContainerStatus) bool { return !c.Ready }
 	status := &pod.Status
-	markedUnready := slices.ContainsFunc(status.Conditions, marked) && len(status.ContainerStatuses) > 0 &&
-		!slices.ContainsFunc(status.ContainerStatuses, unready)
+	markedUnready := len(status.ContainerStatuses) > 0 && podstate.MarkedUnready(pod)
 	neverStopped := pod.DeletionTimestamp != nil && time.Since(pod.DeletionTimestamp.Time) > hostPatience
 	neverStarted := status.Phase == corev1.PodPending && status.StartTime == nil && unchanged(pod)
 	return markedUnready || neverStopped || neverStarted
@@ -112,7 +103,7 @@ func (a *Adoption) whyUnscheduled(ctx context.Context, pod *corev1.Pod, pods []*
 		return ""
 	case volume == nil || !n.mayHave(volume, pvc):
 		return "has lost its volume " + n.Volume + "; " + a.startEmpty(pod, pvc)
-	case !onlyOn(n.Host, volume):
+	case !hoststate.BindingOf(volume, n.Host).Local():
 		return ""
 	}
 	const needs = "needs its volume on "
@@ -141,19 +132,6 @@ func (a *Adoption) volumeOf(ctx context.Context, pod *corev1.Pod) (node, *corev1
 		}
 	}
 	return node{}, nil
-}
-
-// onlyOn knows a host's label by its key or, as drivers have keys of their own, by its value.
-func onlyOn(host string, volume *corev1.PersistentVolume) bool {
-	affinity := volume.Spec.NodeAffinity
-	if affinity == nil || affinity.Required == nil || len(affinity.Required.NodeSelectorTerms) != 1 {
-		return false
-	}
-	namesHost := func(rule corev1.NodeSelectorRequirement) bool {
-		return rule.Operator == corev1.NodeSelectorOpIn && len(rule.Values) == 1 &&
-			(rule.Key == corev1.LabelHostname || rule.Values[0] == host)
-	}
-	return slices.ContainsFunc(affinity.Required.NodeSelectorTerms[0].MatchExpressions, namesHost)
 }
 
 // startEmpty leaves a new node to the operator's gates. An old one has none, and may bootstrap when it is empty.

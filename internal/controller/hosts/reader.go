@@ -3,7 +3,6 @@ package hosts
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -14,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/shardwarden/shardwarden/internal/planner/input"
+	"github.com/shardwarden/shardwarden/internal/shared/hoststate"
 )
 
 const (
@@ -35,9 +35,6 @@ type (
 	stateOf   string
 	bindingOf types.UID
 )
-
-// binding is the label of the one host that a volume is on. The zero value is a volume that can move.
-type binding struct{ key, value string }
 
 // remember returns the zero value for a read that fails. A refusal is kept as long as an answer.
 func remember[V any](ctx context.Context, r Reader, key any, span time.Duration, find func() (V, error)) V {
@@ -73,14 +70,14 @@ func (r Reader) examine(ctx context.Context, site input.Site, pvc *corev1.Persis
 	if pvc == nil || pvc.Spec.VolumeName == "" {
 		return site
 	}
-	bound := remember(ctx, r, bindingOf(pvc.UID), factsKnownFor, func() (binding, error) {
+	bound := remember(ctx, r, bindingOf(pvc.UID), factsKnownFor, func() (hoststate.Binding, error) {
 		var volume corev1.PersistentVolume
 		err := r.API.Get(ctx, client.ObjectKey{Name: pvc.Spec.VolumeName}, &volume)
-		return bindingIn(&volume, pvc), err
+		return hoststate.BindingOf(&volume, pvc.Annotations["volume.kubernetes.io/selected-node"]), err
 	})
-	if site.Local = bound != (binding{}); site.Local && site.Host == "" {
+	if site.Local = bound.Local(); site.Local && site.Host == "" {
 		found := r.hostWith(ctx, bound)
-		site.Host, site.State, site.TakesPods = cmp.Or(found.Host, bound.value), found.State, found.TakesPods
+		site.Host, site.State, site.TakesPods = cmp.Or(found.Host, bound.Value), found.State, found.TakesPods
 	}
 	return site
 }
@@ -97,10 +94,10 @@ func (r Reader) state(ctx context.Context, host string) input.HostState {
 }
 
 // hostWith goes by the label as the scheduler does. A Node's name can differ from its hostname label.
-func (r Reader) hostWith(ctx context.Context, bound binding) input.Site {
+func (r Reader) hostWith(ctx context.Context, bound hoststate.Binding) input.Site {
 	return remember(ctx, r, bound, stateKnownFor, func() (input.Site, error) {
 		var nodes corev1.NodeList
-		if err := r.API.List(ctx, &nodes, client.MatchingLabels{bound.key: bound.value}); err != nil {
+		if err := r.API.List(ctx, &nodes, client.MatchingLabels{bound.Key: bound.Value}); err != nil {
 			return input.Site{}, err
 		}
 		best := input.Site{State: input.HostGone}
@@ -112,38 +109,18 @@ func (r Reader) hostWith(ctx context.Context, bound binding) input.Site {
 		}
 		if best.Host == "" {
 			// A storage driver's own label is missing until that has started on the host.
-			best.State = r.state(ctx, bound.value)
+			best.State = r.state(ctx, bound.Value)
 		}
 		return best, nil
 	})
 }
 
 func stateIn(node *corev1.Node) input.HostState {
-	ready := func(c corev1.NodeCondition) bool {
-		return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
-	}
-	outOfService := func(taint corev1.Taint) bool { return taint.Key == corev1.TaintNodeOutOfService }
 	switch {
-	case slices.ContainsFunc(node.Status.Conditions, ready):
+	case hoststate.Ready(node):
 		return input.HostReady
-	case slices.ContainsFunc(node.Spec.Taints, outOfService):
+	case hoststate.OutOfService(node):
 		return input.HostGone
 	}
 	return input.HostNotReady
-}
-
-// bindingIn knows a host's label by its key or, as drivers have keys of their own, by the host that the volume was
-// made for. A zone's label must not pass for one, since the zone gets new hosts.
-func bindingIn(volume *corev1.PersistentVolume, pvc *corev1.PersistentVolumeClaim) binding {
-	affinity := volume.Spec.NodeAffinity
-	if affinity == nil || affinity.Required == nil || len(affinity.Required.NodeSelectorTerms) != 1 {
-		return binding{}
-	}
-	for _, rule := range affinity.Required.NodeSelectorTerms[0].MatchExpressions {
-		if rule.Operator == corev1.NodeSelectorOpIn && len(rule.Values) == 1 && rule.Values[0] != "" &&
-			(rule.Key == corev1.LabelHostname || rule.Values[0] == pvc.Annotations["volume.kubernetes.io/selected-node"]) {
-			return binding{rule.Key, rule.Values[0]}
-		}
-	}
-	return binding{}
 }

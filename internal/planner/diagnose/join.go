@@ -70,7 +70,7 @@ func JoinWait(c *decision.Cluster, ask *input.Questions, n *decision.Node) *step
 }
 
 func longShutOut(c *decision.Cluster, n *decision.Node) bool {
-	return c.Engine() == nil && c.Observed().ShutOut && n.RunningFor() > model.JoinGrace
+	return c.Observed().ShutOut && n.RunningFor() > model.JoinGrace
 }
 
 // HasOwnTrouble reports whether something is wrong with the node's own pod or host.

@@ -88,7 +88,7 @@ type Observation struct {
 	// Engine is nil if no node gave a whole answer. EngineProblem then says why.
 	Engine        *engine.State
 	EngineProblem string
-	// ShutOut means that the problem is a node that has yet to read the security index, and knows us only from there.
+	// ShutOut means that no node answers, and one refuses because it has yet to read our account from the security index.
 	ShutOut bool
 	// Masterless is for how long nodes have kept answering that there is no master.
 	Masterless time.Duration

@@ -71,7 +71,7 @@ func replacementBudget(c *cluster, n *node) verdict {
 	inFlux := func(other *node) bool {
 		return other != n && !other.HostDown() && (other.Departing() || other.JustStarting())
 	}
-	if runs && c.Engine() == nil && c.Observed().ShutOut && c.Busy().Any(inFlux) {
+	if runs && c.Observed().ShutOut && c.Busy().Any(inFlux) {
 		return decision.On(c.Unreachable())
 	}
 	if c.Engine() == nil || !runs {

@@ -74,12 +74,12 @@ func unreadiness(pod *corev1.Pod) *corev1.PodCondition {
 	return nil
 }
 
-// HostLost reports whether Kubernetes has marked the pod as not ready because its host is not. The kubelet's
+// HostLost reports whether the pod ran on a host that no longer answers.
+func HostLost(pod *corev1.Pod) bool { return pod != nil && Running(pod) && MarkedUnready(pod) }
+
+// MarkedUnready reports whether Kubernetes has marked the pod as not ready because its host is not. The kubelet's
 // last word, that all containers are ready, then stays.
-func HostLost(pod *corev1.Pod) bool {
-	if pod == nil || !Running(pod) {
-		return false
-	}
+func MarkedUnready(pod *corev1.Pod) bool {
 	unready := unreadiness(pod)
 	containerUnready := slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool {
 		return !c.Ready
