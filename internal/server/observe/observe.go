@@ -40,47 +40,34 @@ func Cached(reader client.Reader, cluster *v1.SearchCluster) Source {
 
 // Objects reads all that the cluster owns, one kind after the other.
 func (s Source) Objects(ctx context.Context) (input.Objects, error) {
-	var managed managedLists
-	if err := s.list(ctx, managed.lists()...); err != nil {
+	var (
+		statefulSets appsv1.StatefulSetList
+		configMaps   corev1.ConfigMapList
+		services     corev1.ServiceList
+		pdbs         policyv1.PodDisruptionBudgetList
+	)
+	if err := s.list(ctx, &statefulSets, &configMaps, &services, &pdbs); err != nil {
 		return input.Objects{}, err
 	}
-	nodes, err := s.Nodes(ctx)
-	objects := managed.objects()
-	objects.Pods, objects.Claims = nodes.Pods, nodes.Claims
+	objects, err := s.Nodes(ctx)
+	objects.StatefulSets, objects.ConfigMaps = byName(statefulSets.Items), byName(configMaps.Items)
+	objects.Services, objects.Budgets = byName(services.Items), byName(pdbs.Items)
 	return objects, err
 }
 
-// Managed reads, all at once, what Objects has beyond Nodes.
-func (s Source) Managed(ctx context.Context) (input.Objects, error) {
-	var managed managedLists
-	lists := managed.lists()
-	reads, failures := make([]func(), len(lists)), make([]error, len(lists))
-	for i, list := range lists {
-		reads[i] = func() { failures[i] = s.list(ctx, list) }
-	}
-	parallel.Run(len(reads), reads)
-	return managed.objects(), cmp.Or(failures...)
-}
-
-// managedLists holds the kinds that the controller makes itself.
-type managedLists struct {
-	statefulSets appsv1.StatefulSetList
-	configMaps   corev1.ConfigMapList
-	services     corev1.ServiceList
-	pdbs         policyv1.PodDisruptionBudgetList
-}
-
-func (m *managedLists) lists() []client.ObjectList {
-	return []client.ObjectList{&m.statefulSets, &m.configMaps, &m.services, &m.pdbs}
-}
-
-func (m *managedLists) objects() input.Objects {
-	return input.Objects{
-		StatefulSets: byName(m.statefulSets.Items),
-		ConfigMaps:   byName(m.configMaps.Items),
-		Services:     byName(m.services.Items),
-		Budgets:      byName(m.pdbs.Items),
-	}
+// Templates reads the StatefulSets and ConfigMaps, both at once. With Nodes, they decide what an edit restarts.
+func (s Source) Templates(ctx context.Context) (input.Objects, error) {
+	var (
+		statefulSets                   appsv1.StatefulSetList
+		configMaps                     corev1.ConfigMapList
+		statefulSetsErr, configMapsErr error
+	)
+	parallel.Run(2, []func(){
+		func() { statefulSetsErr = s.list(ctx, &statefulSets) },
+		func() { configMapsErr = s.list(ctx, &configMaps) },
+	})
+	objects := input.Objects{StatefulSets: byName(statefulSets.Items), ConfigMaps: byName(configMaps.Items)}
+	return objects, cmp.Or(statefulSetsErr, configMapsErr)
 }
 
 // Nodes reads the cluster's pods and PVCs.

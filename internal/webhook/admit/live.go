@@ -22,7 +22,7 @@ type liveState struct {
 	facts    validate.Facts
 	factsErr error
 
-	// objects is all that the cluster owns. It is read only for a preview, so objectsErr never affects a verdict.
+	// objects is read only for a preview, so objectsErr never affects a verdict. It has no Services or PDBs.
 	objects    input.Objects
 	objectsErr error
 }
@@ -40,7 +40,7 @@ func (v validator) readLive(ctx context.Context, stored, proposed *v1.SearchClus
 		func() { secrets = v.existingSecrets(ctx, stored, proposed) },
 	}
 	if forPreview {
-		reads = append(reads, func() { live.objects, live.objectsErr = observe.Live(v.api, proposed).Managed(ctx) })
+		reads = append(reads, func() { live.objects, live.objectsErr = observe.Live(v.api, proposed).Templates(ctx) })
 	}
 	parallel.Run(requestsAtOnce, reads)
 

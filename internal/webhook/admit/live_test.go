@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	admissionv1 "k8s.io/api/admission/v1"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -86,7 +86,7 @@ func TestAFailedReadAdmitsNothingThatTheSpecsRefuse(t *testing.T) {
 		"no pods":                     {&corev1.PodList{}, false, "not fully checked"},
 		"no PVCs":                     {&corev1.PersistentVolumeClaimList{}, false, "not fully checked"},
 		"no record":                   {&corev1.ConfigMap{}, true, "not fully checked"},
-		"only the preview lacks some": {&policyv1.PodDisruptionBudgetList{}, true, "preview: not available"},
+		"only the preview lacks some": {&appsv1.StatefulSetList{}, true, "preview: not available"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			v := validatorOfUnboundPVC(func(into any) error {
