@@ -18,12 +18,10 @@ import (
 )
 
 const (
-	// admissionRate is requests a second to the webhooks. An edit makes one to each of the two.
-	admissionRate, requestsPerEdit = 200, 2
-	// editRate has a margin, since the time for the last answer counts against the rate.
-	editRate = admissionRate/requestsPerEdit + 2
-	// The load ends by itself after this many edits, and gives each that long.
-	maxEdits         = 180 * editRate
+	// An edit makes one request to each of the two webhooks.
+	requestsPerEdit = 2
+	// The load ends by itself after loadLimit, and gives each edit admissionTimeout.
+	loadLimit        = 3 * time.Minute
 	admissionTimeout = 15 * time.Second
 )
 
@@ -47,8 +45,11 @@ type admissionReport struct {
 
 func (r admissionReport) rate() float64 { return float64(r.sent*requestsPerEdit) / r.elapsed.Seconds() }
 
-func (c *cluster) startAdmissionLoad() *admissionLoad {
+// startAdmissionLoad makes the API server send the webhooks that many requests a second.
+func (c *cluster) startAdmissionLoad(rate int) *admissionLoad {
 	c.t.Helper()
+	// The two more edits are a margin, since the time for the last answer counts against the rate.
+	interval := time.Second / time.Duration(rate/requestsPerEdit+2)
 	// Unlike client-go's REST client, this one neither throttles nor retries.
 	sender, err := rest.HTTPClientFor(restConfig)
 	require.NoError(c.t, err)
@@ -58,8 +59,8 @@ func (c *cluster) startAdmissionLoad() *admissionLoad {
 	running, end := context.WithCancel(ctx)
 	load, started := &admissionLoad{end: end}, time.Now()
 	load.requests.Go(func() {
-		for number := 0; number < maxEdits && running.Err() == nil; number++ {
-			due := started.Add(time.Duration(number) * time.Second / editRate)
+		for since := time.Duration(0); since < loadLimit && running.Err() == nil; since += interval {
+			due := started.Add(since)
 			time.Sleep(time.Until(due))
 			load.requests.Go(func() { load.note(started, due, dryRunEdit(ctx, sender, address)) })
 		}

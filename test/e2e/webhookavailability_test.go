@@ -3,6 +3,8 @@
 package e2e
 
 import (
+	"fmt"
+	"strconv"
 	"testing"
 	"time"
 
@@ -14,16 +16,22 @@ import (
 )
 
 func BenchmarkAvailabilityOfAdmission(b *testing.B) {
-	b.Run("cert-manager", func(b *testing.B) { disruptWebhookUnderLoad(b, "cert-manager", renewThroughCertManager) })
+	// The full rate takes more than two cores. Half of it tells a fault from an overloaded machine.
+	atEachRate := func(b *testing.B, issuer string, renew func(testing.TB)) {
+		for _, rate := range []int{100, 200} {
+			b.Run(strconv.Itoa(rate), func(b *testing.B) { disruptWebhookUnderLoad(b, issuer, rate, renew) })
+		}
+	}
+	b.Run("cert-manager", func(b *testing.B) { atEachRate(b, "cert-manager", renewThroughCertManager) })
 	b.Run("self-signed", func(b *testing.B) {
 		useSelfSignedInstall(b)
-		disruptWebhookUnderLoad(b, "self-signed", renewSelfSigned)
+		atEachRate(b, "self-signed", renewSelfSigned)
 	})
 }
 
 // disruptWebhookUnderLoad renews the certificate and then deletes each replica in turn. So one that has the
 // API server's connections is sure to end, and the API server has to verify the new certificate.
-func disruptWebhookUnderLoad(b *testing.B, issuer string, renew func(testing.TB)) {
+func disruptWebhookUnderLoad(b *testing.B, issuer string, rate int, renew func(testing.TB)) {
 	const steady = 5 * time.Second
 	c := startCluster(b, nodeSet("nodes", 1))
 	replicas := operatorPods(b.Context(), b, "webhook")
@@ -32,7 +40,7 @@ func disruptWebhookUnderLoad(b *testing.B, issuer string, renew func(testing.TB)
 	for name := range replicas {
 		require.Equal(b, old, servedCertificate(b.Context(), b, name))
 	}
-	load := c.startAdmissionLoad()
+	load, started := c.startAdmissionLoad(rate), time.Now()
 	time.Sleep(steady)
 
 	renew(b)
@@ -58,12 +66,12 @@ func disruptWebhookUnderLoad(b *testing.B, issuer string, renew func(testing.TB)
 	}
 	time.Sleep(steady)
 
-	report, what := load.finish(), "Availability: "+issuer+", "
+	assert.Less(b, time.Since(started), loadLimit, "the load ended before the disruptions did")
+	report, what := load.finish(), fmt.Sprintf("Availability: %s at %d, ", issuer, rate)
 	figure.AtMost(b, what+"edits failed by a renewal and 2 deletions", float64(len(report.failures)), 0, "")
 	figure.Note(b, what+"edits sent", float64(report.sent), "")
-	figure.AtLeast(b, what+"admission requests a second", report.rate(), admissionRate, "")
+	figure.AtLeast(b, what+"admission requests a second", report.rate(), float64(rate), "")
 	figure.Note(b, what+"slowest edit", report.slowest.Seconds(), "s")
 	assert.Empty(b, report.failures[:min(len(report.failures), 10)])
-	assert.Less(b, report.sent, maxEdits, "the load ended before the disruptions did")
-	assert.GreaterOrEqual(b, report.rate(), float64(admissionRate), "the rate was not reached")
+	assert.GreaterOrEqual(b, report.rate(), float64(rate), "the rate was not reached")
 }
