@@ -36,8 +36,9 @@ func (o *operator) validationRights() (all []authorizationv1.ResourceAttributes)
 		all = slices.Concat(all,
 			rights(namespace, "list create", "pods", ""),
 			rights(namespace, "create", "secrets", ""),
-			rights(namespace, "get list", "persistentvolumeclaims configmaps services statefulsets.apps", ""),
-			rights(namespace, "list", "poddisruptionbudgets.policy searchconfigs."+v1.GroupVersion.Group, ""),
+			rights(namespace, "get list", "persistentvolumeclaims configmaps statefulsets.apps", ""),
+			rights(namespace, "get", "services", ""),
+			rights(namespace, "list", "searchconfigs."+v1.GroupVersion.Group, ""),
 			rights(namespace, "get", names.CRD, ""))
 	}
 	return slices.Concat(all,
