@@ -54,11 +54,13 @@ func refusesLogins(pod *corev1.Pod, p *process) bool {
 	return secured(pod) && !podtemplate.ServesTLS(pod) && p.node.OpenSearch && !p.readSecurityIndex
 }
 
-// longShutOut holds for a node that has run for two minutes, in a cluster whose members all refuse every login. No
-// client is served, and nobody can tell a member from a broken pod.
+// longShutOut holds for a master after two minutes and an unready pod after five, in a cluster whose members all
+// refuse every login. No client is served, and nobody can tell a member from a broken pod.
 func (w *world) longShutOut(s seat) bool {
 	letsIn := func(other seat) bool { return other.serving() && !refusesLogins(other.pod, other.process) }
-	return !slices.ContainsFunc(w.seats(), letsIn) && !s.losesData(w) && w.Since(s.started) > 2*time.Minute
+	overdue := s.master() && w.Since(s.started) > 2*time.Minute ||
+		!podReady(s.pod) && w.Since(s.pod.CreationTimestamp.Time) > 5*time.Minute
+	return overdue && !slices.ContainsFunc(w.seats(), letsIn) && !s.losesData(w)
 }
 
 // lostSecurityIndex shuts the controller out, so it cannot know the index to be lost. It has to name that as a cause.
