@@ -47,7 +47,9 @@ func notOntoFailingTemplate(c *cluster, n *node) verdict {
 	if !podstate.HasRun(n.Pod()) || podstate.Engine(n.Pod()).RestartCount > model.CrashesBeforeStall {
 		return decision.Open()
 	}
-	fails := func(other *node) bool { return other != n && podstate.TroubleOf(other.Pod()) != nil }
+	fails := func(other *node) bool {
+		return other != n && (podstate.TroubleOf(other.Pod()) != nil || hangsAtStart(other))
+	}
 	failsWithSpec := func(other *node) bool { return fails(other) && !other.Outdated() && other.InSpec() }
 	// A held set's next template is not the spec's, but it may have the same bad edit.
 	failsWithNext := func(other *node) bool {
@@ -61,6 +63,11 @@ func notOntoFailingTemplate(c *cluster, n *node) verdict {
 		return decision.On(c.Unreachable())
 	}
 	return decision.Queue("%s may recover as it is, and %s fails with the new spec", n.Name(), failing.Name())
+}
+
+// hangsAtStart holds for a pod that shows no error and never runs, as behind an init container that does not end.
+func hangsAtStart(n *node) bool {
+	return n.Pod() != nil && !podstate.HasRun(n.Pod()) && !n.CouldStart() && !n.HostDown()
 }
 
 // replacementBudget keeps nodes that run outside the cluster from going all at once. They may be cut off
