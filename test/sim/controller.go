@@ -82,6 +82,7 @@ func (w *world) reconcile() (undisturbed bool) {
 		}
 	}()
 	clear(w.wasSafe)
+	clear(w.leftUnseen)
 	w.recordBefore = kube.Get[*corev1.ConfigMap](w.store, names.RecordConfigMap(clusterName))
 	w.membersChanged, w.disturbed, w.answered, w.afterOutage = false, false, false, w.staleServices > 0
 	request := ctrl.Request{NamespacedName: client.ObjectKey{Namespace: namespace, Name: clusterName}}

@@ -62,7 +62,8 @@ func (w *world) checkRestart(s seat, all seats) {
 		w.checkOneAtATime(s, all)
 		return
 	}
-	name, down := s.name, w.countedAsDown(s, all)
+	name := s.name
+	down := w.countedAsDown(s, all).where(func(other seat) bool { return !w.leftUnseen.Has(other.name) })
 	others := all.where(func(other seat) bool { return other.name != name })
 	if !w.dueForRestart(s) {
 		w.violate(noNeedless, "%s is restarted, and would come back the same", name)
@@ -148,7 +149,9 @@ func (w *world) checkOutsider(s seat, all seats) {
 	if s.dropout() && len(stopping) >= w.specInForce().ChangeBudget.Unavailable() {
 		w.violate(budgetKept, "%s still runs, and is restarted while %s is", s.name, stopping[0].name)
 	}
-	if stumbled := !s.started.IsZero() && s.fatal == nil && s.status.RestartCount == 0 && !s.evicted; !stumbled {
+	stumbled := !s.started.IsZero() && s.fatal == nil && s.status.RestartCount == 0 && !s.evicted
+	// Kubernetes deletes the pods of a deleted Node by itself.
+	if !stumbled || w.hostOf(s.pod).removed() {
 		return
 	}
 	for _, other := range all {

@@ -37,6 +37,8 @@ type host struct {
 
 func (h *host) down() bool { return h != nil && !h.downSince.IsZero() }
 
+func (h *host) removed() bool { return h != nil && !h.removedAt.IsZero() }
+
 // label differs from the name, as it does on some clouds.
 func (h *host) label() string { return "ip-of-" + h.name }
 

@@ -117,7 +117,7 @@ func (w *world) checkReplacement(pvc *corev1.PersistentVolumeClaim) (givenUp boo
 	}
 	request, h := replaceRequest(s, pvc), w.hostFor(s)
 	// The controller may go by a look at the Node that is some seconds old.
-	goneForLong := h != nil && (!h.removedAt.IsZero() && w.Since(h.removedAt) >= spec.Recovery.Delay() ||
+	goneForLong := h != nil && (h.removed() && w.Since(h.removedAt) >= spec.Recovery.Delay() ||
 		w.Since(w.returnedAt) < briefAbsence)
 	if request == "" && (!goneForLong || !spec.Recovery.ReplacesLostNodes()) {
 		w.violate(dataKept, "PVC %s is deleted unasked, and its host has not been gone for long", pvc.Name)

@@ -108,7 +108,9 @@ func (w *world) zenStateAtRisk(lasting []keptDisk) bool {
 	for _, s := range w.seats() {
 		// A StatefulSet that has been deleted makes no pod.
 		mayRun := s.set != nil && (s.pod != nil || kube.Get[*appsv1.StatefulSet](w.store, s.set.Name) != nil)
-		if mayRun && s.spec != nil && isMaster(&s.set.Spec.Template) && !slices.Contains(kept, s.name) {
+		// One that a fault has emptied is started again even if it is leaving: no master can be removed without a quorum.
+		emptied := slices.ContainsFunc(w.condemned, func(disk keptDisk) bool { return disk.pod == s.name })
+		if mayRun && (s.spec != nil || emptied) && isMaster(&s.set.Spec.Template) && !slices.Contains(kept, s.name) {
 			blank++
 		}
 	}

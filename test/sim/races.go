@@ -20,6 +20,8 @@ type race struct {
 	midPass, midRead func()
 	// wasSafe is the pods that could rightly have been stopped just before such a change.
 	wasSafe sets.Set[string]
+	// leftUnseen is the nodes that it took out of the cluster. A restart can become right later in the same pass.
+	leftUnseen sets.Set[string]
 	// membersChanged means that a node has joined or left, or that another master is elected.
 	membersChanged bool
 	// disturbed means that anything at all has changed, or that a write was lost.
@@ -69,7 +71,13 @@ func (w *world) unseen(change func()) {
 	}
 	before := w.membership()
 	w.disturbed = true
+	serving := all.where(seat.serving)
 	change()
+	for _, s := range serving {
+		if !w.seat(s.name, w.specInForce()).serving() {
+			w.leftUnseen.Insert(s.name)
+		}
+	}
 	w.membersChanged = w.membersChanged || !slices.Equal(before, w.membership())
 }
 

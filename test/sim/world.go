@@ -84,7 +84,7 @@ func newWorld(seed uint64, trace io.Writer) *world {
 		now: epoch, random: rand.New(rand.NewPCG(seed, 0)), trace: trace,
 		manifest: newManifest(), sets: map[string]*appsv1.StatefulSet{},
 		processes: map[types.UID]*process{}, volumes: map[string]*search.Disk{},
-		race:       race{wasSafe: sets.New[string]()},
+		race:       race{wasSafe: sets.New[string](), leftUnseen: sets.New[string]()},
 		drains:     drains{begun: map[*search.Node]moment{}, withdrawn: map[*search.Node]moment{}},
 		security:   security{accounts: map[*search.Index]map[string]map[string]json.RawMessage{}},
 		conditions: conditions{on: map[string]bool{}, editedByHand: map[string]bool{}},
