@@ -16,12 +16,14 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/planner/model"
 	"github.com/shardwarden/shardwarden/internal/shared/podstate"
 	"github.com/shardwarden/shardwarden/test/figure"
 )
@@ -202,6 +204,10 @@ func awaitPending(b *testing.B, namespace string, clusters int) {
 			for _, node := range member.Status.PendingNodes {
 				require.Equal(t, podstate.Unschedulable, node.BlockedBy)
 			}
+			// Turning Stalled is a write that is due, so it has to come before the quiet minute or after it.
+			staysYoung := time.Since(member.CreationTimestamp.Time)+2*time.Minute < model.StallGrace
+			stalled := meta.IsStatusConditionTrue(member.Status.Conditions, v1.ConditionStalled)
+			require.True(t, staysYoung || stalled, member.Name)
 		}
 		previous = versions
 		require.Len(t, versions, clusters)
