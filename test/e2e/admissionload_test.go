@@ -27,6 +27,7 @@ const (
 
 // admissionLoad sends dry-run edits on a fixed schedule, whether or not the earlier ones have been answered.
 type admissionLoad struct {
+	started  time.Time
 	end      context.CancelFunc
 	requests sync.WaitGroup
 
@@ -57,12 +58,12 @@ func (c *cluster) startAdmissionLoad(rate int) *admissionLoad {
 		restConfig.Host, v1.GroupVersion, c.namespace, clusterName)
 	ctx := c.t.Context()
 	running, end := context.WithCancel(ctx)
-	load, started := &admissionLoad{end: end}, time.Now()
+	load := &admissionLoad{started: time.Now(), end: end}
 	load.requests.Go(func() {
 		for since := time.Duration(0); since < loadLimit && running.Err() == nil; since += interval {
-			due := started.Add(since)
+			due := load.started.Add(since)
 			time.Sleep(time.Until(due))
-			load.requests.Go(func() { load.note(started, due, dryRunEdit(ctx, sender, address)) })
+			load.requests.Go(func() { load.note(due, dryRunEdit(ctx, sender, address)) })
 		}
 	})
 	c.t.Cleanup(load.requests.Wait)
@@ -98,11 +99,11 @@ func dryRunEdit(ctx context.Context, sender *http.Client, address string) error 
 	return nil
 }
 
-func (l *admissionLoad) note(started, due time.Time, err error) {
+func (l *admissionLoad) note(due time.Time, err error) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	l.report.sent++
-	l.report.elapsed, l.report.slowest = time.Since(started), max(l.report.slowest, time.Since(due))
+	l.report.elapsed, l.report.slowest = time.Since(l.started), max(l.report.slowest, time.Since(due))
 	if err != nil {
 		l.report.failures = append(l.report.failures, time.Now().Format(time.TimeOnly)+" "+err.Error())
 	}

@@ -40,7 +40,7 @@ func disruptWebhookUnderLoad(b *testing.B, issuer string, rate int, renew func(t
 	for name := range replicas {
 		require.Equal(b, old, servedCertificate(b.Context(), b, name))
 	}
-	load, started := c.startAdmissionLoad(rate), time.Now()
+	load := c.startAdmissionLoad(rate)
 	time.Sleep(steady)
 
 	renew(b)
@@ -66,7 +66,7 @@ func disruptWebhookUnderLoad(b *testing.B, issuer string, rate int, renew func(t
 	}
 	time.Sleep(steady)
 
-	assert.Less(b, time.Since(started), loadLimit, "the load ended before the disruptions did")
+	assert.Less(b, time.Since(load.started), loadLimit, "the load ended before the disruptions did")
 	report, what := load.finish(), fmt.Sprintf("Availability: %s at %d, ", issuer, rate)
 	figure.AtMost(b, what+"edits failed by a renewal and 2 deletions", float64(len(report.failures)), 0, "")
 	figure.Note(b, what+"edits sent", float64(report.sent), "")

@@ -358,8 +358,7 @@ func (w *world) checkGrowth(after *appsv1.StatefulSet, added int, all seats) {
 			s.set = after
 		}
 		// A master whose volume the user has destroyed looks new, but the controller did not add it.
-		wiped := slices.ContainsFunc(w.condemned, func(disk keptDisk) bool { return disk.pod == s.name }) ||
-			slices.Contains(w.replaced, s.name)
+		wiped := w.isCondemned(s.name) || slices.Contains(w.replaced, s.name)
 		return s.set != nil && isMaster(&s.set.Spec.Template) && s.masterInSpec() && w.neverJoined(s) && !wiped
 	})
 	if len(joining) > 1 && slices.ContainsFunc(joining, func(s seat) bool { return s.set == nil }) {

@@ -64,7 +64,7 @@ func (w *world) addHosts(count int, memory resource.Quantity) {
 }
 
 func (w *world) publishHost(h *host) {
-	if !h.removedAt.IsZero() {
+	if h.removed() {
 		return
 	}
 	room := corev1.ResourceList{

@@ -107,6 +107,10 @@ func (w *world) condemn(prefix string) {
 	}
 }
 
+func (w *world) isCondemned(pod string) bool {
+	return slices.ContainsFunc(w.condemned, func(disk keptDisk) bool { return disk.pod == pod })
+}
+
 // spared is the losses if every condemned disk had stayed. What remains is not the user's doing.
 func (w *world) spared() losses {
 	kept := slices.Collect(w.lasting)

@@ -64,7 +64,7 @@ func (w *world) removeHost(a words) {
 
 func (w *world) returnHosts() {
 	for _, h := range w.hosts {
-		if !h.removedAt.IsZero() {
+		if h.removed() {
 			w.powerOn(h)
 			w.returnedAt = w.now
 		}
@@ -158,8 +158,7 @@ func (w *world) hostJustFailed(s seat) bool {
 func (w *world) checkLostHosts() {
 	cluster, spec, all := w.cluster(), w.specInForce(), w.seats()
 	stranded := func(s seat) bool {
-		h := w.boundTo[w.pvcName(s.name)]
-		return s.spec != nil && h != nil && !h.removedAt.IsZero()
+		return s.spec != nil && w.boundTo[w.pvcName(s.name)].removed()
 	}
 	otherTrouble := slices.ContainsFunc(all, func(s seat) bool { return !s.serving() && !stranded(s) })
 	if cluster == nil || cluster.Elected == nil || cluster.Health() == "red" || otherTrouble || w.changedUUID != "" ||

@@ -109,8 +109,7 @@ func (w *world) zenStateAtRisk(lasting []keptDisk) bool {
 		// A StatefulSet that has been deleted makes no pod.
 		mayRun := s.set != nil && (s.pod != nil || kube.Get[*appsv1.StatefulSet](w.store, s.set.Name) != nil)
 		// One that a fault has emptied is started again even if it is leaving: no master can be removed without a quorum.
-		emptied := slices.ContainsFunc(w.condemned, func(disk keptDisk) bool { return disk.pod == s.name })
-		if mayRun && (s.spec != nil || emptied) && isMaster(&s.set.Spec.Template) && !slices.Contains(kept, s.name) {
+		if mayRun && (s.spec != nil || w.isCondemned(s.name)) && isMaster(&s.set.Spec.Template) && !slices.Contains(kept, s.name) {
 			blank++
 		}
 	}
