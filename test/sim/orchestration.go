@@ -109,7 +109,8 @@ func (w *world) zenStateAtRisk(lasting []keptDisk) bool {
 		// A StatefulSet that has been deleted makes no pod.
 		mayRun := s.set != nil && (s.pod != nil || kube.Get[*appsv1.StatefulSet](w.store, s.set.Name) != nil)
 		// One that a fault has emptied is started again even if it is leaving: no master can be removed without a quorum.
-		if mayRun && (s.spec != nil || w.isCondemned(s.name)) && isMaster(&s.set.Spec.Template) && !slices.Contains(kept, s.name) {
+		wanted := s.spec != nil || w.isCondemned(s.name)
+		if mayRun && wanted && isMaster(&s.set.Spec.Template) && !slices.Contains(kept, s.name) {
 			blank++
 		}
 	}

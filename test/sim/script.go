@@ -174,6 +174,12 @@ var facts = map[string]func(*world, words) bool{
 	"transient":    func(w *world, a words) bool { return w.cluster().Transient[a[0]] == a.at(1) },
 	"desired":      func(w *world, a words) bool { return len(w.cluster().Desired.Names) == a.number(0) },
 	"capabilities": func(w *world, a words) bool { return fmt.Sprint(w.stored().Status.Capabilities) == fmt.Sprint(a) },
+	// node-waits takes a pod, and words of its own wait.
+	"node-waits": func(w *world, a words) bool {
+		return slices.ContainsFunc(w.stored().Status.PendingNodes, func(node v1.PendingNode) bool {
+			return node.Name == a[0] && containsAll(node.Message, a[1:])
+		})
+	},
 	"notice": func(w *world, a words) bool {
 		return slices.ContainsFunc(w.stored().Status.Notices, func(notice v1.Notice) bool { return notice.Reason == a[0] })
 	},

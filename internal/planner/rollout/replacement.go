@@ -1,7 +1,6 @@
 package rollout
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/shardwarden/shardwarden/internal/planner/decision"
@@ -44,30 +43,18 @@ func gainsFromRestart(n *node) bool { return n.TakesChange() || n.NeedsNewPod() 
 // notOntoFailingTemplate keeps a bad edit from spreading to a pod that has only stumbled, and that
 // would get up again as it is.
 func notOntoFailingTemplate(c *cluster, n *node) verdict {
-	if !podstate.HasRun(n.Pod()) || podstate.Engine(n.Pod()).RestartCount > model.CrashesBeforeStall {
+	// Such a node does not get up as it is, and its restart spreads nothing.
+	if quorum.MissedBootstrap(c, n) && !n.TakesChange() {
 		return decision.Open()
 	}
-	fails := func(other *node) bool {
-		return other != n && (podstate.TroubleOf(other.Pod()) != nil || hangsAtStart(other))
-	}
-	failsWithSpec := func(other *node) bool { return fails(other) && !other.Outdated() && other.InSpec() }
-	// A held set's next template is not the spec's, but it may have the same bad edit.
-	failsWithNext := func(other *node) bool {
-		return fails(other) && other.Set() == n.Set() && other.RevisionID() == n.Set().Next().ID()
-	}
-	failing := cmp.Or(c.Nodes().First(failsWithSpec), c.Busy().First(failsWithNext))
-	switch {
+	switch failing := diagnose.FailedAhead(c, n); {
 	case failing == nil:
 		return decision.Open()
 	case !n.NotInCluster():
 		return decision.On(c.Unreachable())
+	default:
+		return decision.Queue("%s may recover as it is, and %s fails with the new spec", n.Name(), failing.Name())
 	}
-	return decision.Queue("%s may recover as it is, and %s fails with the new spec", n.Name(), failing.Name())
-}
-
-// hangsAtStart holds for a pod that shows no error and never runs, as behind an init container that does not end.
-func hangsAtStart(n *node) bool {
-	return n.Pod() != nil && !podstate.HasRun(n.Pod()) && !n.CouldStart() && !n.HostDown()
 }
 
 // replacementBudget keeps nodes that run outside the cluster from going all at once. They may be cut off

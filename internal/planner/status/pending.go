@@ -47,10 +47,24 @@ func pendingNodes(c *cluster, ask *input.Questions, takenBack map[*node]*step.Wa
 		if wait != nil {
 			wait = backup.ExplainedWait(c, n, wait)
 			wait = withCause(c, ask, cmp.Or(unexplainedWait(c, n, wait), wait))
+			wait = withFailedAhead(c, n, wait)
 			pending = append(pending, &pendingNode{node: n, step: next, wait: withCanaryHint(c, n, wait)})
 		}
 	}
 	return pending
+}
+
+// withFailedAhead says why a master is not given an edit that may bring back the elections. The gate cannot say it:
+// a new controller reaches that gate only once it has timed the lack of a master.
+func withFailedAhead(c *cluster, n *node, wait *step.Wait) *step.Wait {
+	if wait.Reason != reason.NoMaster || !n.Roles().Master() || !n.InSpec() || !n.TakesChange() {
+		return wait
+	}
+	failing := diagnose.FailedAhead(c, n)
+	if failing == nil {
+		return wait
+	}
+	return step.Extend("", wait, "; "+n.Name()+" is not restarted while "+failing.Name()+" fails with the new spec")
 }
 
 // pendingStep also covers the nodes that no decision of this pass concerns. atGate is nil unless a gate is closed.
