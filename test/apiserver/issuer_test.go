@@ -8,6 +8,7 @@ import (
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/shared/names"
+	"github.com/shardwarden/shardwarden/test/repo"
 )
 
 // certificateKind is as much of cert-manager as the controller talks to.
@@ -29,8 +30,7 @@ func TestRemovingCertManagerIsNamed(t *testing.T) {
 		require.NoError(t, err, output)
 		return output
 	}
-	kubectl(certificateKind, "apply", "-f", "-")
-	kubectl(certificateKind, "wait", "--for=condition=Established", "-f", "-")
+	repo.InstallCRDs(t, runKubectl, "-", certificateKind)
 	cluster := runningCluster(t, func(c *v1.SearchCluster) {
 		c.Spec.Security = v1.Security{HTTPCertificate: v1.HTTPCertificate{IssuerRef: &v1.IssuerRef{Name: "vault"}}}
 	})

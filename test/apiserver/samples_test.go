@@ -27,10 +27,7 @@ func TestEverySampleIsAppliedAndTakenUp(t *testing.T) {
 	}))
 	require.NotEmpty(t, samples)
 	routes := repo.Tool(t, "gateway-api", "gateway.networking.k8s.io_httproutes.yaml")
-	for _, arguments := range [][]string{{"apply", "--server-side"}, {"wait", "--for=condition=Established"}} {
-		output, err := runKubectl(t.Context(), "", append(arguments, "-f", routes)...)
-		require.NoError(t, err, output)
-	}
+	repo.InstallCRDs(t, runKubectl, routes, "")
 
 	for _, sample := range samples {
 		t.Run(filepath.Base(sample), func(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
 	"github.com/shardwarden/shardwarden/internal/controller/credentials"
+	"github.com/shardwarden/shardwarden/test/repo"
 )
 
 // deletingData is a secured cluster that takes its data along. Its users are in a Secret, where a test can see them.
@@ -122,10 +123,7 @@ func TestRestoredSecretsOutliveTheirDeletedCluster(t *testing.T) {
 
 func installCertificateKind(t *testing.T) {
 	t.Helper()
-	for _, arguments := range [][]string{{"apply"}, {"wait", "--for=condition=Established"}} {
-		output, err := runKubectl(t.Context(), certificateKind, append(arguments, "-f", "-")...)
-		require.NoError(t, err, output)
-	}
+	repo.InstallCRDs(t, runKubectl, "-", certificateKind)
 	t.Cleanup(func() {
 		output, err := runKubectl(context.WithoutCancel(t.Context()), certificateKind, "delete", "-f", "-")
 		assert.NoError(t, err, output)

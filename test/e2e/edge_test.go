@@ -19,9 +19,8 @@ import (
 // No ingress controller runs here. Each route of a sample is followed to its Service, as one would.
 func TestTheSamplesForIngressAndGatewayLeadToLogins(t *testing.T) {
 	routes := repo.Tool(t, "gateway-api", "gateway.networking.k8s.io_httproutes.yaml")
-	kubectl(t, "apply", "--server-side", "-f", routes)
+	repo.InstallCRDs(t, runKubectl, routes, "")
 	t.Cleanup(func() { kubectl(t, "delete", "-f", routes) })
-	kubectl(t, "wait", "--for=condition=Established", "-f", routes)
 	loadUIs(t, v1.OpenSearch, "2.19.1")
 	for sample, backends := range map[string][]string{
 		"ingress": {"ingress", "{range ..service}{.name}:{.port.number} {end}"},

@@ -74,9 +74,7 @@ func startOld(t testing.TB, l layout, replace ...string) *oldCluster {
 	replace = append(replace, ": PASSWORD", `: "`+oldPassword+`"`, "HASH", string(hash))
 	manifests := strings.NewReplacer(replace...).Replace(string(text))
 	if resource, rest, _ := strings.Cut(manifests, "\n---\n"); strings.Contains(rest, "[OWNER]") {
-		definitions := repo.Path("test/layouts/definitions.yaml")
-		kubectl(t, "apply", "-f", definitions)
-		kubectl(t, "wait", "--for=condition=Established", "-f", definitions)
+		repo.InstallCRDs(t, runKubectl, repo.Path("test/layouts/definitions.yaml"), "")
 		o.feed(resource)
 		reference := o.kubectl("get", l.target, "-o", "go-template={apiVersion: {{.apiVersion}}, kind: {{.kind}}, "+
 			"name: logs, uid: {{.metadata.uid}}, controller: true}")
