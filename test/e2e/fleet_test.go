@@ -212,5 +212,5 @@ func awaitPending(b *testing.B, namespace string, clusters int) {
 		previous = versions
 		require.Len(t, versions, clusters)
 		require.Equal(t, earlier, versions)
-	}, patience, 10*time.Second)
+	}, patience+model.StallGrace, 10*time.Second)
 }
