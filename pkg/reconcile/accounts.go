@@ -60,6 +60,11 @@ func (p *pass) readUsersAndRoles(ctx context.Context) (map[engine.AccountID]engi
 func (p *pass) observeAccounts(ctx context.Context, input *credentials.Input) {
 	known := &p.memory.security
 	input.AccountFailure, p.memory.accountFailure = p.memory.accountFailure, nil
+	if known.usersChanged {
+		known.usersChanged = false
+		known.logins.Schedule(input.Now)
+	}
+	known.logins.RunIfDue(ctx, input.Now, p.call)
 	if withSignOn := p.signOn.Call != nil; input.Now.After(known.storedUntil) || withSignOn != known.withSignOn {
 		stored, err := p.readAccounts(ctx)
 		if err != nil {
@@ -93,6 +98,9 @@ func (p *pass) changeAccount(ctx context.Context, change engine.AccountChange) {
 		return
 	}
 	known.storedUntil = time.Time{}
+	if _, existed := known.stored[change.AccountID]; existed && change.Kind == engine.UserAccount {
+		known.usersChanged = true
+	}
 	write := p.engine.ChangeAccount
 	if signon.Handles(change.Kind) {
 		write = p.signOn.Change

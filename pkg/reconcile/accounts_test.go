@@ -64,7 +64,7 @@ func (l *accountsLoop) restart() {
 }
 
 func (l *accountsLoop) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.Method != http.MethodGet {
+	if request.Method != http.MethodGet && request.URL.Path != securityAPI+"cache" {
 		l.writes++
 	}
 	return l.transport.RoundTrip(request)
@@ -139,6 +139,8 @@ type securityIndex struct {
 	// status and refusal, if set, answer each write of a role.
 	status  int
 	refusal string
+	// flushes counts those of the cache of logins.
+	flushes int
 }
 
 func newSecurityIndex(t *testing.T) (*securityIndex, *accountsLoop) {
@@ -155,6 +157,8 @@ func (s *securityIndex) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case r.Method == http.MethodGet:
 		_ = json.NewEncoder(w).Encode(s.accounts[kind])
+	case kind == "cache":
+		s.flushes++
 	case r.Method == http.MethodDelete:
 		delete(s.accounts[kind], name)
 	case kind == "roles" && s.status != 0:
@@ -176,6 +180,21 @@ func (s *securityIndex) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 const readerRole = `{index_permissions: [{index_patterns: [2024, events], allowed_actions: [read], ` +
 	`dls: '{"term": {"a": 1}}'}]}`
+
+func TestCachedLoginsAreFlushedOnceAfterAUserChangesOrGoes(t *testing.T) {
+	index, loop := newSecurityIndex(t)
+	loop.define("reader", readerRole)
+	loop.requireRest()
+	assert.Zero(t, index.flushes)
+
+	loop.named["app-user"].Data["password"] = []byte("another")
+	loop.requireRest()
+	assert.Equal(t, 1, index.flushes)
+
+	loop.cluster.Spec.Security.Users = nil
+	loop.requireRest()
+	assert.Equal(t, 2, index.flushes)
+}
 
 func TestAnAccountThatIsChangedOverRESTIsPutBack(t *testing.T) {
 	index, loop := newSecurityIndex(t)

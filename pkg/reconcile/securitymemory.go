@@ -3,6 +3,7 @@ package reconcile
 import (
 	"time"
 
+	"github.com/shardwarden/shardwarden/internal/controller/logincache"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
@@ -17,6 +18,9 @@ type securityMemory struct {
 	placed map[engine.AccountID]string
 	// rewritten is the accounts that the engine gives back otherwise than they were sent, as with ${env.NAME}.
 	rewritten map[engine.AccountID]engine.StoredAccount
+	// usersChanged lasts until the next pass, so that the wait for a flush begins after the last write.
+	usersChanged bool
+	logins       logincache.Flush
 	// fileRoles is what the engine has said of the roles in its files.
 	fileRoles map[fileRole]roleVerdict
 }

@@ -157,6 +157,7 @@ func (w *world) serveAccounts(node *search.Node, request *http.Request) (*http.R
 	kind, name, _ := strings.Cut(strings.TrimPrefix(request.URL.Path, accountsPath), "/")
 	accounts := w.accountsOf(node)[kind]
 	switch {
+	case kind == "cache" && w.accountsOf(node) != nil: // the model caches no login
 	case accounts == nil:
 		reply.WriteHeader(http.StatusServiceUnavailable)
 	case request.Method == http.MethodDelete:

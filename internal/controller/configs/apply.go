@@ -149,6 +149,9 @@ func (p *pass) send(ctx context.Context, w write) bool {
 		return false
 	}
 	err := p.engine.put(ctx, w.item, w.before)
+	if w.before != nil {
+		p.outdateLogins(w.ID)
+	}
 	if err == nil {
 		kept := p.record.entries[w.ID]
 		kept.Config, kept.Secret = w.config.Name, w.secret

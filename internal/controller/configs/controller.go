@@ -70,12 +70,12 @@ func (c *Controller) Reconcile(ctx context.Context, request reconcile.Request) (
 	if p.cluster, err = c.Cluster(ctx, p.name); err != nil {
 		return reconcile.Result{}, err
 	}
-	if len(p.configs) == 0 && (p.cluster == nil || !p.hasRecord(ctx)) {
+	p.memory = p.recall()
+	if len(p.configs) == 0 && (p.cluster == nil || !p.hasRecord(ctx) && !p.memory.logins.Owed(p.began)) {
 		c.memories.Delete(p.name)
 		_, err := c.Secrets.Get(ctx, p.name, nil)
 		return reconcile.Result{}, err
 	}
-	p.memory = p.recall()
 	obstacle := p.apply(ctx)
 	if obstacle != nil && executor.WaitFor(obstacle) == nil {
 		return feature.Outcome(0, obstacle)
@@ -121,6 +121,7 @@ func (p *pass) apply(ctx context.Context) (err error) {
 	}
 	defer connection.Close()
 	p.engine = newEngineAPI(connection)
+	p.memory.logins.RunIfDue(ctx, p.began, connection.Call)
 	if err := p.declare(ctx); err != nil {
 		return err
 	}
@@ -141,7 +142,8 @@ func (p *pass) nextPass(obstacle error) time.Duration {
 	switch {
 	case p.unfinished:
 		return time.Second
-	case obstacle != nil || slices.ContainsFunc(p.items, func(i *item) bool { return i.problem != nil }):
+	case obstacle != nil || p.memory.logins.Owed(p.Clock.Now()),
+		slices.ContainsFunc(p.items, func(i *item) bool { return i.problem != nil }):
 		return whileWaiting
 	}
 	return atRest

@@ -196,6 +196,27 @@ func TestTheClustersOwnAccountsAreNeverTouched(t *testing.T) {
 	assert.Empty(t, w.engine.newWrites(), "nor is one deleted that has moved to the SearchCluster")
 }
 
+func TestCachedLoginsAreFlushedOnceAfterAUserChangesOrGoes(t *testing.T) {
+	for name, change := range map[string]func(*world){
+		"a new password":        func(w *world) { w.login("shop", "second password", "writer") },
+		"the last SearchConfig": func(w *world) { w.delete("orders") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := withOrders(t, "")
+			w.later()
+			change(w)
+
+			assert.Equal(t, whileWaiting, w.pass().RequeueAfter)
+			w.pass()
+			assert.Zero(t, w.engine.flushes, "a login may be under way")
+
+			w.later()
+			w.later()
+			assert.Equal(t, 1, w.engine.flushes)
+		})
+	}
+}
+
 func TestRemovalFollowsWhenRemoved(t *testing.T) {
 	accounts := []string{"DELETE rolesmapping/writer", "DELETE internalusers/shop", "DELETE roles/writer"}
 	for policy, expected := range map[string][]string{
@@ -215,6 +236,7 @@ func TestRemovalFollowsWhenRemoved(t *testing.T) {
 			var left corev1.ConfigMapList
 			require.NoError(t, w.Client.List(t.Context(), &left))
 			assert.Len(t, left.Items, 1, "only the cluster's own record is left")
+			w.later() // which flushes the cached logins
 			assert.Zero(t, w.pass())
 		})
 	}

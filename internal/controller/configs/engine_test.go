@@ -22,6 +22,8 @@ type fakeEngine struct {
 	// writes has each PUT and DELETE that was carried out, and refusals counts the others.
 	writes   []string
 	refusals int
+	// flushes counts those of the cache of logins.
+	flushes int
 	// loseReply is asked after each write.
 	loseReply func() bool
 }
@@ -50,6 +52,9 @@ func (e *fakeEngine) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	switch kind, name := path.Dir(request.URL.Path), path.Base(request.URL.Path); {
 	case name == "authinfo":
 		status = e.logIn(request)
+	case request.URL.Path == "/_plugins/_security/api/cache":
+		status = http.StatusOK
+		e.flushes++
 	case request.Method == http.MethodGet:
 		status, reply = e.list(request.URL.Path)
 	default:

@@ -9,6 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	v1 "github.com/shardwarden/shardwarden/api/v1"
+	"github.com/shardwarden/shardwarden/internal/controller/logincache"
+	"github.com/shardwarden/shardwarden/internal/shared/searchconfig"
 	"github.com/shardwarden/shardwarden/internal/step"
 )
 
@@ -24,6 +26,7 @@ type memory struct {
 	needySince map[types.UID]time.Time
 	// passwords has a digest of the password with which each user was last seen to log in.
 	passwords map[id]string
+	logins    logincache.Flush
 }
 
 type failure struct {
@@ -69,4 +72,11 @@ func (p *pass) resting(i *item) bool {
 func (p *pass) fail(i *item, problem *step.Wait, rest time.Duration) {
 	i.problem = problem
 	p.memory.failures[i.ID] = failure{i.attempt(), problem, p.Clock.Now().Add(rest)}
+}
+
+// outdateLogins follows an attempt to change or delete an object that the engine had.
+func (p *pass) outdateLogins(object id) {
+	if object.Kind == searchconfig.User && !p.engine.Release.Security().FileRealm {
+		p.memory.logins.Schedule(p.Clock.Now())
+	}
 }

@@ -67,7 +67,9 @@ func (p *pass) remove(ctx context.Context, object id) {
 		p.fail(i, i.problem, retryAfter)
 		return
 	}
-	if err := p.engine.delete(ctx, object); err != nil {
+	err := p.engine.delete(ctx, object)
+	p.outdateLogins(object)
+	if err != nil {
 		_, known := p.memory.failures[object]
 		p.fail(i, step.Extend("the "+object.String()+" cannot be deleted: ", problemOf(object.Kind, err), ""), retryAfter)
 		if !known {

@@ -1,0 +1,45 @@
+// Package logincache makes OpenSearch forget the logins of users that have been changed or deleted.
+//
+// OpenSearch empties its cache of logins with every change. But a login that it is just checking is cached
+// afterwards, with the old password and roles. Several changes in a row make that likely for a busy client.
+package logincache
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/log"
+)
+
+const (
+	// checkTime is far more than checking a password takes.
+	checkTime = 5 * time.Second
+	// lifetime is the default of plugins.security.cache.ttl_minutes.
+	lifetime = time.Hour
+)
+
+// Call sends a request to the engine.
+type Call func(ctx context.Context, method, path string, query url.Values, body, reply any) error
+
+// Flush is a flush of one cluster's cache that may be owed. The zero value owes none.
+type Flush struct{ changed time.Time }
+
+// Schedule follows a write to a user that existed, even one whose reply was lost.
+func (f *Flush) Schedule(now time.Time) { f.changed = now }
+
+// Owed reports whether an outdated login may still be cached.
+func (f *Flush) Owed(now time.Time) bool { return !f.changed.IsZero() && now.Sub(f.changed) < lifetime }
+
+// RunIfDue leaves a flush that fails to the next pass.
+func (f *Flush) RunIfDue(ctx context.Context, now time.Time, call Call) {
+	if !f.Owed(now) || now.Sub(f.changed) < checkTime {
+		return
+	}
+	if err := call(ctx, http.MethodDelete, "/_plugins/_security/api/cache", nil, nil, nil); err != nil {
+		log.FromContext(ctx).Info("The cache of logins is not flushed", "error", err.Error())
+		return
+	}
+	f.changed = time.Time{}
+}
