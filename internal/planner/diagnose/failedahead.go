@@ -8,14 +8,17 @@ import (
 	"github.com/shardwarden/shardwarden/internal/shared/podstate"
 )
 
-// FailedAhead finds a pod that fails with what a restart would give the node, unless the node has nothing to lose.
+// FailedAhead finds a pod, in any node set, that already fails with the spec that a restart would give the node. It
+// finds none for a node that has nothing to lose.
 func FailedAhead(c *decision.Cluster, n *decision.Node) *decision.Node {
 	if !podstate.HasRun(n.Pod()) || podstate.Engine(n.Pod()).RestartCount > model.CrashesBeforeStall {
 		return nil
 	}
-	// A pod of another set may hang only because it waits for this one.
 	fails := func(other *decision.Node) bool {
-		return other != n && (podstate.TroubleOf(other.Pod()) != nil || other.Set() == n.Set() && hangsAtStart(other))
+		// A pod that is no master may hang only because it waits for the masters.
+		hangs := (other.Set() == n.Set() || other.Roles().Master()) && hangsAtStart(other)
+		trouble := podstate.TroubleOf(other.Pod())
+		return other != n && (hangs || trouble != nil && !outlived(c, other, trouble))
 	}
 	failsWithSpec := func(other *decision.Node) bool { return fails(other) && !other.Outdated() && other.InSpec() }
 	// A held set's next template is not the spec's, but it may have the same bad edit.
