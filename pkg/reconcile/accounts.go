@@ -15,6 +15,7 @@ import (
 
 	"github.com/shardwarden/shardwarden/internal/controller/credentials"
 	"github.com/shardwarden/shardwarden/internal/controller/executor"
+	"github.com/shardwarden/shardwarden/internal/controller/logincache"
 	"github.com/shardwarden/shardwarden/internal/controller/signon"
 	"github.com/shardwarden/shardwarden/internal/step"
 	"github.com/shardwarden/shardwarden/pkg/engine"
@@ -60,11 +61,6 @@ func (p *pass) readUsersAndRoles(ctx context.Context) (map[engine.AccountID]engi
 func (p *pass) observeAccounts(ctx context.Context, input *credentials.Input) {
 	known := &p.memory.security
 	input.AccountFailure, p.memory.accountFailure = p.memory.accountFailure, nil
-	if known.usersChanged {
-		known.usersChanged = false
-		known.logins.Schedule(input.Now)
-	}
-	known.logins.RunIfDue(ctx, input.Now, p.call)
 	if withSignOn := p.signOn.Call != nil; input.Now.After(known.storedUntil) || withSignOn != known.withSignOn {
 		stored, err := p.readAccounts(ctx)
 		if err != nil {
@@ -98,14 +94,15 @@ func (p *pass) changeAccount(ctx context.Context, change engine.AccountChange) {
 		return
 	}
 	known.storedUntil = time.Time{}
-	if _, existed := known.stored[change.AccountID]; existed && change.Kind == engine.UserAccount {
-		known.usersChanged = true
-	}
 	write := p.engine.ChangeAccount
 	if signon.Handles(change.Kind) {
 		write = p.signOn.Change
 	}
-	switch err := write(ctx, change); {
+	err := write(ctx, change)
+	if _, existed := known.stored[change.AccountID]; existed && change.Kind == engine.UserAccount {
+		known.usersChanged = known.usersChanged || logincache.Outdates(err)
+	}
+	switch {
 	case err != nil:
 		p.noteAccountFailure(accountFailure(change, err))
 	case change.Definition == nil:
@@ -113,6 +110,16 @@ func (p *pass) changeAccount(ctx context.Context, change engine.AccountChange) {
 		delete(known.rewritten, change.AccountID)
 	default:
 		p.announceRevert(ctx, change)
+	}
+}
+
+// flushLogins follows up the changes that earlier passes have made to users.
+func (p *pass) flushLogins(ctx context.Context, now time.Time) {
+	known := &p.memory.security
+	known.logins.RunIfDue(ctx, now, p.call)
+	if known.usersChanged {
+		known.usersChanged = false
+		known.logins.Schedule(now)
 	}
 }
 

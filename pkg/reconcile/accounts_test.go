@@ -64,7 +64,7 @@ func (l *accountsLoop) restart() {
 }
 
 func (l *accountsLoop) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.Method != http.MethodGet && request.URL.Path != securityAPI+"cache" {
+	if request.Method != http.MethodGet {
 		l.writes++
 	}
 	return l.transport.RoundTrip(request)
@@ -161,6 +161,8 @@ func (s *securityIndex) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.flushes++
 	case r.Method == http.MethodDelete:
 		delete(s.accounts[kind], name)
+	case name == "refused":
+		w.WriteHeader(http.StatusBadRequest)
 	case kind == "roles" && s.status != 0:
 		w.WriteHeader(s.status)
 		_, _ = io.WriteString(w, s.refusal)
@@ -196,6 +198,22 @@ func TestCachedLoginsAreFlushedOnceAfterAUserChangesOrGoes(t *testing.T) {
 	assert.Equal(t, 2, index.flushes)
 }
 
+func TestAUserThatIsRefusedInEveryPassNeitherCausesNorDelaysAFlush(t *testing.T) {
+	index, loop := newSecurityIndex(t)
+	index.accounts["internalusers"]["refused"] = map[string]any{}
+	loop.define("reader", readerRole)
+	loop.named["other"] = &corev1.Secret{Data: map[string][]byte{"username": []byte("refused"), "password": []byte("a")}}
+	loop.cluster.Spec.Security.Users = append(loop.cluster.Spec.Security.Users, v1.SecretSource{SecretName: "other"})
+	wait, _ := loop.run()
+	require.Equal(t, reasonAccountRefused, wait.Reason)
+	assert.Zero(t, index.flushes)
+
+	loop.named["app-user"].Data["password"] = []byte("another")
+	loop.run()
+
+	assert.Equal(t, 1, index.flushes)
+}
+
 func TestAnAccountThatIsChangedOverRESTIsPutBack(t *testing.T) {
 	index, loop := newSecurityIndex(t)
 	loop.define("reader", readerRole)
@@ -225,7 +243,11 @@ func TestAnAccountThatIsChangedOverRESTIsPutBack(t *testing.T) {
 		require.NoError(t, err)
 		require.JSONEq(t, string(before), string(after), test.says)
 		assert.Nil(t, wait)
-		assert.Equal(t, 1, loop.writes)
+		if strings.HasPrefix(test.says, user) {
+			assert.Equal(t, 2, loop.writes, "the user, and the flush of cached logins")
+		} else {
+			assert.Equal(t, 1, loop.writes)
+		}
 		require.Len(t, announced, 1)
 		assert.Contains(t, announced[0], "Warning AccountReverted The "+test.says)
 	}

@@ -27,7 +27,8 @@ import (
 
 const refreshAnnotation = names.Prefix + "secrets-changed"
 
-// prepareCredentials works out the Secrets, certificates and accounts of the spec in force. It writes nothing.
+// prepareCredentials works out the Secrets, certificates and accounts of the spec in force. It stores nothing,
+// and at most has the engine forget its cached logins.
 func (p *pass) prepareCredentials(
 	ctx context.Context, observed *input.Observation, usersSecrets map[string]*corev1.Secret,
 ) (input.Security, error) {
@@ -69,6 +70,7 @@ func (p *pass) observeSecurity(ctx context.Context, observed *input.Observation,
 	}
 	inFiles := known.Release.Security().FileRealm
 	if p.engine != nil && (!inFiles || p.signOn.Call != nil) {
+		p.flushLogins(ctx, known.Now)
 		p.observeAccounts(ctx, known)
 	}
 	if inFiles {

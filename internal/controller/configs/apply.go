@@ -150,7 +150,7 @@ func (p *pass) send(ctx context.Context, w write) bool {
 	}
 	err := p.engine.put(ctx, w.item, w.before)
 	if w.before != nil {
-		p.outdateLogins(w.ID)
+		p.outdateLogins(w.ID, err)
 	}
 	if err == nil {
 		kept := p.record.entries[w.ID]

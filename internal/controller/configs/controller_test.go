@@ -217,6 +217,18 @@ func TestCachedLoginsAreFlushedOnceAfterAUserChangesOrGoes(t *testing.T) {
 	}
 }
 
+func TestARefusedChangeOfAUserFlushesNothing(t *testing.T) {
+	w := withOrders(t, "")
+	w.login("shop", "first password", "no-such-role")
+
+	for range 3 {
+		w.later()
+	}
+
+	assert.Positive(t, w.engine.refusals)
+	assert.Zero(t, w.engine.flushes)
+}
+
 func TestRemovalFollowsWhenRemoved(t *testing.T) {
 	accounts := []string{"DELETE rolesmapping/writer", "DELETE internalusers/shop", "DELETE roles/writer"}
 	for policy, expected := range map[string][]string{

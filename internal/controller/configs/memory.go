@@ -75,8 +75,8 @@ func (p *pass) fail(i *item, problem *step.Wait, rest time.Duration) {
 }
 
 // outdateLogins follows an attempt to change or delete an object that the engine had.
-func (p *pass) outdateLogins(object id) {
-	if object.Kind == searchconfig.User && !p.engine.Release.Security().FileRealm {
+func (p *pass) outdateLogins(object id, outcome error) {
+	if object.Kind == searchconfig.User && !p.engine.Release.Security().FileRealm && logincache.Outdates(outcome) {
 		p.memory.logins.Schedule(p.Clock.Now())
 	}
 }

@@ -68,7 +68,7 @@ func (p *pass) remove(ctx context.Context, object id) {
 		return
 	}
 	err := p.engine.delete(ctx, object)
-	p.outdateLogins(object)
+	p.outdateLogins(object, err)
 	if err != nil {
 		_, known := p.memory.failures[object]
 		p.fail(i, step.Extend("the "+object.String()+" cannot be deleted: ", problemOf(object.Kind, err), ""), retryAfter)

@@ -6,11 +6,14 @@ package logincache
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"net/url"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/shardwarden/shardwarden/pkg/searchapi"
 )
 
 const (
@@ -26,7 +29,13 @@ type Call func(ctx context.Context, method, path string, query url.Values, body,
 // Flush is a flush of one cluster's cache that may be owed. The zero value owes none.
 type Flush struct{ changed time.Time }
 
-// Schedule follows a write to a user that existed, even one whose reply was lost.
+// Outdates reports whether a write to a user that existed may have been carried out, given its outcome.
+func Outdates(err error) bool {
+	refused, isRefusal := errors.AsType[*searchapi.Refusal](err)
+	return !isRefusal || refused.Status >= http.StatusInternalServerError
+}
+
+// Schedule follows such a write.
 func (f *Flush) Schedule(now time.Time) { f.changed = now }
 
 // Owed reports whether an outdated login may still be cached.
