@@ -26,6 +26,11 @@ const (
 // Call sends a request to the engine.
 type Call func(ctx context.Context, method, path string, query url.Values, body, reply any) error
 
+// FlushNow empties the cache on every node.
+func FlushNow(ctx context.Context, call Call) error {
+	return call(ctx, http.MethodDelete, "/_plugins/_security/api/cache", nil, nil, nil)
+}
+
 // Flush is a flush of one cluster's cache that may be owed. The zero value owes none.
 type Flush struct{ changed time.Time }
 
@@ -46,7 +51,7 @@ func (f *Flush) RunIfDue(ctx context.Context, now time.Time, call Call) {
 	if !f.Owed(now) || now.Sub(f.changed) < checkTime {
 		return
 	}
-	if err := call(ctx, http.MethodDelete, "/_plugins/_security/api/cache", nil, nil, nil); err != nil {
+	if err := FlushNow(ctx, call); err != nil {
 		log.FromContext(ctx).Info("The cache of logins is not flushed", "error", err.Error())
 		return
 	}

@@ -12,6 +12,7 @@ import (
 
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/shardwarden/shardwarden/internal/controller/logincache"
 	"github.com/shardwarden/shardwarden/pkg/engine"
 )
 
@@ -74,7 +75,7 @@ func (s Store) changeDomain(ctx context.Context, change engine.AccountChange) er
 	if err := s.writeDocument(ctx, change.AccountID, marked(first, unloaded)); err != nil {
 		return err
 	}
-	if err := s.Call(ctx, http.MethodDelete, securityAPI+"cache", nil, nil, nil); err != nil {
+	if err := logincache.FlushNow(ctx, s.Call); err != nil {
 		return err
 	}
 	return s.writeDocument(ctx, change.AccountID, final)
