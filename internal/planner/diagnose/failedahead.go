@@ -15,8 +15,9 @@ func FailedAhead(c *decision.Cluster, n *decision.Node) *decision.Node {
 		return nil
 	}
 	fails := func(other *decision.Node) bool {
-		// A pod that is no master may hang only because it waits for the masters.
-		hangs := (other.Set() == n.Set() || other.Roles().Master()) && hangsAtStart(other)
+		// A hang may have nothing to do with the spec, so it counts only among pods of one kind.
+		alike := other.Set() == n.Set() || other.Roles().Master() && n.Roles().Master()
+		hangs := alike && hangsAtStart(other)
 		trouble := podstate.TroubleOf(other.Pod())
 		return other != n && (hangs || trouble != nil && !outlived(c, other, trouble))
 	}

@@ -57,7 +57,10 @@ func pendingNodes(c *cluster, ask *input.Questions, takenBack map[*node]*step.Wa
 // withFailedAhead says why a master is not given an edit that may bring back the elections. The gate cannot say it:
 // a new controller reaches that gate only once it has timed the lack of a master.
 func withFailedAhead(c *cluster, n *node, wait *step.Wait) *step.Wait {
-	if wait.Reason != reason.NoMaster || !n.InSpec() || !n.TakesChange() || !n.Set().Next().Roles().Master() {
+	if wait.Reason != reason.NoMaster || !n.InSpec() || !n.TakesChange() {
+		return wait
+	}
+	if !n.Roles().Master() && !n.Set().Next().Roles().Master() {
 		return wait
 	}
 	failing := diagnose.FailedAhead(c, n)
