@@ -19,6 +19,8 @@ import (
 const (
 	// checkTime is far more than checking a password takes.
 	checkTime = 5 * time.Second
+	// longestDelay keeps a user that is written in every pass from putting off the flush for all others.
+	longestDelay = 30 * time.Second
 	// lifetime is the default of plugins.security.cache.ttl_minutes.
 	lifetime = time.Hour
 )
@@ -32,7 +34,10 @@ func FlushNow(ctx context.Context, call Call) error {
 }
 
 // Flush is a flush of one cluster's cache that may be owed. The zero value owes none.
-type Flush struct{ changed time.Time }
+type Flush struct {
+	// changed is the time of the latest change, and waitingSince that of the first one that no flush has followed.
+	changed, waitingSince time.Time
+}
 
 // Outdates reports whether a write to a user that existed may have been carried out, given its outcome.
 func Outdates(err error) bool {
@@ -41,19 +46,28 @@ func Outdates(err error) bool {
 }
 
 // Schedule follows such a write.
-func (f *Flush) Schedule(now time.Time) { f.changed = now }
+func (f *Flush) Schedule(now time.Time) {
+	if !f.Owed(now) {
+		f.waitingSince = now
+	}
+	f.changed = now
+}
 
 // Owed reports whether an outdated login may still be cached.
 func (f *Flush) Owed(now time.Time) bool { return !f.changed.IsZero() && now.Sub(f.changed) < lifetime }
 
 // RunIfDue leaves a flush that fails to the next pass.
 func (f *Flush) RunIfDue(ctx context.Context, now time.Time, call Call) {
-	if !f.Owed(now) || now.Sub(f.changed) < checkTime {
+	settled := now.Sub(f.changed) >= checkTime
+	if !f.Owed(now) || !settled && now.Sub(f.waitingSince) < longestDelay {
 		return
 	}
 	if err := FlushNow(ctx, call); err != nil {
 		log.FromContext(ctx).Info("The cache of logins is not flushed", "error", err.Error())
 		return
 	}
-	f.changed = time.Time{}
+	f.waitingSince = now
+	if settled {
+		f.changed = time.Time{}
+	}
 }

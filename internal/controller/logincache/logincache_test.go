@@ -31,3 +31,20 @@ func TestAFlushWaitsForLoginsUnderWayAndIsTriedUntilItWorksOrTheyExpire(t *testi
 	flush.Schedule(changed)
 	assert.False(t, calls(time.Hour, nil))
 }
+
+func TestChangesWithoutEndDelayAFlushForHalfAMinuteAtMost(t *testing.T) {
+	var flush Flush
+	began := time.Now()
+	var flushedAt []int
+	for second := range 120 {
+		now := began.Add(time.Duration(second) * time.Second)
+		flush.RunIfDue(t.Context(), now, func(context.Context, string, string, url.Values, any, any) error {
+			flushedAt = append(flushedAt, second)
+			return nil
+		})
+		if second <= 70 {
+			flush.Schedule(now)
+		}
+	}
+	assert.Equal(t, []int{30, 60, 75}, flushedAt)
+}
