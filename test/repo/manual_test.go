@@ -134,7 +134,7 @@ func literalsDeclaredIn(node ast.Node) map[string]string {
 func reasonGivenIn(node ast.Node) ast.Expr {
 	switch node := node.(type) {
 	case *ast.CallExpr:
-		takesReason := []string{"Waiting", "Stalled", "wait", "notice", "firm", "overridable"}
+		takesReason := []string{"Waiting", "Stalled", "Queued", "wait", "notice", "firm", "overridable"}
 		if slices.Contains(takesReason, lastName(node.Fun)) && len(node.Args) > 0 {
 			return node.Args[0]
 		}
