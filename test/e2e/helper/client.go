@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -22,13 +23,23 @@ func mountedLogin() string {
 	return string(user) + ":" + string(password)
 }
 
+// The source ports lie between those that an Istio sidecar listens on and those that Linux hands out.
+const firstSourcePort, sourcePorts = 16000, 16000
+
+var connections atomic.Int64
+
+// dial takes source ports in turn. The host still tracks a few closed connections as established, and kube-proxy
+// clears none of TCP's. A port that Linux picks again by chance would lead to the same pod, which may be gone by then.
+func dial(ctx context.Context, network, address string) (net.Conn, error) {
+	source := &net.TCPAddr{Port: firstSourcePort + int(connections.Add(1)%sourcePorts)}
+	return (&net.Dialer{Timeout: 30 * time.Second, LocalAddr: source}).DialContext(ctx, network, address)
+}
+
 // send makes one request, trusting what the CA's Secret holds at this moment. login is USER:PASSWORD,
 // "Bearer TOKEN", or empty.
 func send(ctx context.Context, host, login, method, path string, body []byte) (*http.Response, error) {
 	// On a kept connection, Go's client would retry a failed request by itself.
-	scheme, transport := "http://", &http.Transport{
-		DisableKeepAlives: true, DialContext: (&net.Dialer{Timeout: 30 * time.Second}).DialContext,
-	}
+	scheme, transport := "http://", &http.Transport{DisableKeepAlives: true, DialContext: dial}
 	if cas, err := os.ReadFile(caFile); err == nil && os.Getenv("PLAIN_HTTP") != "true" {
 		scheme, transport.TLSClientConfig = "https://", &tls.Config{RootCAs: x509.NewCertPool()}
 		transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(cas)
