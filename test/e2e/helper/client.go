@@ -24,6 +24,7 @@ func mountedLogin() string {
 }
 
 // The source ports lie between those that an Istio sidecar listens on and those that Linux hands out.
+// They must last for conntrack's 300 s, which allows 53 connections a second. Traffic makes at most 20 for each index.
 const firstSourcePort, sourcePorts = 16000, 16000
 
 var connections atomic.Int64
